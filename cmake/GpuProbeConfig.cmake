@@ -1,5 +1,5 @@
 #[=[
-find_package(GpuProbe [REQUIRED] [QUIET] [COMPONENTS CUDA GPU cuDNN NCCL TensorRT HIP DirectML])
+find_package(GpuProbe [REQUIRED] [QUIET] [COMPONENTS CUDA GPU cuDNN NCCL TensorRT HIP DirectML Libraries])
 
 Probes the machine, chooses CMAKE_CUDA_ARCHITECTURES and writes gpu_config.h. The same file serves
 a checkout and an installed package. docs/cmake.md is the reference.
@@ -14,4 +14,5 @@ cmake_policy(PUSH)
 cmake_policy(VERSION 3.22...4.0)
 include("${CMAKE_CURRENT_LIST_DIR}/detail/load.cmake")
 _gpuprobe_find_package()
+_gpuprobe_show_findings()
 cmake_policy(POP)

@@ -1,41 +1,40 @@
 #[=[
-gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN] [CHECK_BINARY [ALLOW_PARTIAL]])
+gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN] [CHECK_BINARY [ALLOW_PARTIAL]] [NO_RUNTIME])
 
 Gives <target> its gpu_config.h and the runtime library, both privately.
 
 STARTUP_CHECK  Verifies the machine before main(). ERROR ends the program when it cannot run.
 CHECK_BINARY   Reads the file after linking, and fails the build when a target GPU is not served.
 ALLOW_PARTIAL  Lets that pass when only some of the file's code runs on a GPU.
+NO_RUNTIME     Leaves the runtime library out, for a target that wants only the header and CHECK_BINARY.
 #]=]
 macro(gpuprobe_attach)
   # A macro, because a language cannot be enabled from a function.
-  if(NOT CMAKE_CXX_COMPILER_LOADED AND CMAKE_CURRENT_FUNCTION)
+  if(CMAKE_CXX_COMPILER_LOADED OR ";${ARGV};" MATCHES ";NO_RUNTIME;")
+    # C++ is there, or not needed.
+  elseif(CMAKE_CURRENT_FUNCTION)
     message(
       FATAL_ERROR
       "gpuprobe_attach: it needs C++, which cannot be enabled inside a function. Add CXX to project()."
     )
-  elseif(NOT CMAKE_CXX_COMPILER_LOADED)
+  else()
     enable_language(CXX)
   endif()
   _gpuprobe_attach(${ARGV})
 endmacro()
 
-# Stops unless <target> is one that this project compiles. Sets <target> to the name behind an alias.
-function(_gpuprobe_check_target command variable)
-  set(target "${${variable}}")
-  if(NOT TARGET "${target}")
-    message(FATAL_ERROR "${command}: \"${target}\" is not a target. Create it first.")
-  endif()
+function(_gpuprobe_link_runtime target)
+  _gpuprobe_settle_runtime()
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES GpuProbe::runtime)
+  # An export of a static library names the runtime only for users who have it.
   get_property(type TARGET ${target} PROPERTY TYPE)
-  get_property(imported TARGET ${target} PROPERTY IMPORTED)
-  if(imported OR type MATCHES "INTERFACE|UTILITY")
-    message(
-      FATAL_ERROR
-      "${command}: ${target} compiles nothing. Name an executable or library of this project."
+  if(type MATCHES "STATIC|OBJECT")
+    set_property(
+      TARGET ${target}
+      APPEND
+      PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:$<TARGET_NAME_IF_EXISTS:GpuProbe::runtime>>"
     )
   endif()
-  _gpuprobe_resolve_alias(target)
-  set(${variable} ${target} PARENT_SCOPE)
 endfunction()
 
 function(_gpuprobe_add_startup_check target mode)
@@ -47,7 +46,7 @@ function(_gpuprobe_add_startup_check target mode)
   else()
     message(FATAL_ERROR "gpuprobe_attach: STARTUP_CHECK is \"${mode}\". It takes ERROR or WARN.")
   endif()
-  get_property(data GLOBAL PROPERTY _GPUPROBE_DATA)
+  _gpuprobe_state(data DATA)
   string(MD5 digest "${target}") # my-lib and my_lib are two targets.
   string(SUBSTRING "${digest}" 0 6 digest)
   string(MAKE_C_IDENTIFIER "gpuprobe_startup_${target}_${digest}" symbol)
@@ -64,7 +63,9 @@ function(_gpuprobe_add_startup_check target mode)
   else()
     set(option "-u,${symbol}")
   endif()
-  target_link_options(${target} INTERFACE "$<BUILD_INTERFACE:$<HOST_LINK:LINKER:${option}>>")
+  # After install(EXPORT), a user who has not found GpuProbe could not link the check.
+  string(REPLACE "," "$<COMMA>" option "${option}")
+  target_link_options(${target} INTERFACE "$<$<TARGET_EXISTS:GpuProbe::runtime>:$<HOST_LINK:LINKER:${option}>>")
 endfunction()
 
 function(_gpuprobe_add_binary_check target allow_partial)
@@ -76,7 +77,7 @@ function(_gpuprobe_add_binary_check target allow_partial)
       "gpuprobe_attach: CHECK_BINARY needs a target that is linked or archived, in the directory that created it; ${target} is not."
     )
   endif()
-  _gpuprobe_host_tool(helper helper)
+  _gpuprobe_need_helper(helper)
   _gpuprobe_folder_of(folder ${target})
   add_custom_command(
     TARGET ${target}
@@ -84,35 +85,36 @@ function(_gpuprobe_add_binary_check target allow_partial)
     COMMAND "${helper}" check "$<TARGET_FILE:${target}>" "${folder}" ${allow_partial}
     VERBATIM
   )
-  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${folder}/targets")
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${folder}/build")
 endfunction()
 
 function(_gpuprobe_attach target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK_BINARY;ALLOW_PARTIAL" "STARTUP_CHECK" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK_BINARY;ALLOW_PARTIAL;NO_RUNTIME" "STARTUP_CHECK" "")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR (arg_ALLOW_PARTIAL AND NOT arg_CHECK_BINARY))
     message(
       FATAL_ERROR
-      "gpuprobe_attach: cannot use \"${ARGN}\". Write: gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN] [CHECK_BINARY [ALLOW_PARTIAL]])"
+      "gpuprobe_attach: cannot use \"${ARGN}\". Write: gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN] [CHECK_BINARY [ALLOW_PARTIAL]] [NO_RUNTIME])"
     )
   endif()
   _gpuprobe_check_target(gpuprobe_attach target)
-  _gpuprobe_settle_runtime()
-
-  # Through the properties, because target_link_libraries() would bind the project to one of its two
-  # signatures. An export of a static library names the runtime only for users who have it.
-  set_property(TARGET ${target} PROPERTY _GPUPROBE_ATTACHED TRUE)
-  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES GpuProbe::config GpuProbe::runtime)
-  get_property(type TARGET ${target} PROPERTY TYPE)
-  if(type MATCHES "STATIC|OBJECT")
-    set_property(
-      TARGET ${target}
-      APPEND
-      PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:$<TARGET_NAME_IF_EXISTS:GpuProbe::runtime>>"
-    )
+  set(checks_startup FALSE)
+  if(DEFINED arg_STARTUP_CHECK OR "STARTUP_CHECK" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+    set(checks_startup TRUE)
+  endif()
+  if(checks_startup AND arg_NO_RUNTIME)
+    message(FATAL_ERROR "gpuprobe_attach: STARTUP_CHECK needs the runtime library. Take out either it or NO_RUNTIME.")
   endif()
 
-  if(DEFINED arg_STARTUP_CHECK OR "STARTUP_CHECK" IN_LIST arg_KEYWORDS_MISSING_VALUES)
-    _gpuprobe_add_startup_check(${target} "${arg_STARTUP_CHECK}")
+  # Through the properties, because target_link_libraries() would bind the project to one of its two
+  # signatures.
+  set_property(TARGET ${target} PROPERTY _GPUPROBE_ATTACHED TRUE)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES GpuProbe::config)
+  if(NOT arg_NO_RUNTIME)
+    _gpuprobe_link_runtime(${target})
+  endif()
+  if(checks_startup)
+    _gpuprobe_variable(mode arg_STARTUP_CHECK)
+    _gpuprobe_add_startup_check(${target} "${mode}")
   endif()
   if(arg_CHECK_BINARY)
     _gpuprobe_add_binary_check(${target} ${arg_ALLOW_PARTIAL})

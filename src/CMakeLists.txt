@@ -6,18 +6,19 @@ if(WIN32)
   set(system windows)
 endif()
 
-_gpuprobe_runtime_units(units)
-string(REPLACE "+" ";" parts "${units}")
-_gpuprobe_sources(library_sources ${system} ${parts} configure)
-add_library(gpuprobe_static STATIC ${library_sources})
+foreach(product IN ITEMS startup api probe helper)
+  _gpuprobe_sources(${product}_sources ${system} ${product})
+endforeach()
+
+add_library(gpuprobe_static STATIC ${startup_sources} ${api_sources})
 target_include_directories(gpuprobe_static PUBLIC . include)
 target_link_libraries(gpuprobe_static PUBLIC ${CMAKE_DL_LIBS})
 set_target_properties(gpuprobe_static PROPERTIES OUTPUT_NAME gpuprobe)
 
-# Exporting takes other objects. As a few units, they add little to the build.
+# Exporting takes other objects. As two units, they add little to the build.
 add_library(gpuprobe_shared SHARED)
-foreach(unit IN LISTS units)
-  _gpuprobe_write_unit("${CMAKE_CURRENT_BINARY_DIR}/units" ${system} ${unit})
+foreach(unit IN ITEMS startup api)
+  _gpuprobe_write_unit("${CMAKE_CURRENT_BINARY_DIR}/units/${unit}.cpp" "${${unit}_sources}")
   target_sources(gpuprobe_shared PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/units/${unit}.cpp")
 endforeach()
 target_include_directories(gpuprobe_shared PRIVATE . include)
@@ -47,10 +48,21 @@ if(MINGW)
   target_link_options(gpuprobe_static INTERFACE -static)
 endif()
 
+# What the programs share beyond the runtime library.
+set(tool_sources ${probe_sources} ${helper_sources} decide/fleet.cpp)
+list(REMOVE_ITEM tool_sources ${startup_sources} ${api_sources} tool/probe.cpp tool/helper.cpp)
+list(REMOVE_DUPLICATES tool_sources)
+add_library(gpuprobe_tools STATIC ${tool_sources})
+target_link_libraries(gpuprobe_tools PUBLIC gpuprobe_static)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  # A program then starts sooner, and can be copied to a cluster whose C++ library is older.
+  target_compile_options(gpuprobe_tools PRIVATE -ffunction-sections -fdata-sections)
+  target_link_options(gpuprobe_tools INTERFACE -static-libstdc++ -static-libgcc)
+endif()
+
 foreach(tool IN ITEMS probe helper)
-  _gpuprobe_sources(tool_sources ${system} ${tool}_main)
-  add_executable(gpuprobe-${tool} ${tool_sources})
-  target_link_libraries(gpuprobe-${tool} PRIVATE gpuprobe_static)
+  add_executable(gpuprobe-${tool} tool/${tool}.cpp)
+  target_link_libraries(gpuprobe-${tool} PRIVATE gpuprobe_tools)
 endforeach()
 
 add_subdirectory(cli)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 UNITS = ROOT / "build/tidy"
-ALONE = ("main.cpp", "command_line.cpp", "vendor_headers.cpp")
+ALONE = ("main.cpp", "probe.cpp", "helper.cpp", "command_line.cpp", "vendor_headers.cpp")
 # The analyser follows fewer paths through each function than its default, which takes minutes.
 DEPTH = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=15000"]
 
@@ -99,6 +99,7 @@ def main() -> int:
     script = [
         "cmake",
         "-DGPUPROBE_TARGETS=H100",
+        "-DGPUPROBE_CACHE_DIR=OFF",
         f"-DCUDNN_ROOT={os.environ['GPUPROBE_DEV_TOOLS']}/nvcc-13.0",
         "-P",
         str(ROOT / "cmake/GpuProbeConfig.cmake"),

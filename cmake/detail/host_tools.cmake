@@ -1,204 +1,161 @@
 # The two programs that run on the build machine: the probe, at every configure, and the helper, for
-# what only some projects ask. An installed package has them prebuilt; otherwise they are compiled
-# here, once for each build tree. try_compile() cannot do that: it does not work before project(),
-# and builds for the target.
+# what only some projects ask. The first that runs here is taken, of the installed package's, the build
+# tree's, the user's cache's and a newly compiled one.
 
-function(_gpuprobe_find_host_compiler out)
-  set(candidates "${GPUPROBE_HOST_CXX}" "$ENV{GPUPROBE_HOST_CXX}")
-  get_property(toolchain GLOBAL PROPERTY _GPUPROBE_TOOLCHAIN)
-  if(NOT CMAKE_CROSSCOMPILING AND NOT toolchain)
-    list(APPEND candidates "${CMAKE_CXX_COMPILER}")
-    if(EXISTS "$ENV{CXX}" OR NOT "$ENV{CXX}" MATCHES " ") # Otherwise it has a launcher or flags.
-      list(APPEND candidates "$ENV{CXX}")
-    endif()
-  endif()
-  list(REMOVE_ITEM candidates "")
-  if(NOT CMAKE_HOST_WIN32)
-    list(APPEND candidates c++ g++ clang++)
-  endif()
-  if(IS_ABSOLUTE "${GPUPROBE_HOST_CXX}")
-    set(_gpuprobe_cxx "${GPUPROBE_HOST_CXX}")
-  elseif(candidates)
-    find_program(_gpuprobe_cxx NAMES ${candidates} NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
-  endif()
-  if(NOT _gpuprobe_cxx OR _gpuprobe_cxx MATCHES "(/cl|clang-cl|icx)\\.exe$")
-    set(_gpuprobe_cxx "")
-  endif()
-  set(${out} "${_gpuprobe_cxx}" PARENT_SCOPE)
+# Like file(GLOB) or file(GLOB_RECURSE), in a folder whose name may hold wildcards. Gives relative paths.
+function(_gpuprobe_glob out mode folder pattern)
+  string(REGEX REPLACE "([][*?])" "[\\1]" literal "${folder}")
+  file(${mode} files RELATIVE "${folder}" "${literal}/${pattern}")
+  set(${out} "${files}" PARENT_SCOPE)
 endfunction()
 
-# execute_process() starts its commands together, which is the only parallelism that CMake offers.
-# The units' objects are shared between the programs.
-function(_gpuprobe_compile_directly compiler folder program units)
-  get_property(data GLOBAL PROPERTY _GPUPROBE_DATA)
-  get_property(include GLOBAL PROPERTY _GPUPROBE_INCLUDE)
-  set(
-    flags
-    -std=c++17
-    -O0
-    -w
-    -pipe
-    -fno-rtti
-    -fno-stack-protector
-    "-I${data}/src"
-    "-I${include}"
-  )
-  set(link_flags "")
-  if(CMAKE_HOST_WIN32)
-    set(link_flags -static -lshell32)
-  elseif(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
-    # These save a fifth of the compiler's time.
-    list(APPEND flags -fno-pie -fomit-frame-pointer --param=ggc-min-heapsize=500000)
-    set(link_flags -no-pie -s -ldl)
+# Without arguments, each program says its name.
+function(_gpuprobe_tool_runs out path)
+  set(greeting "")
+  if(EXISTS "${path}")
+    execute_process(COMMAND "${path}" OUTPUT_VARIABLE greeting ERROR_QUIET TIMEOUT 20)
   endif()
-  set(commands "")
-  set(objects "")
-  set(fresh "")
-  foreach(unit IN LISTS units)
-    list(APPEND objects ${unit}.o)
-    if(NOT EXISTS "${folder}/${unit}.o")
-      list(APPEND fresh ${unit})
-      set(files -c ${unit}.cpp -o ${unit}.draft.o)
-      list(APPEND commands COMMAND "${compiler}" ${flags} ${files})
+  set(${out} FALSE PARENT_SCOPE)
+  if(greeting MATCHES "^gpuprobe-")
+    set(${out} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# A digest of all that a compiled tool depends on. Unlike machines may share the cache.
+function(_gpuprobe_tools_key out compiler)
+  _gpuprobe_state(data DATA)
+  _gpuprobe_glob(sources GLOB_RECURSE "${data}/src" "*pp")
+  set(parts "${CMAKE_HOST_SYSTEM_NAME}")
+  foreach(source IN LISTS sources)
+    file(MD5 "${data}/src/${source}" digest)
+    string(APPEND parts " ${source} ${digest}")
+  endforeach()
+  set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  foreach(file IN ITEMS "${here}/compile_tool.cmake" "${here}/sources.cmake" /etc/os-release)
+    if(EXISTS "${file}")
+      file(MD5 "${file}" digest)
+      string(APPEND parts " ${digest}")
     endif()
   endforeach()
-  set(results 0)
-  if(commands)
-    execute_process(
-      ${commands}
-      WORKING_DIRECTORY "${folder}"
-      RESULTS_VARIABLE results
-      OUTPUT_VARIABLE log
-      ERROR_VARIABLE log
-    )
+  if(EXISTS "${compiler}")
+    file(REAL_PATH "${compiler}" compiler)
+    file(SIZE "${compiler}" size)
+    file(TIMESTAMP "${compiler}" time "%s")
+    string(APPEND parts " ${compiler} ${size} ${time}")
   endif()
-  if(results MATCHES "^[0;]+$")
-    foreach(unit IN LISTS fresh)
-      file(RENAME "${folder}/${unit}.draft.o" "${folder}/${unit}.o")
-    endforeach()
-    execute_process(
-      COMMAND "${compiler}" ${objects} ${link_flags} -o "draft-${program}"
-      WORKING_DIRECTORY "${folder}"
-      RESULT_VARIABLE results
-      OUTPUT_VARIABLE log
-      ERROR_VARIABLE log
-    )
-  endif()
-  file(WRITE "${folder}/build.log" "${compiler} ${flags}\nStatus: ${results}\n${log}")
-  if(results STREQUAL "0")
-    file(RENAME "${folder}/draft-${program}" "${folder}/${program}")
-  endif()
+  string(MD5 key "${parts}")
+  string(SUBSTRING "${key}" 0 16 key)
+  set(${out} ${key} PARENT_SCOPE)
 endfunction()
 
-# For MSVC, and for a generator such as Visual Studio that finds the compiler by itself.
-function(_gpuprobe_compile_with_cmake folder program units)
-  get_property(data GLOBAL PROPERTY _GPUPROBE_DATA)
-  get_property(include GLOBAL PROPERTY _GPUPROBE_INCLUDE)
-  set(arguments -G "${CMAKE_GENERATOR}")
-  if(CMAKE_MAKE_PROGRAM AND NOT CMAKE_GENERATOR MATCHES "Visual Studio|Xcode")
-    list(APPEND arguments "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}")
-  endif()
-  set(host_only --unset=CMAKE_TOOLCHAIN_FILE --unset=CXX --unset=CXXFLAGS --unset=LDFLAGS)
-  execute_process(
-    COMMAND
-      "${CMAKE_COMMAND}" -E env ${host_only} "${CMAKE_COMMAND}" ${arguments} -S
-      "${data}/templates/host_tool" -B "${folder}/build" "-DFOLDER=${folder}" "-DUNITS=${units}"
-      "-DINCLUDES=${data}/src;${include}"
-    RESULT_VARIABLE result
-    OUTPUT_VARIABLE log
-    ERROR_VARIABLE log
-  )
-  if(result STREQUAL "0")
-    execute_process(
-      COMMAND "${CMAKE_COMMAND}" --build "${folder}/build" --parallel
-      RESULT_VARIABLE result
-      OUTPUT_VARIABLE build_log
-      ERROR_VARIABLE build_log
-    )
-  endif()
-  file(WRITE "${folder}/build.log" "${log}${build_log}")
-  if(result STREQUAL "0")
-    get_filename_component(extension "${program}" LAST_EXT)
-    file(RENAME "${folder}/draft${extension}" "${folder}/${program}")
-  endif()
-endfunction()
-
-# The folder is named after the sources' content, so an update of GpuProbe is compiled anew.
-function(_gpuprobe_host_folder out system)
-  get_property(data GLOBAL PROPERTY _GPUPROBE_DATA)
-  get_property(work GLOBAL PROPERTY _GPUPROBE_WORK)
-  string(REGEX REPLACE "([][*?])" "[\\1]" pattern "${data}")
-  file(GLOB_RECURSE files RELATIVE "${data}" "${pattern}/src/*pp")
-  set(digests "${system}")
+# In the cache, a tool is the file <entry>-<its MD5>, so that a damaged one is never run. The build uses
+# a copy, because the cache may be emptied at any time.
+function(_gpuprobe_copy_tool_from_cache out folder entry path)
+  set(${out} FALSE PARENT_SCOPE)
+  _gpuprobe_glob(files GLOB "${folder}" "${entry}-*")
   foreach(file IN LISTS files)
-    file(MD5 "${data}/${file}" digest)
-    string(APPEND digests "${digest}")
+    file(COPY_FILE "${folder}/${file}" "${path}.copy" RESULT problem)
+    if(NOT problem STREQUAL "0")
+      continue()
+    endif()
+    file(MD5 "${path}.copy" digest)
+    if(file STREQUAL "${entry}-${digest}")
+      file(RENAME "${path}.copy" "${path}")
+      _gpuprobe_tool_runs(runs "${path}")
+      if(runs)
+        set(${out} TRUE PARENT_SCOPE)
+        return()
+      endif()
+    endif()
   endforeach()
-  string(MD5 digest "${digests}")
-  string(SUBSTRING "${digest}" 0 8 digest)
-  set(${out} "${work}/host-${digest}" PARENT_SCOPE)
 endfunction()
 
-function(_gpuprobe_compile_host_tool out name program)
-  set(system posix)
-  if(CMAKE_HOST_WIN32)
-    set(system windows)
+function(_gpuprobe_drop_oldest_tools folder)
+  set(most_tools 12)
+  _gpuprobe_glob(files GLOB "${folder}" "*")
+  set(dated "")
+  foreach(file IN LISTS files)
+    file(TIMESTAMP "${folder}/${file}" time "%s")
+    list(APPEND dated "${time}/${file}")
+  endforeach()
+  list(SORT dated COMPARE NATURAL ORDER DESCENDING)
+  list(LENGTH dated count)
+  if(count GREATER most_tools)
+    list(SUBLIST dated ${most_tools} -1 oldest)
+    foreach(item IN LISTS oldest)
+      cmake_path(GET item FILENAME file)
+      file(REMOVE "${folder}/${file}")
+    endforeach()
   endif()
-  _gpuprobe_host_folder(folder ${system})
-  set(${out} "${folder}/${program}" PARENT_SCOPE)
-  if(EXISTS "${folder}/${program}")
+endfunction()
+
+# Other configures see the whole file or none. Failing is no error.
+function(_gpuprobe_copy_tool_to_cache folder entry path)
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E make_directory "${folder}" ERROR_QUIET)
+  file(MD5 "${path}" digest)
+  string(MD5 draft "${path}${digest}")
+  file(COPY_FILE "${path}" "${folder}/draft-${draft}" RESULT problem)
+  if(problem STREQUAL "0")
+    file(RENAME "${folder}/draft-${draft}" "${folder}/${entry}-${digest}" RESULT problem)
+  endif()
+  _gpuprobe_drop_oldest_tools("${folder}")
+endfunction()
+
+function(_gpuprobe_tool_from_source out name program)
+  _gpuprobe_find_host_compiler(compiler)
+  _gpuprobe_tools_key(key "${compiler}")
+  _gpuprobe_state(work WORK)
+  _gpuprobe_cache_folder(cache)
+  set(folder "${work}/host-${key}")
+  set(path "${folder}/${program}")
+  set(${out} "${path}" PARENT_SCOPE)
+  file(MAKE_DIRECTORY "${folder}")
+  _gpuprobe_tool_runs(runs "${path}")
+  if(NOT runs AND NOT cache STREQUAL work)
+    _gpuprobe_copy_tool_from_cache(runs "${cache}/tools" ${name}-${key} "${path}")
+  endif()
+  if(runs)
     return()
   endif()
 
-  # Each unit reads the standard headers anew, so more units pay only with cores to take them.
-  set(units core+gpus+names+no_profiles rules+toolchain+configure+probe_main)
-  if(name STREQUAL "probe-for-profiles")
-    set(units core+gpus+encoding+profiles names+rules+toolchain+configure+probe_main)
-  elseif(name STREQUAL "helper")
-    set(units core+gpus+names+no_profiles rules+toolchain inspect+encoding+helper_main)
-  endif()
-  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-  if(cores GREATER_EQUAL 4)
-    string(REGEX REPLACE "\\+(gpus|encoding|toolchain|configure)" ";\\1" units "${units}")
-  endif()
-  foreach(unit IN LISTS units)
-    _gpuprobe_write_unit("${folder}" ${system} ${unit})
-  endforeach()
-  _gpuprobe_find_host_compiler(compiler)
-  if(compiler)
-    _gpuprobe_compile_directly("${compiler}" "${folder}" "${program}" "${units}")
-  else()
-    _gpuprobe_compile_with_cmake("${folder}" "${program}" "${units}")
-  endif()
-  if(NOT EXISTS "${folder}/${program}")
-    message(
-      FATAL_ERROR
-      "GpuProbe:\n [probe-build-failed] the ${name} did not compile, so nothing is known about the GPUs. The log is ${folder}/build.log\n"
-      " fix: Name a C++17 compiler for this machine in GPUPROBE_HOST_CXX, or install GpuProbe's package."
+  file(REMOVE "${path}")
+  _gpuprobe_compile_tool(${name} "${compiler}" "${folder}" "${program}")
+  if(NOT EXISTS "${path}")
+    set(${out} "" PARENT_SCOPE)
+    _gpuprobe_add_finding(
+      error
+      "[probe-build-failed] the ${name} did not compile, so nothing is known about the GPUs. The log is ${folder}/build.log\n fix: Name a C++17 compiler for this machine in GPUPROBE_HOST_CXX, or install GpuProbe's package."
     )
+  elseif(NOT cache STREQUAL work)
+    _gpuprobe_copy_tool_to_cache("${cache}/tools" ${name}-${key} "${path}")
   endif()
 endfunction()
 
-# _gpuprobe_host_tool(<out> probe|probe-for-profiles|helper) gives the program's path. Few builds read
-# a profile, so a probe that is compiled here leaves that out unless it is asked for.
+# Gives the path of `probe` or `helper`; nothing, with an error among the findings, if there is none.
 function(_gpuprobe_host_tool out name)
-  get_property(path GLOBAL PROPERTY _GPUPROBE_TOOL_${name})
-  if(NOT path)
-    set(extension "")
+  _gpuprobe_state(path TOOL_${name})
+  if(path STREQUAL "")
+    set(program gpuprobe-${name})
     if(CMAKE_HOST_WIN32)
-      set(extension ".exe")
+      string(APPEND program .exe)
     endif()
-    string(REPLACE "-for-profiles" "" installed "gpuprobe-${name}")
-    get_property(prebuilt GLOBAL PROPERTY _GPUPROBE_PREBUILT_TOOLS)
-    set(path "${prebuilt}/${installed}${extension}")
-    set(greeting "")
-    if(prebuilt)
-      execute_process(COMMAND "${path}" OUTPUT_VARIABLE greeting ERROR_QUIET TIMEOUT 20)
+    _gpuprobe_state(prebuilt PREBUILT_TOOLS)
+    set(path "${prebuilt}/${program}")
+    set(runs FALSE)
+    if(NOT prebuilt STREQUAL "")
+      _gpuprobe_tool_runs(runs "${path}")
     endif()
-    if(NOT greeting MATCHES "^${installed}")
-      _gpuprobe_compile_host_tool(path ${name} "gpuprobe-${name}${extension}")
+    if(NOT runs)
+      _gpuprobe_tool_from_source(path ${name} ${program})
     endif()
     set_property(GLOBAL PROPERTY _GPUPROBE_TOOL_${name} "${path}")
   endif()
   set(${out} "${path}" PARENT_SCOPE)
+endfunction()
+
+# For a command that cannot do without the helper.
+function(_gpuprobe_need_helper out)
+  _gpuprobe_host_tool(helper helper)
+  _gpuprobe_show_findings()
+  set(${out} "${helper}" PARENT_SCOPE)
 endfunction()

@@ -1,7 +1,4 @@
 # Defines the commands, once for each build. With two copies of GpuProbe, the first one serves all.
-#
-# State lives in global properties named _GPUPROBE_*, because the commands are called from other
-# directories than the one that found the package.
 cmake_policy(VERSION 3.22...4.0)
 
 function(_gpuprobe_load)
@@ -27,26 +24,14 @@ function(_gpuprobe_load)
   set_property(GLOBAL PROPERTY _GPUPROBE_INCLUDE "${include}")
   set_property(GLOBAL PROPERTY _GPUPROBE_WORK "${CMAKE_BINARY_DIR}/CMakeFiles/GpuProbe")
 
-  foreach(
-    name
-    IN
-    ITEMS
-      architectures
-      finish
-      host_tools
-      linked_code
-      package
-      probe
-      project_targets
-      runtime
-      sources
-      target_flags
-      targets
-      toolchain
-      trial
-  )
+  # gersemi: off
+  foreach(name IN ITEMS
+      architectures cache_folder compile_tool components finish host_tools imported_targets
+      link_graph linked_code messages offers package probe project_targets request run_kernel runtime
+      sources state target_flags toolchain users_list variants)
     include("${here}/${name}.cmake")
   endforeach()
+  # gersemi: on
   foreach(name IN ITEMS add_test attach require set_architectures)
     include("${here}/../${name}.cmake")
   endforeach()

@@ -1,176 +1,192 @@
 # What find_package(GpuProbe) does. Results are cache entries, so that they reach the parent of a
 # FetchContent or add_subdirectory() too.
 
-# Publishes the lists of the answer that the caller included, and sets the normal variables that
-# this needs in the caller's caller. A macro for that reason.
-macro(_gpuprobe_publish_lists)
-  foreach(lang IN ITEMS CUDA HIP)
-    _gpuprobe_publish_list(override ${lang})
-    if(NOT override STREQUAL "")
-      set(CMAKE_${lang}_ARCHITECTURES "${override}" PARENT_SCOPE)
-    endif()
-  endforeach()
-endmacro()
+function(_gpuprobe_announce_list lang)
+  set(name CMAKE_${lang}_ARCHITECTURES)
+  set(list "${_gp_${lang}_value}")
+  _gpuprobe_cached(before _GPUPROBE_${lang}_FIRST_ANSWER)
+  set(_GPUPROBE_${lang}_FIRST_ANSWER "${list}" CACHE INTERNAL "")
+  _gpuprobe_state(standing_aside ${lang}_STANDING_ASIDE)
+  if(standing_aside)
+    _gpuprobe_status("${standing_aside}, so the project chooses the architectures")
+    return()
+  elseif(lang STREQUAL "HIP" AND _gp_HIP_source STREQUAL "fallback" AND NOT _gp_hip_wanted)
+    return() # ROCm merely happens to be installed.
+  endif()
+  if(NOT list STREQUAL "")
+    _gpuprobe_status("${name}=${list} (${_gp_${lang}_origin})")
+  endif()
+  if(NOT before STREQUAL "" AND NOT before STREQUAL list)
+    _gpuprobe_status("${name} changed from ${before} to ${list}")
+  endif()
+endfunction()
 
 function(_gpuprobe_announce)
-  _gpuprobe_status(" ${_gp_gpus}")
-  _gpuprobe_status(" ${_gp_software}")
-  foreach(lang IN ITEMS CUDA HIP)
-    set(incidental FALSE)
-    if(
-      lang STREQUAL "HIP"
-      AND _gp_HIP_origin MATCHES "fallback"
-      AND NOT "HIP" IN_LIST GpuProbe_FIND_COMPONENTS
-    )
-      set(incidental TRUE)
-    endif()
-    if(NOT _gp_${lang}_value STREQUAL "" AND NOT incidental)
-      _gpuprobe_status(" CMAKE_${lang}_ARCHITECTURES=${_gp_${lang}_value} (${_gp_${lang}_origin})")
-    endif()
-    set(before "$CACHE{_GPUPROBE_${lang}_FIRST_ANSWER}")
-    if(NOT before STREQUAL "" AND NOT before STREQUAL _gp_${lang}_value AND NOT incidental)
-      _gpuprobe_status(
-        " CMAKE_${lang}_ARCHITECTURES changed from ${before} to ${_gp_${lang}_value}"
-      )
-    endif()
-    set(_GPUPROBE_${lang}_FIRST_ANSWER "${_gp_${lang}_value}" CACHE INTERNAL "")
-  endforeach()
+  _gpuprobe_status("${_gp_gpus}")
+  _gpuprobe_status("${_gp_software}")
+  _gpuprobe_announce_list(CUDA)
+  _gpuprobe_announce_list(HIP)
 endfunction()
 
-# DirectML is looked for only on request: creating its device is slow, and CUDA projects need none.
-function(_gpuprobe_find_directml)
-  set(result 1)
-  if(NOT CMAKE_CROSSCOMPILING AND (CMAKE_HOST_WIN32 OR EXISTS "$ENV{GPUPROBE_SYSROOT}/dev/dxg"))
-    _gpuprobe_host_tool(helper helper)
-    _gpuprobe_input(timeout GPUPROBE_TIMEOUT)
-    execute_process(COMMAND "${helper}" directml "${timeout}" RESULT_VARIABLE result)
-  endif()
-  if(result STREQUAL "0")
-    set(GpuProbe_DirectML_FOUND TRUE CACHE INTERNAL "")
-    _gpuprobe_amend_request(HAS_DIRECTML ON)
-  endif()
-endfunction()
-
-function(_gpuprobe_first_request)
-  get_property(work GLOBAL PROPERTY _GPUPROBE_WORK)
-  file(MAKE_DIRECTORY "${work}")
-  file(LOCK "${work}" DIRECTORY GUARD PROCESS RESULT_VARIABLE ignored) # Some network folders cannot.
-  file(REMOVE "${work}/machine")
-  set_property(GLOBAL PROPERTY _GPUPROBE_QUIET "${GpuProbe_FIND_QUIETLY}")
-  _gpuprobe_preview_toolchain()
-  _gpuprobe_common_request(request)
-  _gpuprobe_record_users_list(request CUDA)
-  _gpuprobe_record_users_list(request HIP)
-  foreach(component IN ITEMS HIP cuDNN)
-    if(component IN_LIST GpuProbe_FIND_COMPONENTS)
-      string(TOUPPER ${component} key)
-      _gpuprobe_record(request WANTS_${key} ON)
-    endif()
+# What the first find of a configure does, whichever components it names.
+function(_gpuprobe_begin_configure)
+  _gpuprobe_prepare_work_folder()
+  _gpuprobe_withdraw_offers()
+  foreach(component IN ITEMS CUDA GPU cuDNN NCCL TensorRT HIP DirectML)
+    set(GpuProbe_${component}_FOUND FALSE CACHE INTERNAL "")
   endforeach()
-  set_property(GLOBAL PROPERTY _GPUPROBE_REQUEST "${request}")
-  set(GpuProbe_DirectML_FOUND FALSE CACHE INTERNAL "")
+  if(NOT CMAKE_SCRIPT_MODE_FILE)
+    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _gpuprobe_finish)
+  endif()
 endfunction()
 
 function(_gpuprobe_publish_results)
-  foreach(
-    name
-    IN
-    ITEMS
-      CUDA_FOUND
-      GPU_FOUND
-      cuDNN_FOUND
-      NCCL_FOUND
-      TensorRT_FOUND
-      HIP_FOUND
-      CUDA_VERSION
-      cuDNN_VERSION
-      NCCL_VERSION
-      TensorRT_VERSION
-      DEVICE_COUNT
-  )
+  foreach(name IN ITEMS CUDA_FOUND CUDA_VERSION GPU_FOUND DEVICE_COUNT HIP_FOUND)
     set(GpuProbe_${name} "${_gp_${name}}" CACHE INTERNAL "")
   endforeach()
   set_property(GLOBAL PROPERTY _GPUPROBE_NO_GPU_CAUSE "${_gp_no_gpu_cause}")
+  _gpuprobe_publish_libraries()
 
   # We also look where CMake does not, and it must enable the compiler that the list is for.
-  if(
-    _gp_CUDA_FOUND
-    AND NOT DEFINED CMAKE_CUDA_COMPILER
-    AND "$ENV{CUDACXX}" STREQUAL ""
-    AND NOT CMAKE_GENERATOR MATCHES "Visual Studio"
-  )
+  _gpuprobe_environment(named CUDACXX)
+  if(_gp_CUDA_FOUND AND NOT DEFINED CMAKE_CUDA_COMPILER AND named STREQUAL "" AND NOT CMAKE_GENERATOR MATCHES "Visual Studio")
     set(CMAKE_CUDA_COMPILER "${_gp_compiler}" CACHE FILEPATH "CUDA compiler")
   endif()
 
   # gpuprobe_require() may still change the header, so one that exists is replaced at the end only.
   set(GpuProbe_CONFIG_HEADER "${CMAKE_BINARY_DIR}/gpuprobe/include/gpu_config.h" CACHE INTERNAL "")
   if(CMAKE_SCRIPT_MODE_FILE OR NOT EXISTS "$CACHE{GpuProbe_CONFIG_HEADER}")
-    _gpuprobe_publish_files(main "${CMAKE_BINARY_DIR}/gpuprobe")
+    _gpuprobe_publish_build_files()
   endif()
-  if(NOT CMAKE_SCRIPT_MODE_FILE)
-    _gpuprobe_define_targets()
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _gpuprobe_finish)
+  _gpuprobe_define_config_target()
+endfunction()
+
+# What follows the first answer, once its lists are published.
+function(_gpuprobe_apply_first_answer)
+  _gpuprobe_publish_spellings()
+  _gpuprobe_state(force FORCE)
+  if(force AND NOT "$CACHE{GpuProbe_CUDA_ARCHITECTURES}" STREQUAL "")
+    variable_watch(CMAKE_CUDA_COMPILER_ID_RUN _gpuprobe_force_list_into_language)
+  endif()
+  _gpuprobe_state(injected INJECTED)
+  _gpuprobe_state(project_decides PROJECT_DECIDES)
+  if(injected AND NOT project_decides)
+    _gpuprobe_watch_for_known_projects()
+  endif()
+  _gpuprobe_run_kernel()
+endfunction()
+
+# The component Libraries: no device, no trial, no list, no header and no output.
+function(_gpuprobe_find_libraries)
+  _gpuprobe_first_time(first LIBRARIES)
+  _gpuprobe_state(request REQUEST)
+  if(NOT first OR NOT request STREQUAL "")
+    return()
+  endif()
+  set_property(GLOBAL PROPERTY _GPUPROBE_QUIET TRUE)
+  _gpuprobe_preview_toolchain()
+  _gpuprobe_toolchain_records(request)
+  _gpuprobe_record(request ONLY_LIBRARIES ON)
+  _gpuprobe_state(work WORK)
+  _gpuprobe_run_probe("${work}/libraries" "${request}")
+  include("${_gp_answer}")
+  if(_gp_failed)
+    _gpuprobe_collect_findings()
+    return()
+  endif()
+  _gpuprobe_publish_libraries()
+  foreach(i IN LISTS _gp_findings)
+    set_property(GLOBAL APPEND_STRING PROPERTY _GPUPROBE_UNSAID "\n ${_gp_text_${i}}")
+  endforeach()
+endfunction()
+
+# Whether this find names the component Libraries, and none that needs more.
+function(_gpuprobe_wants_only_libraries out)
+  _gpuprobe_variable(components GpuProbe_FIND_COMPONENTS)
+  set(${out} FALSE PARENT_SCOPE)
+  if("Libraries" IN_LIST components AND NOT components MATCHES "CUDA|GPU|HIP|DirectML")
+    set(${out} TRUE PARENT_SCOPE)
   endif()
 endfunction()
 
-# Sets <out> to why required components are missing; empty when none is.
-function(_gpuprobe_missing_components out)
-  get_property(cause GLOBAL PROPERTY _GPUPROBE_NO_GPU_CAUSE)
-  set(advice_CUDA "no working CUDA compiler was found. Name one in CMAKE_CUDA_COMPILER.")
-  set(advice_GPU "no usable GPU was found. ${cause}")
-  set(advice_HIP "no HIP compiler was found. Name one in CMAKE_HIP_COMPILER, or set ROCM_PATH.")
-  set(advice_DirectML "no adapter gives a DirectML device.")
-  foreach(library IN ITEMS cuDNN NCCL TensorRT)
-    string(TOUPPER ${library} hint)
-    set(
-      advice_${library}
-      "its header and library were not found. Name their prefix in ${hint}_ROOT."
-    )
-  endforeach()
-  set(missing "")
-  foreach(component IN LISTS GpuProbe_FIND_COMPONENTS)
-    if(NOT DEFINED advice_${component})
-      string(
-        APPEND missing
-        "\n ${component}: there is no such component. They are CUDA, GPU, cuDNN, NCCL, TensorRT, HIP and DirectML."
-      )
-    elseif(GpuProbe_FIND_REQUIRED_${component} AND NOT GpuProbe_${component}_FOUND)
-      string(APPEND missing "\n ${component}: ${advice_${component}}")
-    endif()
-  endforeach()
-  set(${out} "${missing}" PARENT_SCOPE)
+# Errors stop a REQUIRED find. Any other goes on without GpuProbe, as a plain configure would.
+function(_gpuprobe_settle_failure)
+  _gpuprobe_take_errors(errors)
+  set_property(GLOBAL APPEND_STRING PROPERTY _GPUPROBE_FAILURE "${errors}")
+  if(GpuProbe_FIND_REQUIRED)
+    _gpuprobe_state(failure FAILURE)
+    set_property(GLOBAL PROPERTY _GPUPROBE_ERRORS "${failure}")
+    set_property(GLOBAL PROPERTY _GPUPROBE_MAY_STOP TRUE)
+  endif()
 endfunction()
 
 function(_gpuprobe_find_package)
-  get_property(request GLOBAL PROPERTY _GPUPROBE_REQUEST)
-  if(NOT request)
-    _gpuprobe_first_request()
+  _gpuprobe_first_time(first CONFIGURE)
+  if(first)
+    _gpuprobe_begin_configure()
   endif()
-  set(directml_is_new FALSE)
-  if("DirectML" IN_LIST GpuProbe_FIND_COMPONENTS AND NOT GpuProbe_DirectML_FOUND)
-    _gpuprobe_find_directml()
-    set(directml_is_new ${GpuProbe_DirectML_FOUND})
-  endif()
-  if(NOT request OR directml_is_new)
-    _gpuprobe_ask(main "")
-    include("${_gp_answer}")
-  endif()
-  if(NOT request)
-    if(_gp_errors STREQUAL "")
-      _gpuprobe_announce()
+  _gpuprobe_wants_only_libraries(only_libraries)
+  _gpuprobe_state(failure FAILURE)
+  if(only_libraries)
+    _gpuprobe_find_libraries()
+  elseif(failure STREQUAL "")
+    _gpuprobe_first_time(first REQUEST)
+    if(first)
+      _gpuprobe_variable(quiet GpuProbe_FIND_QUIETLY)
+      _gpuprobe_state(injected INJECTED)
+      if(injected)
+        set(quiet FALSE)
+      endif()
+      set_property(GLOBAL PROPERTY _GPUPROBE_QUIET "${quiet}")
+      _gpuprobe_begin_request()
     endif()
-    _gpuprobe_report()
-    if(CMAKE_CUDA_COMPILER_LOADED AND _gp_CUDA_origin MATCHES "CMake's default")
-      _gpuprobe_replace_default("${CMAKE_CUDA_ARCHITECTURES}" "${_gp_CUDA_value}")
+    _gpuprobe_note_components(more_wanted)
+    if(first OR more_wanted)
+      _gpuprobe_ask_about_build()
+      include("${_gp_answer}")
+      if(first AND NOT _gp_failed)
+        _gpuprobe_announce()
+      endif()
+      _gpuprobe_collect_findings()
     endif()
-    _gpuprobe_publish_lists()
-    _gpuprobe_publish_results()
-    _gpuprobe_run_trial()
+    if(first AND NOT _gp_failed)
+      if(CMAKE_CUDA_COMPILER_LOADED AND _gp_replaces_cmakes_default)
+        _gpuprobe_replace_default("${CMAKE_CUDA_ARCHITECTURES}" "${_gp_CUDA_value}")
+      endif()
+      _gpuprobe_publish_lists(CUDA HIP)
+      _gpuprobe_publish_results()
+      _gpuprobe_apply_first_answer()
+    elseif(more_wanted AND NOT _gp_failed)
+      _gpuprobe_publish_results()
+    endif()
   endif()
+  _gpuprobe_settle_failure()
 
-  _gpuprobe_missing_components(missing)
-  if(missing)
+  _gpuprobe_why_not_found(reason)
+  if(NOT reason STREQUAL "")
     set(GpuProbe_FOUND FALSE PARENT_SCOPE)
-    set(GpuProbe_NOT_FOUND_MESSAGE "Components are missing:${missing}" PARENT_SCOPE)
+    set(GpuProbe_NOT_FOUND_MESSAGE "${reason}" PARENT_SCOPE)
   endif()
 endfunction()
+
+# What add_subdirectory() owes its caller beyond that. A macro, because it sets the parent's variables.
+macro(_gpuprobe_serve_parent_directory)
+  foreach(name IN ITEMS CMAKE_CUDA_ARCHITECTURES CMAKE_HIP_ARCHITECTURES)
+    _gpuprobe_variable(seen ${name})
+    _gpuprobe_cached(cached ${name})
+    if(NOT seen STREQUAL cached)
+      set(${name} "${seen}" PARENT_SCOPE)
+    elseif(DEFINED CACHE{${name}})
+      unset(${name} PARENT_SCOPE)
+    endif()
+  endforeach()
+  set(GpuProbe_FOUND TRUE PARENT_SCOPE)
+  # FetchContent and CPM answer later finds with a file of their own, which includes this one. Without
+  # it, any component would count as found.
+  if(DEFINED CMAKE_FIND_PACKAGE_REDIRECTS_DIR)
+    file(
+      WRITE "${CMAKE_FIND_PACKAGE_REDIRECTS_DIR}/gpuprobe-extra.cmake"
+      "_gpuprobe_find_package()\n_gpuprobe_show_findings()\n"
+    )
+  endif()
+endmacro()

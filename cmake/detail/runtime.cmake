@@ -2,11 +2,12 @@
 # else a static one that is built with the project, and only if something links it.
 
 function(_gpuprobe_prebuilt_runtime_fits out)
-  get_property(built_for GLOBAL PROPERTY _GPUPROBE_PREBUILT_FOR)
-  get_property(built_by GLOBAL PROPERTY _GPUPROBE_PREBUILT_BY)
-  get_property(library GLOBAL PROPERTY _GPUPROBE_PREBUILT_RUNTIME)
+  _gpuprobe_state(built_for PREBUILT_FOR)
+  _gpuprobe_state(built_by PREBUILT_BY)
+  _gpuprobe_state(library PREBUILT_RUNTIME)
   get_directory_property(options COMPILE_OPTIONS)
   get_directory_property(definitions COMPILE_DEFINITIONS)
+  _gpuprobe_variable(flags CMAKE_CXX_FLAGS)
   set(${out} FALSE PARENT_SCOPE)
   if(GPUPROBE_BUILD_RUNTIME OR NOT EXISTS "${library}" OR CMAKE_CROSSCOMPILING OR MSVC)
     return() # MSVC's libraries are tied to one C runtime and configuration.
@@ -19,7 +20,7 @@ function(_gpuprobe_prebuilt_runtime_fits out)
     AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL built_by
     AND
       NOT
-        "${CMAKE_CXX_FLAGS} ${options} ${definitions}"
+        "${flags} ${options} ${definitions}"
           MATCHES
           "-stdlib=|_GLIBCXX_(USE_CXX11_ABI=0|DEBUG)|--sysroot"
   )
@@ -27,23 +28,37 @@ function(_gpuprobe_prebuilt_runtime_fits out)
   endif()
 endfunction()
 
+# Makes <target> compile the given products of _gpuprobe_sources(), each as one unit.
 function(_gpuprobe_add_compiled target)
-  get_property(data GLOBAL PROPERTY _GPUPROBE_DATA)
-  get_property(include GLOBAL PROPERTY _GPUPROBE_INCLUDE)
+  _gpuprobe_state(data DATA)
+  _gpuprobe_state(include INCLUDE)
   set(system posix)
   if(WIN32)
     set(system windows)
   endif()
-  foreach(unit IN LISTS ARGN)
-    _gpuprobe_write_unit("${CMAKE_BINARY_DIR}/gpuprobe/src" ${system} ${unit})
-    target_sources(${target} PRIVATE "${CMAKE_BINARY_DIR}/gpuprobe/src/${unit}.cpp")
+  foreach(product IN LISTS ARGN)
+    set(unit "${CMAKE_BINARY_DIR}/gpuprobe/src/${product}.cpp")
+    _gpuprobe_sources(files ${system} ${product})
+    _gpuprobe_write_unit("${unit}" "${files}")
+    target_sources(${target} PRIVATE "${unit}")
+    # The library waits for drivers, so optimising it would cost a build time and gain nothing. Only the
+    # startup check, which many programs link, is made small.
+    if(product STREQUAL "startup" AND NOT MSVC)
+      set_property(SOURCE "${unit}" PROPERTY COMPILE_OPTIONS -Os)
+    elseif(NOT MSVC)
+      set_property(SOURCE "${unit}" PROPERTY COMPILE_OPTIONS -O0)
+    endif()
   endforeach()
   # Ours come first, or a project's own model/ or os/ folder would answer our includes.
   target_include_directories(${target} BEFORE PRIVATE "${data}/src" "${include}")
   target_compile_features(${target} PRIVATE cxx_std_17)
+  set(style GNU)
+  if(MSVC)
+    set(style MSVC)
+  endif()
   target_compile_options(
     ${target}
-    PRIVATE "$<IF:$<BOOL:${MSVC}>,/w;/utf-8;/bigobj;/EHsc,-w;-fexceptions>"
+    PRIVATE "$<IF:$<STREQUAL:${style},MSVC>,/w;/utf-8;/bigobj;/EHsc,-w;-fexceptions>"
   )
   set_target_properties(
     ${target}
@@ -62,18 +77,18 @@ endfunction()
 
 # Does nothing when it is settled, or when it would have to compile and C++ is not enabled here.
 function(_gpuprobe_settle_runtime)
-  if(TARGET gpuprobe_runtime_for_build)
+  if(TARGET gpuprobe_runtime_for_build OR NOT TARGET GpuProbe::runtime)
     return()
   endif()
   _gpuprobe_prebuilt_runtime_fits(prebuilt)
   if(prebuilt)
-    get_property(library GLOBAL PROPERTY _GPUPROBE_PREBUILT_RUNTIME)
+    _gpuprobe_state(library PREBUILT_RUNTIME)
     add_library(gpuprobe_runtime_for_build STATIC IMPORTED GLOBAL)
     set_target_properties(gpuprobe_runtime_for_build PROPERTIES IMPORTED_LOCATION "${library}")
     if(CMAKE_CXX_COMPILER_LOADED)
       set_property(TARGET gpuprobe_runtime_for_build PROPERTY IMPORTED_LINK_INTERFACE_LANGUAGES CXX)
     else()
-      get_property(libraries GLOBAL PROPERTY _GPUPROBE_PREBUILT_NEEDS)
+      _gpuprobe_state(libraries PREBUILT_NEEDS)
       set_property(TARGET gpuprobe_runtime_for_build PROPERTY INTERFACE_LINK_LIBRARIES ${libraries})
     endif()
   elseif(CMAKE_CXX_COMPILER_LOADED)
@@ -82,8 +97,7 @@ function(_gpuprobe_settle_runtime)
       gpuprobe_runtime_for_build
       PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES ""
     )
-    _gpuprobe_runtime_units(units)
-    _gpuprobe_add_compiled(gpuprobe_runtime_for_build ${units})
+    _gpuprobe_add_compiled(gpuprobe_runtime_for_build startup api)
   else()
     return()
   endif()

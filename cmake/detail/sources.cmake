@@ -1,63 +1,61 @@
 # The source files, for GpuProbe's own build and for what the module compiles in a user's.
 
-# _gpuprobe_sources(<out> <system> <part>...) gives paths below src/. <system> is posix or windows.
-#
-# The parts can be compiled as one translation unit each, or several together.
-function(_gpuprobe_sources out system)
+# _gpuprobe_sources(<out> <system> <product>) gives paths below src/. <system> is posix or windows.
+# The products are:
+#   startup  what the startup check needs of the runtime library
+#   api      the rest of the runtime library
+#   probe    the program that answers CMake
+#   helper   the program that checks binaries and starts tests
+function(_gpuprobe_sources out system product)
   # gersemi: off
-  set(core
-    model/arch model/build model/compiler model/device model/finding model/records model/settings
-    model/target model/text model/version knowledge/architectures knowledge/releases
-    os/path os/worker os/${system}/child os/${system}/environment os/${system}/file
-    os/${system}/library)
   set(gpus
-    decide/diagnosis decide/visibility discover/cuda_driver discover/evidence discover/gpus
-    discover/jetson discover/kfd discover/nvml discover/pci discover/source)
-  set(rules
-    decide/coverage decide/hip_plan decide/plan decide/requirements)
-  set(names decide/gpu_lookup decide/target_words)
-  set(toolchain
-    discover/compiler discover/cpu discover/hip_compiler discover/host_compiler discover/libraries
-    discover/library_places)
-  set(configure
-    configure/choose_cuda configure/choose_hip configure/compile_options configure/configuration
-    configure/fallback configure/header configure/target_list)
-  set(encoding formats/encoding)
-  set(no_profiles probe/no_profiles)
-  set(profiles
-    formats/json formats/profile formats/profile_csv formats/profile_json)
-  set(inspect
-    model/device_code os/${system}/process os/${system}/random_access binary/archive binary/bytes
-    binary/compression binary/container_set binary/cubin binary/dependencies binary/elf binary/fatbin
-    binary/hip_bundle binary/pe binary/reader binary/registered_code decide/device_link
-    decide/file_verdict decide/mask discover/directx discover/launch runtime/boundary
-    runtime/file_check runtime/loaded_libraries runtime/startup runtime/verify)
-  set(report
-    decide/fleet decide/selection discover/drm discover/machine discover/processes discover/query
-    discover/query_fields discover/software discover/toolkit formats/json_writer
-    formats/machine_json formats/result_json runtime/c_api runtime/choose runtime/doctor
-    runtime/features runtime/machine runtime/select)
-  set(probe_main probe/answer probe/main)
-  set(helper_main helper/build_checks helper/main helper/test_launcher)
+    model/arch model/build model/device model/finding model/gpu_arch model/target model/text
+    model/timeout model/version knowledge/architectures knowledge/releases formats/records os/path
+    os/${system}/child os/${system}/environment os/${system}/file os/${system}/library
+    os/${system}/random_access binary/bytes binary/elf binary/pe cache/cache devices/cuda_driver
+    devices/evidence devices/gpus devices/isolation devices/jetson devices/kfd devices/nvml
+    devices/pci devices/source libraries/cudnn_parts libraries/loaded libraries/loader
+    decide/acceptance decide/coverage decide/diagnosis decide/libraries decide/machine
+    decide/requirements decide/visibility)
+  set(binaries
+    model/device_code os/${system}/process binary/archive binary/compression binary/container_set
+    binary/cubin binary/fatbin binary/hip_bundle binary/reader binary/registered_code
+    decide/device_link decide/file_check decide/file_verdict decide/startup runtime/file_check)
+  set(commands model/compiler os/command decide/toolchain)
+  set(software
+    model/flags model/request formats/json devices/cpu toolchain/command_line toolchain/compiler
+    toolchain/cuda_toolchain toolchain/environment toolchain/headers toolchain/hip_compiler
+    toolchain/host_compiler toolchain/search toolchain/trial libraries/install libraries/libraries
+    libraries/library_places decide/plan)
+  set(launches devices/directx devices/launch decide/mask)
+  set(tools formats/fact_records tool/build_files)
+
+  set(startup ${gpus} ${binaries} runtime/boundary runtime/startup runtime/verify)
+  set(api
+    ${commands} ${software} ${launches} formats/encoding formats/json_writer formats/machine_json
+    formats/result_json devices/drm libraries/software smi/query smi/query_fields decide/doctor
+    decide/selection survey/doctor survey/machine survey/processes runtime/c_api runtime/choose
+    runtime/doctor runtime/features runtime/machine runtime/select)
+  set(probe
+    ${gpus} ${commands} ${software} ${tools} formats/spellings knowledge/gpu_lookup formats/encoding
+    formats/profile formats/profile_csv formats/profile_json decide/choose_cuda decide/choose_hip
+    decide/compile_options decide/cuda_targets decide/decide decide/delivery decide/fallback
+    decide/hip_plan decide/own_list decide/portable decide/precedence decide/question
+    decide/same_machine decide/target_words survey/remembered_gpus configure/configure
+    configure/fact_finder configure/header configure/target_list tool/cmake_answer
+    tool/cmake_request tool/probe)
+  set(helper
+    ${gpus} ${binaries} ${commands} ${launches} ${tools} formats/encoding tool/build_checks
+    tool/helper tool/test_launcher)
   # gersemi: on
-  set(files "")
-  foreach(part IN LISTS ARGN)
-    list(APPEND files ${${part}})
-  endforeach()
-  list(TRANSFORM files APPEND .cpp)
+  list(TRANSFORM ${product} APPEND .cpp OUTPUT_VARIABLE files)
   set(${out} "${files}" PARENT_SCOPE)
 endfunction()
 
-# The units of the runtime library. A unit is named by its parts, with + between them.
-function(_gpuprobe_runtime_units out)
-  set(${out} core+gpus+encoding+profiles names+rules+toolchain inspect report PARENT_SCOPE)
-endfunction()
-
-# Writes <folder>/<unit>.cpp, which includes the unit's files, unless it is already as it should be.
-function(_gpuprobe_write_unit folder system unit)
-  string(REPLACE "+" ";" parts ${unit})
-  _gpuprobe_sources(files ${system} ${parts})
+# Writes a source that includes <files>, unless it is already as it should be. Compiling them as one
+# unit reads the standard headers once.
+function(_gpuprobe_write_unit path files)
   list(TRANSFORM files REPLACE "^(.+)$" "#include \"\\1\"\n")
   string(JOIN "" content ${files})
-  file(CONFIGURE OUTPUT "${folder}/${unit}.cpp" CONTENT "${content}" @ONLY)
+  file(CONFIGURE OUTPUT "${path}" CONTENT "${content}" @ONLY)
 endfunction()

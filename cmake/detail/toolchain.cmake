@@ -6,9 +6,9 @@ function(_gpuprobe_preview_toolchain)
   if(CMAKE_SYSTEM_LOADED)
     return()
   endif()
-  set(file "${CMAKE_TOOLCHAIN_FILE}")
+  _gpuprobe_variable(file CMAKE_TOOLCHAIN_FILE)
   if(NOT file)
-    set(file "$ENV{CMAKE_TOOLCHAIN_FILE}")
+    _gpuprobe_environment(file CMAKE_TOOLCHAIN_FILE)
   endif()
   if(NOT file)
     if(CMAKE_SYSTEM_NAME)
@@ -16,14 +16,14 @@ function(_gpuprobe_preview_toolchain)
     endif()
     return()
   endif()
-  set_property(GLOBAL PROPERTY _GPUPROBE_TOOLCHAIN TRUE)
+  set_property(GLOBAL PROPERTY _GPUPROBE_HAS_TOOLCHAIN_FILE TRUE)
   if(NOT IS_ABSOLUTE "${file}" AND EXISTS "${CMAKE_BINARY_DIR}/${file}")
     set(file "${CMAKE_BINARY_DIR}/${file}")
   endif()
   get_filename_component(file "${file}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
 
-  get_property(data GLOBAL PROPERTY _GPUPROBE_DATA)
-  get_property(work GLOBAL PROPERTY _GPUPROBE_WORK)
+  _gpuprobe_state(data DATA)
+  _gpuprobe_state(work WORK)
   set(
     names
     CMAKE_CROSSCOMPILING
@@ -33,6 +33,8 @@ function(_gpuprobe_preview_toolchain)
     CMAKE_PREFIX_PATH
     CMAKE_CUDA_COMPILER
     CMAKE_CUDA_HOST_COMPILER
+    CMAKE_CUDA_FLAGS
+    CMAKE_TRY_COMPILE_TARGET_TYPE
     CMAKE_CUDA_ARCHITECTURES
     CMAKE_HIP_COMPILER
     CMAKE_HIP_ARCHITECTURES
@@ -65,9 +67,9 @@ function(_gpuprobe_preview_toolchain)
     ERROR_VARIABLE log
   )
   if(NOT result STREQUAL "0")
-    message(
-      FATAL_ERROR
-      "GpuProbe: cannot read the toolchain file ${file} before project(). Call find_package(GpuProbe) after project().\n${log}"
+    _gpuprobe_add_finding(
+      error
+      "[bad-input] the toolchain file ${file} cannot be read before project()\n fix: Call find_package(GpuProbe) after project().\n${log}"
     )
   endif()
   foreach(name IN LISTS names)

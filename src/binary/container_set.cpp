@@ -14,13 +14,13 @@ std::size_t ContainerSet::add(const Container& container) {
   constexpr std::size_t most_images_kept = 50000;
   std::string key(1, static_cast<char>(container.place));
   for (const Image& image : container.images) {
-    for (const int fact :
-         {static_cast<int>(image.kind), image.capability / 100, image.capability % 100,
-          int{image.suffix}, image.version.major, image.version.minor, image.toolkit.major,
-          image.toolkit.minor, image.zstd ? 1 : 0}) {
+    const Capability capability = image.capability.value_or(Capability());
+    for (const int fact : {static_cast<int>(image.kind), capability.major, capability.minor,
+                           int{image.suffix}, image.version.major, image.version.minor,
+                           image.toolkit.major, image.toolkit.minor, image.zstd ? 1 : 0}) {
       key += static_cast<char>(fact);
     }
-    key.append(image.gfx).append(1, '\0');
+    key.append(image.gfx.name).append(1, '\0');
   }
   const auto [place, is_new] = places_.try_emplace(key, containers_.size());
   if (!is_new) {

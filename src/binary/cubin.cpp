@@ -6,10 +6,10 @@ namespace gpuprobe::detail {
 namespace {
 
 void take_architecture(Image& image, string_view text) {
-  Arch arch;
-  if (!parse_cmake_arch(until(text, ", \t\r\n"), arch)) return;
-  image.capability = arch.capability;
-  image.suffix = arch.suffix;
+  const std::optional<Arch> arch = parse_cmake_arch(until(text, ", \t\r\n"));
+  if (!arch) return;
+  image.capability = arch->capability;
+  image.suffix = arch->suffix;
 }
 
 string_view without_leading_comments(string_view text) {
@@ -24,15 +24,15 @@ Image read_cubin(const Bytes& cubin) {
   Image image;
   const std::uint64_t flags = cubin.number(48, 4);
   if (cubin.number(8, 1) < 8) {  // The ABI's version. The older one has the toolkit in e_version.
-    image.capability = static_cast<int>(flags & 0xffU);
+    image.capability = sm(static_cast<int>(flags & 0xffU));
     // Before Hopper, this bit meant something else.
-    image.suffix = flags & 0x800U && image.capability >= 90 ? 'a' : '\0';
+    image.suffix = flags & 0x800U && image.capability >= sm(90) ? 'a' : '\0';
     const std::uint64_t toolkit = cubin.number(20, 4);
     if (toolkit >= 50 && toolkit < 130)
-      image.toolkit = capability_version(static_cast<int>(toolkit));
+      image.toolkit = {static_cast<int>(toolkit / 10), static_cast<int>(toolkit % 10)};
     return image;
   }
-  image.capability = static_cast<int>(flags >> 8U & 0xffU);
+  image.capability = sm(static_cast<int>(flags >> 8U & 0xffU));
   for (const Section& section : elf_sections(cubin).list) {
     if (section.name != ".note.nv.tkinfo") continue;
     const std::string note = section.bytes.text(0, 1024);  // The tool's banner and its options.

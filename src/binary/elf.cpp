@@ -98,7 +98,7 @@ Linkage elf_linkage(const Bytes& file) {
     const std::uint64_t tag = dynamic.number(at, word);
     if (tag == 0) break;
     const std::uint64_t value = dynamic.number(at + word, word);
-    if (tag == needed) append(linkage.needed, strings.c_string(value, 4096));
+    if (tag == needed) linkage.needed.push_back(strings.c_string(value, 4096));
     if (tag == rpath) linkage.rpath = strings.c_string(value, 65536);
     if (tag == runpath) linkage.runpath = strings.c_string(value, 65536);
   }

@@ -41,7 +41,7 @@ FatbinEntry read_fatbin_entry(const Bytes& bytes) {
                : kind == 2 ? Image::Kind::sass
                : kind == 8 ? Image::Kind::lto
                            : Image::Kind::opaque_nvidia;
-  image.capability = static_cast<int>(capability);
+  image.capability = sm(static_cast<int>(capability));
   image.suffix = flags & entry_flag::arch_specific     ? 'a'
                  : flags & entry_flag::family_specific ? 'f'
                                                        : '\0';
@@ -49,7 +49,8 @@ FatbinEntry read_fatbin_entry(const Bytes& bytes) {
                    static_cast<int>(bytes.number(0x18, 2))};
   image.zstd = (flags & entry_flag::zstd) != 0;
   // Toolkit 12 wrote the newer format for Blackwell only.
-  if (image.kind == Image::Kind::sass && image.version >= Version{1, 8} && image.capability < 100)
+  if (image.kind == Image::Kind::sass && image.version >= Version{1, 8} &&
+      image.capability < sm(100))
     image.toolkit = {13, 0};
   const std::uint64_t plain_size =
       compressed_size && header_size >= 64 ? bytes.number(0x38, 8) : payload.size();

@@ -43,7 +43,7 @@ void add_hip_image(Container& container, string_view id) {
   const std::size_t gfx = target.find("gfx");
   Image image;
   image.kind = Image::Kind::amd;
-  image.gfx = gfx == string_view::npos ? "amdgcnspirv" : printable(target.substr(gfx));
+  image.gfx.name = gfx == string_view::npos ? "amdgcnspirv" : printable(target.substr(gfx));
   container.images.push_back(image);
 }
 

@@ -105,7 +105,7 @@ Linkage pe_linkage(const Bytes& file) {
   if (imports == 0) return linkage;
   const Bytes table = at_address(file, header, imports);
   for (std::uint64_t at = 12; table.number(at, 4) != 0; at += 20) {
-    append(linkage.needed, at_address(file, header, table.number(at, 4)).c_string(0, 260));
+    linkage.needed.push_back(at_address(file, header, table.number(at, 4)).c_string(0, 260));
   }
   return linkage;
 }

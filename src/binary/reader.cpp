@@ -87,7 +87,7 @@ class CodeReader {
     // With -flto, GCC keeps the fat binary in its own format until the link.
     if (awaits_lto && !has_fatbin)
       found_.add(
-          {Container::Place::loaded, {{Image::Kind::opaque_nvidia, 0, 0, {}, {}, false, {}}}});
+          {Container::Place::loaded, {{Image::Kind::opaque_nvidia, {}, 0, {}, {}, false, {}}}});
   }
 
   void read_archive(const Bytes& file, const std::string& folder, int depth) {

@@ -114,7 +114,7 @@ void RegisteredCode::name_inputs(const Sections& sections, std::size_t first) {
     if (starts_with(name, "def ")) {
       linked_modules_.emplace(after(name, " "));
     } else if (name != "__NV_MODULE_ID") {
-      append(names, name);
+      names.push_back(name);
     }
     limit_modules(names.size() + linked_modules_.size());
   }
@@ -135,7 +135,7 @@ std::int64_t RegisteredCode::finish() {
   using Place = Container::Place;
   bool linked_code = results_have_content_ && inputs_lie_elsewhere();
   if (linked_code)
-    found_.add({Place::link_input, {{Image::Kind::opaque_nvidia, 0, 0, {}, {}, false, {}}}});
+    found_.add({Place::link_input, {{Image::Kind::opaque_nvidia, {}, 0, {}, {}, false, {}}}});
   for (const Input& input : inputs_) {
     if (!input.kind) continue;
     const bool linked =

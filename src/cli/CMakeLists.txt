@@ -21,6 +21,7 @@ add_executable(
   check.cpp
   check_report.cpp
   command_line.cpp
+  configure.cpp
   count.cpp
   doctor.cpp
   features.cpp
@@ -35,8 +36,8 @@ add_executable(
   survey.cpp
   test.cpp
   watch.cpp
-  ../discover/opencl.cpp
-  ../discover/vulkan.cpp
+  ../devices/opencl.cpp
+  ../devices/vulkan.cpp
   ../os/${system}/terminal.cpp
 )
 target_include_directories(gpuprobe PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
@@ -46,8 +47,4 @@ target_include_directories(
   PRIVATE "${GPUPROBE_VULKAN_INCLUDE_DIR}" "${GPUPROBE_OPENCL_INCLUDE_DIR}"
 )
 target_compile_definitions(gpuprobe PRIVATE GPUPROBE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuprobe PRIVATE gpuprobe_static CLI11::CLI11)
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  # It then starts sooner, and can be copied to a cluster whose C++ library is older.
-  target_link_options(gpuprobe PRIVATE -static-libstdc++ -static-libgcc)
-endif()
+target_link_libraries(gpuprobe PRIVATE gpuprobe_tools CLI11::CLI11)

@@ -1,32 +1,30 @@
 #include <set>
 
-#include "binary/dependencies.hpp"
 #include "cli/check_report.hpp"
 #include "cli/commands.hpp"
 #include "configure/target_list.hpp"
-#include "decide/hip_plan.hpp"
-#include "decide/plan.hpp"
-#include "discover/gpus.hpp"
-#include "knowledge/architectures.hpp"
+#include "decide/portable.hpp"
+#include "decide/startup.hpp"
+#include "devices/evidence.hpp"
+#include "libraries/loader.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
 #include "os/terminal.hpp"
-#include "runtime/verify.hpp"
+#include "survey/gpus.hpp"
 
 namespace gpuprobe::detail {
 namespace {
 
 Targets local_gpus(const Isolation& isolation, bool demanded, Findings& findings) {
-  const Machine machine = discover_gpus(Depth::enough, isolation);
-  Targets targets;
-  for (const char* vendor : {"nvidia", "amd"})
-    add_machine_targets(targets, machine, vendor, this_machine);
-  for (Target& target : targets) apply_jit_variables(target);
+  const Machine machine = survey_gpus(Depth::enough, isolation);
+  Targets targets = machine_targets(machine, Vendor::nvidia);
+  append_all(targets, machine_targets(machine, Vendor::amd));
+  for (Target& target : targets) target = with_jit_variables(target, read_jit_variables());
   for (const Finding& finding : machine.findings) {
     // Without a GPU the files are listed, unless the user wanted a verdict or the driver hung.
-    const bool grave = targets.empty() && (demanded || is_probe_fault(finding));
-    if (grave || finding.code != "no-gpu")
-      add_all(findings, {finding}, grave ? Severity::error : Severity::warning);
+    const bool is_error = targets.empty() && (demanded || is_probe_fault(finding));
+    if (is_error || !has_code(finding, Code::no_gpu))
+      add_all(findings, {finding}, is_error ? Severity::error : Severity::warning);
   }
   return targets;
 }
@@ -36,14 +34,12 @@ Targets targets_to_check(const Strings& given, const Isolation& isolation, Findi
   const TargetSet set =
       read_target_list(given.empty() ? "native" : join(given, ";"), {}, compiler, findings);
   Targets targets = set.native ? local_gpus(isolation, !given.empty(), findings) : Targets();
-  for (const Targets* more : {&set.nvidia, &set.amd})
-    targets.insert(targets.end(), more->begin(), more->end());
-  for (const Arch& arch : set.portable ? compiler.supported : ArchList()) {
-    if (!arch.suffix && !is_tegra(arch.capability) && arch.capability != unconfirmed_capability)
-      targets.emplace_back().capability = arch.capability;
+  append_all(targets, set.nvidia);
+  append_all(targets, set.amd);
+  if (set.portable) {
+    for (const Capability gpu : portable_gpus(compiler, false)) targets.emplace_back(gpu);
+    append_all(targets, portable_hip_targets({}));
   }
-  for (const Target& target : set.portable ? portable_hip_targets({}) : Targets())
-    append(targets, target);
   for (Target& target : targets) {  // 90a and 8.6+PTX name the same GPUs as 90 and 8.6.
     target.form = Target::Form::best;
     target.suffix = 0;
@@ -88,7 +84,8 @@ class Checker {
   void check_named(const std::string& path) {
     if (is_directory(path)) {
       root_ = join_path(real_path(path), "");
-      return check_folder(path);
+      check_folder(path);
+      return;
     }
     try {
       check_one(path, true);
@@ -101,8 +98,7 @@ class Checker {
   bool first_visit(const std::string& path) { return visited_.insert(real_path(path)).second; }
 
   void leave_unjudged(string_view message, string_view fix) {
-    report_.findings.push_back(
-        {"file-unreadable", Severity::warning, std::string(message), std::string(fix)});
+    report_.findings.push_back(make_finding(Code::file_unreadable, message, fix));
     report_.verdict = worse_verdict(report_.verdict, Verdict::unknown);
   }
 
@@ -134,7 +130,7 @@ class Checker {
     progress_.step(path);
     FileCheck file = check_file(path, report_.targets, true);
     if (!file.code.recognised && named) {
-      reject("bad-input",
+      reject(Code::bad_input,
              format("{} is no executable, library, object, archive or GPU image", {path}),
              "Name a binary or a folder. Unpack a wheel or another package first.");
     }
@@ -166,7 +162,7 @@ class Checker {
     in_dependencies_ = false;
     for (const std::string& name : missing) {
       if (is_driver_library(name)) continue;
-      add(report_.findings, Severity::warning, "library-not-found",
+      add(report_.findings, Code::library_not_found,
           format("{} needs {}, which was not found and so not checked", {path, name}),
           "Put its folder on the library path.");
       report_.verdict = worse_verdict(report_.verdict, Verdict::unknown);
@@ -189,10 +185,8 @@ class Checker {
 
 int check_status(const CheckReport& report, bool allow_partial) {
   if (exit_status(false, report.findings) == exit_bad_input) return exit_bad_input;
-  if (report.verdict == Verdict::fails) return exit_no;
-  const bool doubtful =
-      report.verdict == Verdict::unknown || (report.verdict == Verdict::partial && !allow_partial);
-  return doubtful || has_error(report.findings) ? exit_cannot_tell : exit_yes;
+  const ExitStatus status = acceptance(report.verdict, Occasion::report, allow_partial);
+  return status == exit_yes && has_error(report.findings) ? exit_cannot_tell : status;
 }
 
 }  // namespace
@@ -212,7 +206,7 @@ int check_command(const Common& common, const CheckArguments& arguments) {
   int partials_left = arguments.allow_partial ? 0 : 3;
   Findings shown;
   for (const Finding& finding : report.findings) {
-    if (finding.code != "partial-coverage" || partials_left-- > 0) shown.push_back(finding);
+    if (!has_code(finding, Code::partial_coverage) || partials_left-- > 0) shown.push_back(finding);
   }
   print_findings(shown);
   if (report.targets.empty() && report.ok)

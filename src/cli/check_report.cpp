@@ -32,10 +32,9 @@ std::string holdings(const DeviceCode& code) {
 Strings column_titles(const Targets& targets) {
   Strings titles;
   for (const Target& target : targets) {
-    std::string title = target_kind(target);
-    for (int n = 2; includes(titles, title); ++n)
-      title = format("{} #{}", {target_kind(target), n});
-    append(titles, title);
+    std::string title = target.arch.text();
+    for (int n = 2; includes(titles, title); ++n) title = format("{} #{}", {target.arch.text(), n});
+    titles.push_back(title);
   }
   return titles;
 }
@@ -51,7 +50,7 @@ std::string verdict_tables(const CheckReport& report) {
                   target.driver.cuda ? driver_label(target.driver) : ""});
   }
   titles.insert(titles.begin(), "FILE");
-  append(titles, "HOLDS");
+  titles.push_back("HOLDS");
   Table table(titles);
   for (const FileCheck& file : report.files) {
     Table::Row row{file.path};
@@ -82,7 +81,8 @@ std::string content_listing(const CheckReport& report) {
 
 void write_target(JsonWriter& json, const Target& target) {
   json.text("name", target.name);
-  json.text("arch", target.capability ? format("sm_{}", {target.capability}) : target.gfx);
+  json.text("arch", target.arch.is_nvidia() ? format("sm_{}", {target.arch.capability().number()})
+                                            : target.arch.text());
   json.text("machine", target.machine);
   json.text("driver_cuda", target.driver.cuda.str());
 }

@@ -43,7 +43,7 @@ Strings respelled(const Strings& arguments, const CLI::App& app) {
       is_value = option && word == name && option->get_items_expected_min() > 0;
       // It would take the next word for the value of "--output=".
       if (option && word == name + "=" && option->get_items_expected_max() > 0) {
-        append(words, name);
+        words.push_back(name);
         word.clear();
       }
     } else {
@@ -53,7 +53,7 @@ Strings respelled(const Strings& arguments, const CLI::App& app) {
     }
     if (starts_with(word, "[") || starts_with(word, bracket_mark) || word == "{}" || word == "%%")
       word.insert(0, bracket_mark);
-    append(words, word);
+    words.push_back(word);
   }
   return words;
 }
@@ -87,13 +87,13 @@ class CommandLine {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
       const auto chosen = app_.get_subcommands();
-      reject("bad-input", error.what(),
+      reject(Code::bad_input, error.what(),
              format("See gpuprobe {}--help.", {chosen.empty() ? "" : chosen[0]->get_name() + " "}));
     }
     const bool smi_details =
         !query_.format.empty() || query_.ids || query_.interval_ms != 0 || !query_.file.empty();
     if (query_.kind == Kind::none ? smi_details : action_ != nullptr) {
-      reject("bad-input",
+      reject(Code::bad_input,
              "nvidia-smi's options go with --query-gpu, --query-compute-apps or -L, and with no "
              "command",
              "See gpuprobe --help.");
@@ -101,16 +101,16 @@ class CommandLine {
     for (const CLI::App* command : app_.get_subcommands()) {
       for (const char* name : {"--all", "--json"}) {
         if (app_.count(name) > 0 && !command->get_option_no_throw(name))
-          reject("bad-input", format("{} does not take {}", {command->get_name(), name}),
+          reject(Code::bad_input, format("{} does not take {}", {command->get_name(), name}),
                  format("See gpuprobe {} --help.", {command->get_name()}));
       }
     }
-    for (const Strings* targets : {&targets_, &check_.targets}) {
+    for (const Strings* targets : {&build_.targets, &check_.targets}) {
       if (!targets->empty() && split(join(*targets, ";"), ";, ").empty())
-        reject("bad-target", "--targets is empty", "Name a GPU, or leave it out.");
+        reject(Code::bad_target, "--targets is empty", "Name a GPU, or leave it out.");
     }
-    if (timeout_) settings_.set("GPUPROBE_TIMEOUT", *timeout_);
-    common_.timeout = parse_timeout(input(settings_, "GPUPROBE_TIMEOUT"));
+    if (!timeout_.empty()) common_.timeout = parse_timeout(timeout_);
+    isolation_of(common_);  // Refuses a bad GPUPROBE_TIMEOUT before anything is printed.
     if (action_) return action_();
     if (query_.kind != Kind::none) return query_command(common_, query_);
     return starts_with(lower(file_name(given[0])), "nvidia-smi") ? bare_nvidia_smi_command(common_)
@@ -167,12 +167,6 @@ class CommandLine {
         ->transform(CLI::IsMember(choices, CLI::ignore_case).description(""));
   }
 
-  void add_setting(CLI::App& command, const char* name, const char* type, const char* help,
-                   const char* key) {
-    add_text(command, name, type, help,
-             [this, key](const std::string& value) { settings_.set(key, value); });
-  }
-
   void add_nvidia_smi() {
     const char* group = "As nvidia-smi";
     const auto add_query = [&](const char* name, const char* help, Kind kind) {
@@ -223,34 +217,23 @@ class CommandLine {
     }
   }
 
-  const Settings& build_settings() {
-    if (targets_.empty()) {
-      settings_.set("CUDA_REQUEST", variable("CUDAARCHS"));
-      settings_.set("CUDA_REQUEST_ORIGIN", "CUDAARCHS");
-      settings_.set("HIP_REQUEST", variable("HIPARCHS"));
-      settings_.set("HIP_REQUEST_ORIGIN", "HIPARCHS");
-    } else {
-      settings_.set("GPUPROBE_TARGETS", join(targets_, ";"));
-    }
-    settings_.set("REQUIREMENTS", join(split(join(requirements_, " "), " ="), ";"));
-    return settings_;
-  }
-
   void add_build_options(CLI::App& command) {
     add_list(command, "--targets", "LIST", "GPU names, architectures, profiles, native or portable",
-             targets_);
-    add_setting(command, "--nvcc", "PATH", "The CUDA compiler", "CMAKE_CUDA_COMPILER");
-    add_setting(command, "--fallback", "LIST", "The targets when native finds nothing, or error",
-                "GPUPROBE_FALLBACK");
-    add_setting(command, "--specialize", "WORD", "OFF, FAMILY (100f) or ARCH (90a)",
-                "GPUPROBE_SPECIALIZE");
+             build_.targets);
+    command.add_option("--nvcc", build_.compiler, "The CUDA compiler")->type_name("PATH");
+    command
+        .add_option("--fallback", build_.fallback,
+                    "The targets when native finds nothing, or error")
+        ->type_name("LIST");
+    command.add_option("--specialize", build_.specialize, "OFF, FAMILY (100f) or ARCH (90a)")
+        ->type_name("WORD");
     add_list(command, "--require", "KEY=VALUE", "As in gpuprobe_require(): COMPUTE_CAPABILITY=8.0",
-             requirements_);
+             build_.requirements);
   }
 
   void add_build_commands() {
     CLI::App& arch = add_command("arch", "Print the architectures to build for", [this] {
-      return arch_command(common_, build_settings(), style_, explain_);
+      return arch_command(common_, build_, style_, explain_);
     });
     add_build_options(arch);
     add_choice(arch, "--format", "Whose spelling", {"cmake", "nvcc", "torch", "hip"}, style_);
@@ -259,11 +242,10 @@ class CommandLine {
 
     CLI::App& header = add_command(
         "header", "Print gpu_config.h, for builds without CMake",
-        [this] { return header_command(build_settings(), output_); }, false);
+        [this] { return header_command(common_, build_, output_); }, false);
     add_build_options(header);
     header.add_flag_callback(
-        "--cpu-features", [this] { settings_.set("GPUPROBE_CPU_FEATURES", "ON"); },
-        "Add the CPU's instruction sets");
+        "--cpu-features", [this] { build_.cpu_features = true; }, "Add the CPU's instruction sets");
     header.add_option("-o,--output", output_, "Write this file, and only if it changes")
         ->type_name("FILE");
   }
@@ -360,10 +342,8 @@ class CommandLine {
       "gpuprobe"};
   std::function<int()> action_;
   Common common_;
-  std::optional<std::string> timeout_;
-  Settings settings_;
-  Strings targets_;
-  Strings requirements_;
+  std::string timeout_;
+  BuildArguments build_;
   Strings names_;
   std::string style_ = "cmake";
   std::string output_;

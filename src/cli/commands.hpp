@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/output.hpp"
-#include "model/settings.hpp"
+#include "model/request.hpp"
 #include "runtime/boundary.hpp"
 
 namespace gpuprobe::detail {
@@ -21,10 +21,19 @@ int features_command(const Common& common, const Strings& names);
 int test_command(const Common& common);
 int ps_command(const Common& common);
 
-/// `settings` are those of configure().
-int arch_command(const Common& common, const Settings& settings, const std::string& style,
+/// What `arch` and `header` share. The environment fills in for what is not given.
+struct BuildArguments {
+  Strings targets;
+  Strings requirements;
+  std::string compiler;
+  std::string fallback;
+  std::string specialize;
+  bool cpu_features = false;
+};
+int arch_command(const Common& common, const BuildArguments& arguments, const std::string& style,
                  bool explain);
-int header_command(const Settings& settings, const std::string& output);
+int header_command(const Common& common, const BuildArguments& arguments,
+                   const std::string& output);
 
 struct CheckArguments {
   Strings paths;

@@ -1,12 +1,12 @@
 #include "cli/survey.hpp"
 #include "decide/selection.hpp"
-#include "discover/pci.hpp"
+#include "devices/pci.hpp"
 #include "formats/machine_json.hpp"
 
 namespace gpuprobe::detail {
 
 int count_command(const Common& common, bool physical, const std::string& api) {
-  Machine machine = survey_devices(common, physical ? DirectX::ask : directx_for(api));
+  Machine machine = survey_for_command(common, physical ? DirectX::ask : directx_for(api));
   int cards = 0;
   for (const Device& device : machine.devices) {
     if (!device.software && !is_display_only(device) && device.parent_uuid.empty()) ++cards;

@@ -3,7 +3,7 @@
 #include "cli/survey.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
-#include "runtime/doctor.hpp"
+#include "survey/doctor.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -21,7 +21,8 @@ std::string circumstances() {
        {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES",
         "NVIDIA_DRIVER_CAPABILITIES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
         "HSA_OVERRIDE_GFX_VERSION", "LD_LIBRARY_PATH", "LD_PRELOAD", "CUDACXX"}) {
-    if (std::string value; get_variable(name, value)) table.add({name, format("\"{}\"", {value})});
+    if (const std::optional<std::string> value = find_variable(name))
+      table.add({name, format("\"{}\"", {*value})});
   }
   return table.text();
 }
@@ -41,7 +42,8 @@ std::string without_uuids(std::string text) {
 }  // namespace
 
 int doctor_command(const Common& common) {
-  const Diagnosis diagnosis = examine(survey_devices(common, DirectX::ask), isolation_of(common));
+  const Diagnosis diagnosis =
+      run_doctor(survey_for_command(common, DirectX::ask), isolation_of(common));
   const int status = machine_status(diagnosis.ok, diagnosis.findings);
   if (common.json) {
     print(to_json(diagnosis));

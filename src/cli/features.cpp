@@ -12,7 +12,7 @@ std::vector<Feature> named_features(const std::vector<Feature>& all, const Strin
       return feature.name == lower(name);
     });
     if (found == all.end())
-      reject("bad-input", format("\"{}\" is no feature", {name}),
+      reject(Code::bad_input, format("\"{}\" is no feature", {name}),
              "`gpuprobe features` lists them.");
     named.push_back(*found);
   }

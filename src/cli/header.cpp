@@ -14,12 +14,13 @@ constexpr const char* header_template =
 
 }  // namespace
 
-int header_command(const Settings& settings, const std::string& output) {
-  const Configuration configuration = configure(settings);
-  print_findings(configuration.findings);
-  const int status = configuration_status(configuration);
+int header_command(const Common& common, const BuildArguments& arguments,
+                   const std::string& output) {
+  const Configuration configuration = configure_from(common, arguments, Request::Purpose::build);
+  print_findings(configuration.answer.findings);
+  const int status = configuration_status(configuration.answer);
   if (status != exit_yes) return status;
-  const std::string header = config_header(header_template, configuration, settings);
+  const std::string header = config_header(header_template, configuration);
   if (output.empty()) {
     print(header);
   } else {

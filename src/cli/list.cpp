@@ -1,10 +1,8 @@
 #include "cli/commands.hpp"
 #include "cli/survey.hpp"
 #include "decide/selection.hpp"
-#include "discover/directx.hpp"
-#include "discover/library_places.hpp"
-#include "discover/pci.hpp"
-#include "discover/toolkit.hpp"
+#include "devices/pci.hpp"
+#include "knowledge/library_kinds.hpp"
 #include "knowledge/releases.hpp"
 #include "os/environment.hpp"
 
@@ -44,7 +42,7 @@ std::string device_table(const Machine& machine, bool all) {
     return is_cuda_machine(machine) ? "Cannot tell which GPUs there are.\n" : "No GPU found.\n";
   Strings titles{"DEVICE",  ">NVML", "NAME", "ARCH",    ">FREE",
                  ">MEMORY", ">LOAD", "PCI",  "TOOLKIT", "STATE"};
-  if (all) append(titles, "APIS");
+  if (all) titles.push_back("APIS");
   Table table(titles);
   for (const Device& device : machine.devices) {
     const std::string& support = device.toolkit_support;
@@ -95,10 +93,9 @@ std::string software_table(const Machine& machine) {
 
 int list_command(const Common& common) {
   // On Windows, DirectX is the only source for other vendors' cards.
-  Machine machine = survey_devices(common, on_windows ? DirectX::ask : DirectX::as_last_resort);
-  const bool unanswered =
-      machine.devices.empty() && exit_status(false, machine.findings) == exit_cannot_tell;
-  describe_software(machine, glance_at_compiler(machine.devices, machine.findings));
+  Machine machine = survey_for_command(common, on_windows ? DirectX::ask : DirectX::as_last_resort);
+  const bool unanswered = machine.devices.empty() && driver_gave_no_answer(machine);
+  describe_software_from_files(machine);
   if (common.json) {
     print(to_json(machine));
   } else {

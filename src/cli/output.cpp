@@ -25,17 +25,6 @@ string_view first_character(string_view text) {
 
 }  // namespace
 
-int exit_status(bool ok, const Findings& findings) {
-  if (ok) return exit_yes;
-  for (const Finding& finding : findings) {
-    if (finding.severity != Severity::error) continue;
-    if (starts_with(finding.code, "bad-") || finding.code == "write-failed") return exit_bad_input;
-    if (ends_with(finding.code, "-timeout") || finding.code == "probe-failed")
-      return exit_cannot_tell;
-  }
-  return exit_no;
-}
-
 int machine_status(bool ok, const Findings& findings) {
   const int status = exit_status(ok, findings);
   return status == exit_bad_input ? exit_no : status;
@@ -47,7 +36,7 @@ void print(string_view text, std::FILE* stream) {
       std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
   if (written || stream == stderr) return;
   if (errno == EPIPE) std::_Exit(exit_yes);
-  reject("write-failed", format("cannot write the output: {}", {std::strerror(errno)}),
+  reject(Code::write_failed, format("cannot write the output: {}", {std::strerror(errno)}),
          "Check where it goes, and that there is free space.");
 }
 

@@ -7,11 +7,8 @@
 
 namespace gpuprobe::detail {
 
-enum ExitStatus : int { exit_yes = 0, exit_no = 1, exit_bad_input = 2, exit_cannot_tell = 3 };
-
-/// The status for an answer: a "no" may be due to bad input, or to a driver that did not answer.
-int exit_status(bool ok, const Findings& findings);
-/// The same for an answer about the machine, whose bad settings are a "no" like any other fault.
+/// exit_status() for an answer about the machine, whose bad settings are a "no" like any other
+/// fault.
 int machine_status(bool ok, const Findings& findings);
 
 /// Writes and flushes. Ends the program quietly when the reader has gone; throws Error otherwise.

@@ -1,5 +1,5 @@
 // nvidia-smi's query interface, byte for byte. Like it, this writes errors to stdout too.
-#include "discover/query.hpp"
+#include "smi/query.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -60,7 +60,7 @@ struct Refusal {
 Strings comma_list(string_view text) {
   Strings words;
   for (; !text.empty(); text = after(text, ",")) {
-    if (text[0] != ',') append(words, until(text, ","));
+    if (text[0] != ',') words.emplace_back(until(text, ","));
   }
   return words;
 }
@@ -133,7 +133,10 @@ int print_samples(const Common& common, const QueryArguments& arguments) {
             csv_rows(sample, request, style));
     Findings news;
     for (const Finding& finding : sample.findings) {
-      if (!find_code(said, finding.code) && !common.json) add(news, finding);
+      if (!common.json && std::none_of(said.begin(), said.end(), [&](const Finding& earlier) {
+            return earlier.code == finding.code;
+          }))
+        add(news, finding);
     }
     add_all(said, news);
     status = report_failure(sample.status, news, answered || common.json);
@@ -153,9 +156,9 @@ int listing_status(const SourceReport& report) {
 
 int list_gpus(const Common& common, const QueryArguments& arguments) {
   if (common.json || arguments.interval_ms != 0)
-    reject("bad-input", "-L takes neither --json nor a loop.", "");
+    reject(Code::bad_input, "-L takes neither --json nor a loop.", "");
   if (arguments.ids)
-    reject("bad-input",
+    reject(Code::bad_input,
            "ERROR: Option -i is not valid for this command. Please run 'nvidia-smi -h' for help.",
            "");
   open_log(arguments.file);
@@ -226,7 +229,7 @@ int query_command(const Common& common, const QueryArguments& arguments) {
     print(refusal.text);
     return refusal.status;
   } catch (const Error& error) {
-    if (error.finding().code != "bad-input") throw;
+    if (!has_code(error.finding(), Code::bad_input)) throw;
     print(printable(error.what()) + "\n\n");
     return exit_bad_input;
   }

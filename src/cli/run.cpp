@@ -3,12 +3,13 @@
 
 #include "cli/commands.hpp"
 #include "decide/selection.hpp"
-#include "discover/gpus.hpp"
-#include "discover/processes.hpp"
 #include "formats/machine_json.hpp"
+#include "os/environment.hpp"
 #include "os/file.hpp"
 #include "os/process.hpp"
 #include "os/terminal.hpp"
+#include "survey/gpus.hpp"
+#include "survey/processes.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -58,7 +59,7 @@ class Usage {
     const bool ours = descends_from(process, own_process_id());
     (ours ? ours_ : strangers_).insert(process);
     if (!ours && !parent_process_id(process)) {
-      add(doubts, Severity::warning, "processes-unknown",
+      add(doubts, Code::processes_unknown,
           "a process that cannot be seen from here began to use a GPU while the command ran",
           "In a container the driver may report the host's process ids: start it with --pid=host.");
     }
@@ -108,7 +109,7 @@ std::string usage_json(const Usage& usage, int status, const Findings& findings)
 
 void complete_devices(Usage& usage, const Isolation& isolation) {
   if (usage.gpus.empty()) return;
-  const Machine machine = discover_gpus(Depth::thorough, isolation);
+  const Machine machine = survey_gpus(Depth::thorough, isolation);
   for (GpuUse& use : usage.gpus) use.device = described_in(machine, use.device);
 }
 
@@ -123,9 +124,9 @@ int run_command(const Common& common, const RunArguments& arguments) {
   Usage usage(watch->next());
   ForegroundCommand command(arguments.command);
   if (!command.error().empty()) {
-    print_findings({{"bad-input", Severity::error,
-                     format("cannot run {}: {}", {arguments.command[0], command.error()}),
-                     "Check its name and permissions."}});
+    print_findings({make_finding(
+        Code::bad_input, format("cannot run {}: {}", {arguments.command[0], command.error()}),
+        "Check its name and permissions.")});
     return command.status();
   }
   while (!command.has_ended()) usage.take(watch->next());
@@ -138,7 +139,7 @@ int run_command(const Common& common, const RunArguments& arguments) {
   if (arguments.require_gpu && usage.gpus.empty() && status == 0) {
     status = findings.empty() ? exit_no : exit_cannot_tell;
     if (status == exit_no)
-      add(findings, Severity::error, "gpu-not-used",
+      add(findings, Code::gpu_not_used,
           "the command succeeded without a GPU, and --require-gpu needs one",
           "Run `gpuprobe doctor`, and check that the program was built with GPU support.");
   }

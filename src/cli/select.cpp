@@ -20,7 +20,7 @@ std::string shell_word(string_view text) {
 // With no GPU free it hides them all, so that a careless script does not take a busy one.
 std::string export_line(const Selection& selection) {
   if (selection.api == "dml")
-    reject("bad-input", "DirectML has no variable that hides adapters",
+    reject(Code::bad_input, "DirectML has no variable that hides adapters",
            "Use --format index or torch.");
   Mask mask = mask_for(selection.devices, variable("HIP_VISIBLE_DEVICES"),
                        variable("CUDA_VISIBLE_DEVICES"));
@@ -35,10 +35,10 @@ std::string selection_text(const Selection& selection, const std::string& style)
     const Device& device = selection.devices[i];
     const int index = selection.indices[i];
     // PyTorch calls ROCm's devices cuda too.
-    append(entries,
-           style == "uuid"    ? printable(or_dash(device.uuid.empty() ? device.luid : device.uuid))
-           : style == "torch" ? format("{}:{}", {selection.api == "dml" ? "dml" : "cuda", index})
-                              : format("{}", {index}));
+    entries.push_back(
+        style == "uuid"    ? printable(or_dash(device.uuid.empty() ? device.luid : device.uuid))
+        : style == "torch" ? format("{}:{}", {selection.api == "dml" ? "dml" : "cuda", index})
+                           : format("{}", {index}));
   }
   return entries.empty() && style == "torch" ? "cpu" : join(entries, ",");
 }

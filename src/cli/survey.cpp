@@ -1,13 +1,14 @@
 #include "cli/survey.hpp"
 
-#include "discover/opencl.hpp"
-#include "discover/vulkan.hpp"
+#include "decide/machine.hpp"
+#include "devices/opencl.hpp"
+#include "devices/vulkan.hpp"
 
 namespace gpuprobe::detail {
 
-Machine survey_devices(const Common& common, DirectX directx) {
+Machine survey_for_command(const Common& common, DirectX directx) {
   const Isolation isolation = isolation_of(common);
-  Machine machine = discover_devices(isolation, common.all ? DirectX::ask : directx);
+  Machine machine = survey_devices(Depth::thorough, common.all ? DirectX::ask : directx, isolation);
   if (!common.all) return machine;
   join_other_api(machine.devices, read_vulkan(isolation, machine.findings));
   join_other_api(machine.devices, read_opencl(isolation, machine.findings));

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "discover/machine.hpp"
+#include "survey/machine.hpp"
 
 namespace gpuprobe::detail {
 
 /// With --all it asks DirectX, and also Vulkan and OpenCL, which the runtime library lacks.
-Machine survey_devices(const Common& common, DirectX directx);
+Machine survey_for_command(const Common& common, DirectX directx);
 
 }  // namespace gpuprobe::detail

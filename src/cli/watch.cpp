@@ -3,12 +3,12 @@
 
 #include "cli/commands.hpp"
 #include "decide/selection.hpp"
-#include "discover/gpus.hpp"
-#include "discover/kfd.hpp"
-#include "discover/query.hpp"
+#include "devices/kfd.hpp"
 #include "os/environment.hpp"
 #include "os/process.hpp"
 #include "os/terminal.hpp"
+#include "smi/query.hpp"
+#include "survey/gpus.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -83,9 +83,9 @@ void add_full_view(Strings& lines, const WatchedGpu& gpu, std::size_t columns) {
   const std::string title =
       format(device.temperature ? "{}  {}  {} C" : "{}  {}",
              {gpu_address(device), printable(device.name), device.temperature.value_or(0)});
-  append(lines, paint(clip(title, columns), Colour::bold));
-  append(lines, gauge("load  ", gpu.load, load_text(device), columns));
-  append(lines, gauge("memory", gpu.memory, memory_text(device), columns));
+  lines.push_back(paint(clip(title, columns), Colour::bold));
+  lines.push_back(gauge("load  ", gpu.load, load_text(device), columns));
+  lines.push_back(gauge("memory", gpu.memory, memory_text(device), columns));
 }
 
 std::string one_line_view(const WatchedGpu& gpu, std::size_t columns) {
@@ -107,7 +107,7 @@ Strings frame(const std::vector<WatchedGpu>& gpus, std::size_t columns, bool com
             Colour::dim)};
   for (const WatchedGpu& gpu : gpus) {
     if (compact) {
-      append(lines, one_line_view(gpu, columns));
+      lines.push_back(one_line_view(gpu, columns));
     } else {
       add_full_view(lines, gpu, columns);
     }
@@ -131,8 +131,7 @@ void remember(History& history, const Number& percent) {
 }
 
 Devices read_loads(const Sample& sample) {
-  Findings ignored;
-  Devices readings = read_kfd(ignored);
+  Devices readings = read_kfd().devices;
   for (const Strings& row : sample.rows) {
     Device& device = readings.emplace_back();
     device.pci_bus_id = normal_bus_id(row[0]);
@@ -165,7 +164,7 @@ void update(WatchedGpu& gpu, const Devices& readings) {
 
 int watch_command(const Common& common, double interval, int frames) {
   const Isolation isolation = isolation_of(common);
-  const Machine machine = discover_gpus(Depth::thorough, isolation);
+  const Machine machine = survey_gpus(Depth::thorough, isolation);
   std::vector<WatchedGpu> gpus;
   for (const Device& device : machine.devices) {
     if (device.parent_uuid.empty() &&

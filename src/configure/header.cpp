@@ -1,12 +1,12 @@
 #include "configure/header.hpp"
 
+#include <algorithm>
+
 #include "decide/coverage.hpp"
-#include "decide/target_words.hpp"
-#include "discover/cpu.hpp"
-#include "discover/libraries.hpp"
+#include "decide/decide.hpp"
 #include "knowledge/architectures.hpp"
 #include "knowledge/cpu_features.hpp"
-#include "os/environment.hpp"
+#include "knowledge/library_kinds.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -16,19 +16,24 @@ class HeaderSections {
  public:
   void flag(string_view name, bool value) { define(name, "bool", value ? "1" : "0"); }
   void number(string_view name, std::int64_t value) {
-    define(name, value > INT32_MAX ? "long long" : "int", Piece(value).view());
+    define(name, value > INT32_MAX ? "long long" : "int", std::to_string(value));
   }
   void text(string_view name, string_view value) {
     define(name, "const char*", format("\"{}\"", {value}));
   }
 
   void end_block(const char* placeholder) {
-    if (!block_.empty()) block_.pop_back();
-    values.set(placeholder, block_);
+    fill(placeholder, trim(block_));
     block_.clear();
   }
 
-  Settings values;
+  void fill(const char* placeholder, string_view value) {
+    const std::string mark = format("@{}@", {placeholder});
+    const std::size_t at = content.find(mark);
+    if (at != std::string::npos) content.replace(at, mark.size(), value);
+  }
+
+  std::string content;  ///< The template, as far as it is filled in.
   std::string constants;
 
  private:
@@ -45,65 +50,50 @@ void lower_to(std::int64_t& least, std::int64_t value) {
 }
 
 // The targets that the list serves; without any, the GPUs that it names.
-Targets header_targets(const Configuration& configuration) {
-  Targets served = configuration.compiled.empty()
-                       ? configuration.cuda.targets
-                       : covered_targets(configuration.compiled, configuration.cuda.targets);
+Targets header_targets(const CudaChoice& cuda) {
+  Targets served =
+      cuda.compiled.empty() ? cuda.targets : covered_targets(cuda.compiled, cuda.targets);
   if (!served.empty()) return served;
-  for (const Arch& arch : configuration.compiled) {
-    Target target;
-    target.capability = arch.capability;
-    append(served, target);
-  }
+  for (const Arch& arch : cuda.compiled) served.emplace_back(arch.capability);
   return served;
 }
 
-std::string hip_list(const Configuration& configuration) {
-  Strings names;
-  for (const std::string& entry : split(configuration.hip.value, ";")) {
-    if (is_gfx_name(entry)) append(names, entry);
-  }
-  return join(names, ";");
-}
-
-void define_software(HeaderSections& header, const Configuration& configuration,
-                     const Settings& settings) {
-  const Version& toolkit = configuration.compiler.toolkit;
-  const bool has_cuda = configuration.compiler.works;
+void define_software(HeaderSections& header, const Configuration& configuration) {
+  const Version& toolkit = configuration.facts.cuda.compiler.toolkit;
+  const bool has_cuda = configuration.answer.cuda_works;
   header.flag("has_cuda", has_cuda);
   header.number("cuda_version", has_cuda ? toolkit.major * 1000 + toolkit.minor * 10 : 0);
-  header.flag("has_hip", !configuration.hip_compiler.path.empty());
-  header.flag("has_directml", settings.is_on("HAS_DIRECTML"));
+  header.flag("has_hip", configuration.answer.hip_works);
+  header.flag("has_directml", configuration.request.has_directml);
   for (const LibraryKind& kind : library_kinds) {
-    const Library& library = configuration.libraries.*kind.member;
+    const Library& library = configuration.facts.libraries.found.*kind.member;
     const Version version =
         can_build_with(library) && library.version ? library.version : Version{0, 0, 0};
     header.flag(format("has_{}", {kind.key}), can_build_with(library));
     header.number(format("{}_version_major", {kind.key}), version.major);
     header.number(format("{}_version_minor", {kind.key}), version.minor);
-    header.number(format("{}_version_patch", {kind.key}), version.patch < 0 ? 0 : version.patch);
+    header.number(format("{}_version_patch", {kind.key}), std::max(version.patch, 0));
   }
   header.end_block("SOFTWARE");
 }
 
-void define_architectures(HeaderSections& header, const Configuration& configuration,
-                          const Build& build, const Targets& targets) {
+void define_architectures(HeaderSections& header, const Answer& answer, const Targets& targets) {
   // Code is compiled for the list's entries, whichever GPU then runs it.
-  ArchList list = configuration.compiled;
+  ArchList list = answer.cuda.compiled;
   // A list of the user's that we cannot read, such as OFF, promises nothing.
-  if (list.empty() && !configuration.cuda.users_own) {
-    for (const Target& target : targets) merge(list, {target.capability});
+  if (list.empty() && answer.cuda.source != Choice::Source::own_list) {
+    for (const Target& target : targets) merge(list, machine_code(target.arch.capability()));
   }
-  const int lowest = list.empty() ? 0 : list.front().capability;
-  header.flag("has_gpu", device_count(configuration) > 0);
-  header.number("device_count", device_count(configuration));
-  header.text("cuda_architectures", build.architectures);
-  header.text("hip_architectures", hip_list(configuration));
+  const int lowest = list.empty() ? 0 : list.front().capability.number();
+  header.flag("has_gpu", answer.device_count > 0);
+  header.number("device_count", answer.device_count);
+  header.text("cuda_architectures", cmake_text(answer.cuda.compiled));
+  header.text("hip_architectures", cmake_text(answer.hip.list));
   header.number("min_compute_capability", lowest);
-  header.number("max_compute_capability", list.empty() ? 0 : list.back().capability);
+  header.number("max_compute_capability", list.empty() ? 0 : list.back().capability.number());
   header.end_block("GPUS");
   for (const GpuFeature& feature : gpu_features)
-    header.flag(format("all_have_{}", {feature.name}), lowest >= feature.capability);
+    header.flag(format("all_have_{}", {feature.name}), lowest >= feature.capability.number());
   header.end_block("FEATURES");
 }
 
@@ -112,27 +102,30 @@ void define_limits(HeaderSections& header, const Targets& targets) {
   std::int64_t memory = -1;
   std::int64_t warp = -1;
   for (const Target& target : targets) {
-    lower_to(optin, target.shared_memory_optin.value_or(shared_memory_optin(target.capability)));
+    const bool nvidia = target.arch.is_nvidia();
+    lower_to(optin, target.shared_memory_optin.value_or(
+                        shared_memory_optin(nvidia ? target.arch.capability() : Capability())));
     lower_to(memory, target.memory.value_or(0));
-    const std::int64_t own = target.warp_size.value_or(starts_with(target.gfx, "gfx9") ? 64 : 32);
+    const std::int64_t own =
+        target.warp_size.value_or(starts_with(target.arch.text(), "gfx9") ? 64 : 32);
     warp = warp < 0 || warp == own ? own : 0;
   }
   const bool any = !targets.empty();
   header.number("warp_size", any ? warp : 0);
   header.number("max_threads_per_block", any ? 1024 : 0);
-  header.number("shared_memory_per_block", any ? shared_memory_optin(0) : 0);
+  header.number("shared_memory_per_block", any ? shared_memory_optin({}) : 0);
   header.number("shared_memory_per_block_optin", any ? optin : 0);
   header.number("min_memory_mib", any ? memory >> 20 : 0);
   header.end_block("LIMITS");
 }
 
-void define_cpu(HeaderSections& header, const Configuration& configuration,
-                const Settings& settings) {
-  const bool wanted = is_true(input(settings, "GPUPROBE_CPU_FEATURES"));
+void define_cpu(HeaderSections& header, const Configuration& configuration) {
+  const bool wanted = configuration.request.wants_cpu_features;
   header.flag("has_cpu_features", wanted);
   if (wanted) {
-    const bool local = !configuration.given.profiles && !settings.is_on("CMAKE_CROSSCOMPILING");
-    const Strings present = local ? read_cpu().features : configuration.given.cpu_features;
+    const TargetSet& named = configuration.answer.named;
+    const bool local = named.profiles == 0 && !configuration.request.platform.cross;
+    const Strings& present = local ? configuration.facts.cpu_features : named.cpu_features;
     for (const CpuFeature& feature : cpu_features)
       header.flag(format("cpu_has_{}", {feature.name}), includes(present, feature.name));
   }
@@ -141,41 +134,18 @@ void define_cpu(HeaderSections& header, const Configuration& configuration,
 
 }  // namespace
 
-Build build_of(const Configuration& configuration) {
-  Build build;
-  build.architectures = cmake_text(configuration.compiled);
-  // A CUDA program must not pass for one that runs on AMD's GPUs because ROCm is installed.
-  if (configuration.hip_wanted || !configuration.given.amd.empty() || !configuration.compiler.works)
-    build.hip_architectures = hip_list(configuration);
-  if (configuration.compiler.works) build.cuda = configuration.compiler.toolkit;
-  for (const LibraryKind& kind : library_kinds) {
-    const Library& library = configuration.libraries.*kind.member;
-    if (can_build_with(library)) build.*kind.built_with = library.version;
-  }
-  build.optional_architectures = Strings(configuration.optional_lists);
-  build.requirements = Requirements(configuration.requirements);
-  return build;
-}
-
-std::string config_header(string_view header_template, const Configuration& configuration,
-                          const Settings& settings) {
-  const Build build = build_of(configuration);
-  const Targets targets = header_targets(configuration);
+std::string config_header(string_view header_template, const Configuration& configuration) {
+  const Answer& answer = configuration.answer;
+  const Targets targets = header_targets(answer.cuda);
   HeaderSections header;
-  define_software(header, configuration, settings);
-  define_architectures(header, configuration, build, targets);
-  define_limits(header, targets.empty() ? configuration.hip.targets : targets);
-  define_cpu(header, configuration, settings);
-  header.values.set("BUILD", build_text(build));
-  header.values.set("CONSTANTS", trim(header.constants));
-
-  std::string out;
-  for (string_view rest = header_template; !rest.empty(); rest = after(rest, "@")) {
-    out += until(rest, "@");
-    rest = after(rest, "@");
-    out += header.values.get(until(rest, "@"));
-  }
-  return out;
+  header.content = header_template;
+  define_software(header, configuration);
+  define_architectures(header, answer, targets);
+  define_limits(header, targets.empty() ? answer.hip.targets : targets);
+  define_cpu(header, configuration);
+  header.fill("BUILD", build_text(build_of(configuration.request, configuration.facts, answer)));
+  header.fill("CONSTANTS", trim(header.constants));
+  return header.content;
 }
 
 }  // namespace gpuprobe::detail

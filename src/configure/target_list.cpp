@@ -1,8 +1,10 @@
 #include "configure/target_list.hpp"
 
-#include "decide/gpu_lookup.hpp"
+#include <algorithm>
+
 #include "decide/target_words.hpp"
 #include "formats/profile.hpp"
+#include "knowledge/gpu_lookup.hpp"
 #include "model/device.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
@@ -25,7 +27,7 @@ class ProfileLoader final : MachineSink {
       load_file(path, std::string(file_name(path)), true);
     }
     if (set_.profiles == before)
-      reject("bad-profile", format("the folder {} holds no profile", {path}), how_to_record);
+      reject(Code::bad_profile, format("the folder {} holds no profile", {path}), how_to_record);
   }
 
  private:
@@ -35,14 +37,14 @@ class ProfileLoader final : MachineSink {
   void load_folder(const std::string& folder, const std::string& prefix) {
     const std::string real = real_path(folder);
     if (includes(folders_, real)) return;
-    append(folders_, real);
-    append(set_.paths, folder);
+    folders_.push_back(real);
+    set_.paths.push_back(folder);
     std::string error;
     for (const std::string& name : list_directory(folder, &error)) {
       if (name[0] == '.') continue;
       const std::string path = join_path(folder, name);
       const FileType type = file_type(path);
-      const bool expected = ends_with(lower(name), ".json") || ends_with(lower(name), ".csv");
+      const bool expected = has_profile_extension(name);
       if (type == FileType::directory) {
         load_folder(path, format("{}{}/", {prefix, name}));
       } else if (type == FileType::file || (expected && type == FileType::missing)) {
@@ -50,23 +52,23 @@ class ProfileLoader final : MachineSink {
       }
     }
     if (!error.empty())
-      reject("bad-profile", format("cannot read {}: {}", {folder, error}),
+      reject(Code::bad_profile, format("cannot read {}: {}", {folder, error}),
              "Check its permissions.");
   }
 
   // A folder may hold notes and job scripts too, so only its .json and .csv files must be profiles.
   void load_file(const std::string& path, const std::string& name, bool expected) {
     if (!read_file(path, max_profile_size + 1, bytes_)) {
-      reject("bad-profile", format("cannot read {}: {}", {path, bytes_}),
+      reject(Code::bad_profile, format("cannot read {}: {}", {path, bytes_}),
              "Check the path and its permissions.");
     }
     if (!expected && bytes_.size() > max_profile_size) return;
     name_ = name == name_ ? path : name;
     reports_ = 0;
-    append(set_.paths, path);
+    set_.paths.push_back(path);
     if (read_reports(bytes_, path, *this) > 0 || !expected) return;
     const string_view first_line = until(trim(bytes_), "\r\n").substr(0, 120);
-    reject("bad-profile",
+    reject(Code::bad_profile,
            format(first_line.empty() ? "{}:1:1: the file is empty"
                                      : "{}:1:1: neither gpuprobe's JSON nor nvidia-smi's CSV is in "
                                        "it; it starts with \"{}\"",
@@ -79,8 +81,13 @@ class ProfileLoader final : MachineSink {
     label_ = label;
     const std::string name = format(reports_ > 1 ? "{}{}{}#{}" : "{}{}{}",
                                     {name_, label.empty() ? "" : ":", label, reports_});
-    const int nvidia = add_machine_targets(set_.nvidia, machine, "nvidia", name);
-    const int amd = add_machine_targets(set_.amd, machine, "amd", name);
+    const auto add_gpus = [&](Targets& targets, Vendor vendor) {
+      const Targets gpus = machine_targets(machine, vendor, name);
+      append_all(targets, gpus);
+      return count_gpus(gpus);
+    };
+    const int nvidia = add_gpus(set_.nvidia, Vendor::nvidia);
+    const int amd = add_gpus(set_.amd, Vendor::amd);
     const auto lower_to = [](int& fewest, int count) {
       if (count > 0 && (fewest == 0 || count < fewest)) fewest = count;
     };
@@ -88,20 +95,20 @@ class ProfileLoader final : MachineSink {
     lower_to(set_.devices_of_both_vendors, nvidia + amd);
     Strings common;
     for (const std::string& feature : machine.cpu.features) {
-      if (set_.profiles == 0 || includes(set_.cpu_features, feature)) append(common, feature);
+      if (set_.profiles == 0 || includes(set_.cpu_features, feature)) common.push_back(feature);
     }
-    set_.cpu_features.swap(common);
+    set_.cpu_features = common;
     ++set_.profiles;
     if (findings_.size() >= most_fleet_findings) return;
     for (const Device& device : machine.devices) {
       if (!is_nvidia(device) || device.compute_capability) continue;
-      add(findings_, Severity::warning, "gpu-unknown",
+      add(findings_, Code::gpu_unknown,
           format("the compute capability of {} on {} is unknown, so it is left out",
                  {device_label(device), name}),
           "Record the profile where the driver works, or add the architecture to the targets.");
     }
     if (nvidia + amd == 0)
-      add(findings_, Severity::warning, "no-gpu",
+      add(findings_, Severity::warning, Code::no_gpu,
           format("the profile {} has no NVIDIA or AMD GPU, or only a driver's error", {name}),
           how_to_record);
   }
@@ -143,19 +150,16 @@ class TargetListReader {
 
   // A word wins over a file of that name: a folder called "native" or "h100" is written "./h100".
   bool take_entry(const std::string& entry) {
-    const bool pathlike = until(entry, "/\\") != entry || contains(lower(entry), ".json") ||
-                          contains(lower(entry), ".csv");
-    return (!pathlike && add_target_word(set_, entry, compiler_)) || take_path(entry);
+    return (!looks_like_path(entry) && add_target_word(set_, entry, compiler_)) || take_path(entry);
   }
 
   // "A100 RTX 6000 Ada 8.6" is three entries: each is the longest run of words that means
   // something.
   void read_words(const std::string& part) {
-    if (until(part, "/\\") != part && take_path(part)) return;
+    if (looks_like_path(part) && take_path(part)) return;
     const Strings words = split(part, " \t");
     for (std::size_t first = 0; first < words.size();) {
-      std::size_t end =
-          words.size() < first + most_words_in_entry ? words.size() : first + most_words_in_entry;
+      std::size_t end = std::min(words.size(), first + most_words_in_entry);
       while (end > first && !take_run(words, first, end)) --end;
       if (end == first) reject_target(run_of(words, suspect_start(words, first), words.size()));
       first = end;
@@ -167,7 +171,7 @@ class TargetListReader {
     try {
       return take_entry(run_of(words, first, end));
     } catch (const Error& error) {
-      const bool longer = end < words.size() && error.finding().code == "bad-target";
+      const bool longer = end < words.size() && has_code(error.finding(), Code::bad_target);
       if (longer && !similar_names(run_of(words, first, end + 1)).empty())
         reject_target(run_of(words, first, end + 1));
       throw;
@@ -197,7 +201,7 @@ TargetSet read_target_list(string_view text, const Strings& folders, const Compi
                            Findings& findings) {
   TargetSet set = TargetListReader(folders, compiler, findings).read(text);
   if (set.nvidia.empty() && set.amd.empty() && !set.native && !set.portable) {
-    reject(set.profiles ? "bad-profile" : "bad-target",
+    reject(set.profiles ? Code::bad_profile : Code::bad_target,
            format("the targets \"{}\" hold no GPU", {text}),
            "Name a GPU, or record the profile on a machine that has one.");
   }

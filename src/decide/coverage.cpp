@@ -9,12 +9,14 @@ namespace {
 
 using Outcome = Coverage::Outcome;
 
-constexpr int orin_capability = 87;
+constexpr Capability orin_capability = sm(87);
 
-bool same_major_and_not_older(int code, int gpu) { return code / 10 == gpu / 10 && code <= gpu; }
+bool same_major_and_not_older(Capability code, Capability gpu) {
+  return code.major == gpu.major && code <= gpu;
+}
 
 // The rule for `a` and `f`, which holds for machine code and PTX alike.
-bool suffixed_fits(const Arch& code, int gpu) {
+bool suffixed_fits(const Arch& code, Capability gpu) {
   if (code.capability == gpu) return true;
   return code.suffix == 'f' && same_major_and_not_older(code.capability, gpu) && !is_tegra(gpu) &&
          !is_tegra(code.capability);
@@ -24,8 +26,7 @@ Coverage through_driver(Outcome outcome, const Provenance& provenance, const Ver
   if (!driver) return {outcome, {}};
   if (outcome == Outcome::jit && driver < provenance.ptx_needs)
     return {Outcome::ptx_too_new, provenance.ptx_needs};
-  // Within a major version, machine code from a newer toolkit runs on an older driver.
-  if (driver.major < provenance.toolkit.major)
+  if (driver_is_too_old(driver, provenance.toolkit))
     return {Outcome::driver_too_old, {provenance.toolkit.major, 0}};
   if (provenance.zstd && driver < first_cuda_with_zstd)
     return {Outcome::compression, first_cuda_with_zstd};
@@ -34,7 +35,11 @@ Coverage through_driver(Outcome outcome, const Provenance& provenance, const Ver
 
 }  // namespace
 
-Fit real_fit(const Arch& code, int gpu, const Version& toolkit) {
+bool driver_is_too_old(const Version& driver, const Version& toolkit) {
+  return driver && driver.major < toolkit.major;
+}
+
+Fit real_fit(const Arch& code, Capability gpu, const Version& toolkit) {
   if (code.capability == gpu) return Fit::yes;
   if (code.capability == renumbered(gpu)) return Fit::unconfirmed;
   if (code.suffix) return suffixed_fits(code, gpu) ? Fit::yes : Fit::no;
@@ -45,26 +50,25 @@ Fit real_fit(const Arch& code, int gpu, const Version& toolkit) {
   return doubtful ? Fit::unconfirmed : Fit::yes;
 }
 
-bool ptx_fits(const Arch& code, int gpu) {
+bool ptx_fits(const Arch& code, Capability gpu) {
   if (!code.suffix) return code.capability <= gpu;
   return suffixed_fits(code, gpu) || (code.capability == renumbered(gpu) && code.capability < gpu);
 }
 
-Fit gfx_fit(string_view code, string_view gpu) {
-  const string_view processor = until(gpu, ":");
-  bool matches = until(code, ":") == processor;
+Fit gfx_fit(const Gfx& code, const Gfx& gpu) {
+  bool matches = code.processor() == gpu.processor();
   bool known = false;
   for (const AmdGpus& row : amd_gpus) {
-    if (processor != row.gfx) continue;
+    if (gpu.processor() != row.gfx) continue;
     known = true;
-    matches |= until(code, ":") == row.generic;
+    matches |= code.processor() == row.generic;
   }
-  if (!matches) return !known && contains(code, "generic") ? Fit::unconfirmed : Fit::no;
+  if (!matches) return !known && contains(code.name, "generic") ? Fit::unconfirmed : Fit::no;
   // Code for "xnack+" needs the GPU to be in that mode, which the kernel does not show.
   Fit fit = Fit::yes;
-  for (const std::string& mode : split(after(code, ":"), ":")) {
-    if (contains(gpu, mode)) continue;
-    if (contains(gpu, until(mode, "+-"))) return Fit::no;
+  for (const std::string& mode : code.modes()) {
+    if (contains(gpu.name, mode)) continue;
+    if (contains(gpu.name, until(mode, "+-"))) return Fit::no;
     fit = Fit::unconfirmed;
   }
   return fit;
@@ -90,21 +94,25 @@ Verdict verdict_of(const Coverage& coverage) {
   return coverage.outcome <= Outcome::compression ? Verdict::unknown : Verdict::fails;
 }
 
+bool may_run(const Coverage& coverage) { return may_run(verdict_of(coverage)); }
+
 void keep_better(Coverage& best, const Coverage& other) {
   if (other.outcome < best.outcome) best = other;
 }
 
 Coverage cover(const Arch& code, const Provenance& provenance, const Target& target) {
   Coverage best;
-  const Fit fit = code.real ? real_fit(code, target.capability, provenance.toolkit) : Fit::no;
+  if (!target.arch.is_nvidia()) return best;
+  const Capability gpu = target.arch.capability();
+  const Fit fit = code.real ? real_fit(code, gpu, provenance.toolkit) : Fit::no;
   if (fit != Fit::no) {
     best = target.jit_forced
                ? Coverage{Outcome::jit_forced, {}}
                : through_driver(fit == Fit::yes ? Outcome::real : Outcome::unconfirmed, provenance,
                                 target.driver.cuda);
   }
-  if (code.ptx && ptx_fits(code, target.capability)) {
-    keep_better(best, target.jit_disabled_by
+  if (code.ptx && ptx_fits(code, gpu)) {
+    keep_better(best, !target.jit_disabled_by.empty()
                           ? Coverage{Outcome::jit_disabled, {}}
                           : through_driver(Outcome::jit, provenance, target.driver.cuda));
   }
@@ -117,13 +125,14 @@ Coverage cover(const ArchList& list, const Provenance& provenance, const Target&
   return best;
 }
 
-Coverage cover_gfx(const Strings& list, const Target& target) {
+Coverage cover(const GfxList& list, const Target& target) {
   Coverage best;
-  for (const std::string& code : list) {
-    const Fit fit = gfx_fit(code, target.gfx);
+  if (target.arch.is_nvidia()) return best;
+  for (const Gfx& code : list) {
+    const Fit fit = gfx_fit(code, target.arch.gfx());
     if (fit != Fit::no)
       keep_better(best, {fit == Fit::yes ? Outcome::real : Outcome::unconfirmed, {}});
-    if (code == "amdgcnspirv") keep_better(best, {Outcome::unconfirmed, {}});
+    if (code.name == "amdgcnspirv") keep_better(best, {Outcome::unconfirmed, {}});
   }
   return best;
 }
@@ -131,70 +140,79 @@ Coverage cover_gfx(const Strings& list, const Target& target) {
 Targets covered_targets(const ArchList& list, const Targets& targets) {
   Targets covered;
   for (const Target& target : targets) {
-    if (verdict_of(cover(list, {}, target)) != Verdict::fails) append(covered, target);
+    if (may_run(cover(list, {}, target))) covered.push_back(target);
   }
   return covered;
 }
 
 std::string rebuild_advice(const Target& target) {
-  if (!target.capability) {
+  if (!target.arch.is_nvidia()) {
     return format("Rebuild with -DCMAKE_HIP_ARCHITECTURES={}, or add that to the list.",
-                  {target.gfx});
+                  {target.arch.text()});
   }
-  std::string advice = format(
-      "Rebuild with -DCMAKE_CUDA_ARCHITECTURES={}, or add that to the list.", {target.capability});
-  const Architecture* known = find_architecture(target.capability);
+  std::string advice =
+      format("Rebuild with -DCMAKE_CUDA_ARCHITECTURES={}, or add that to the list.",
+             {target.arch.capability().number()});
+  const Architecture* known = find_architecture(target.arch.capability());
   if (!known) return advice;
   return known->last_toolkit
-             ? format("{} Toolkit {} is the last that can.", {advice, known->last_toolkit})
-             : format("{} Toolkits from {} on can.", {advice, known->first_toolkit});
+             ? format("{} CUDA {} is the last toolkit that supports this GPU.",
+                      {advice, known->last_toolkit})
+             : format("{} That needs CUDA {} or newer.", {advice, known->first_toolkit});
 }
 
-void explain(Findings& findings, const Coverage& coverage, const Target& target,
-             string_view subject, string_view built) {
+std::optional<Finding> explain(const Coverage& coverage, const Target& target, string_view subject,
+                               string_view built, string_view advice) {
+  const std::string gpu = target_label(target);
   const std::string driver = driver_label(target.driver);
   const std::string newer = driver_needed_for(coverage.needs);
-  const auto report = [&](const char* code, string_view problem, string_view fix) {
-    add(findings, verdict_of(coverage) == Verdict::fails ? Severity::error : Severity::warning,
-        code, format("{} ({}) {}", {subject, built, problem}), fix);
+  const auto finding = [&](Code code, string_view problem, string_view fix) {
+    return with_severity(make_finding(code, format("{} ({}) {}", {subject, built, problem}), fix),
+                         may_run(coverage) ? Severity::warning : Severity::error);
   };
-  const std::string gpu = target_label(target);
   switch (coverage.outcome) {
     case Outcome::real:
-    case Outcome::jit: return;
+    case Outcome::jit: break;
     case Outcome::unconfirmed:
-      return report("coverage-unconfirmed",
-                    format("may run on {}, but its vendor does not promise that", {gpu}),
-                    rebuild_advice(target));
+      return finding(Code::coverage_unconfirmed,
+                     format("may run on {}, but its vendor does not promise that", {gpu}), advice);
     case Outcome::compression:
-      return report("driver-too-old",
-                    format("is compressed with zstd, which is reported to need {}; {} has {}",
-                           {newer, gpu, driver}),
-                    format("Install {}, or rebuild with nvcc's --compress-mode=speed.", {newer}));
+      return finding(Code::driver_too_old,
+                     format("is compressed with zstd, which is reported to need {}; {} has {}",
+                            {newer, gpu, driver}),
+                     format("Install {}, or rebuild with nvcc's --compress-mode=speed.", {newer}));
     case Outcome::driver_too_old:
-      return report("driver-too-old",
-                    format("is built with CUDA {}, which needs {}; {} has {}",
-                           {coverage.needs.major, newer, gpu, driver}),
-                    format("Install {}, or build with a CUDA {} toolkit.",
-                           {newer, target.driver.cuda.major}));
+      return explain_old_driver(
+          format("{} ({}) is built with CUDA {}, which", {subject, built, coverage.needs.major}),
+          coverage.needs, target);
     case Outcome::ptx_too_new:
-      return report("ptx-too-new",
-                    format("reaches {} only through PTX from CUDA {}, which {} cannot compile",
-                           {gpu, coverage.needs, driver}),
-                    format("{} Or install {}.", {rebuild_advice(target), newer}));
+      return finding(Code::ptx_too_new,
+                     format("reaches {} only through PTX from CUDA {}, which {} cannot compile",
+                            {gpu, coverage.needs, driver}),
+                     format("{} Or install {}.", {advice, newer}));
     case Outcome::jit_disabled:
-      return report("jit-disabled",
-                    format("reaches {} only through PTX, and {} forbids compiling that",
-                           {gpu, target.jit_disabled_by}),
-                    format("Unset {}. Or: {}", {target.jit_disabled_by, rebuild_advice(target)}));
+      return finding(Code::jit_disabled,
+                     format("reaches {} only through PTX, and {} forbids compiling that",
+                            {gpu, target.jit_disabled_by}),
+                     format("Unset {}. Or: {}", {target.jit_disabled_by, advice}));
     case Outcome::jit_forced:
-      return report(
-          "no-kernel-image",
+      return finding(
+          Code::no_kernel_image,
           format("has no PTX for {}, and CUDA_FORCE_PTX_JIT forbids its machine code", {gpu}),
           "Unset CUDA_FORCE_PTX_JIT.");
     case Outcome::no_image:
-      return report("no-kernel-image", format("has no code for {}", {gpu}), rebuild_advice(target));
+      return finding(Code::no_kernel_image, format("has no code for {}", {gpu}), advice);
   }
+  return {};
+}
+
+Finding explain_old_driver(string_view subject, const Version& toolkit, const Target& target) {
+  const std::string newer = driver_needed_for({toolkit.major, 0});
+  return make_finding(
+      Code::driver_too_old,
+      format("{} needs {}, but {} has {}",
+             {subject, newer, target_label(target), driver_label(target.driver)}),
+      format("Install {}, or build with a CUDA {} toolkit.", {newer, target.driver.cuda.major}));
 }
 
 }  // namespace gpuprobe::detail

@@ -1,8 +1,7 @@
 // Which code runs on which GPU. The planner, `gpuprobe check` and verify() all ask here.
 #pragma once
 
-#include <gpuprobe/build.hpp>
-
+#include "decide/acceptance.hpp"
 #include "model/device_code.hpp"
 #include "model/finding.hpp"
 #include "model/target.hpp"
@@ -12,11 +11,16 @@ namespace gpuprobe::detail {
 enum class Fit { no, unconfirmed, yes };
 
 /// Whether machine code built for `code` runs on a GPU. `toolkit` may be unknown.
-Fit real_fit(const Arch& code, int gpu, const Version& toolkit);
+Fit real_fit(const Arch& code, Capability gpu, const Version& toolkit);
 /// Whether PTX written for `code` can be compiled for a GPU, by a driver that is new enough.
-bool ptx_fits(const Arch& code, int gpu);
+bool ptx_fits(const Arch& code, Capability gpu);
 /// Whether an AMD code object ("gfx90a:xnack-", "gfx11-generic") runs on a GPU.
-Fit gfx_fit(string_view code, string_view gpu);
+Fit gfx_fit(const Gfx& code, const Gfx& gpu);
+
+/// Whether a driver that implements CUDA `driver` cannot run what `toolkit` builds. Within a major
+/// version, a newer toolkit's machine code runs on an older driver. An unknown driver is not too
+/// old.
+bool driver_is_too_old(const Version& driver, const Version& toolkit);
 
 /// What code asks of the driver.
 struct Provenance {
@@ -46,11 +50,12 @@ struct Coverage {
 };
 
 Verdict verdict_of(const Coverage& coverage);
+bool may_run(const Coverage& coverage);
 void keep_better(Coverage& best, const Coverage& other);
 
 Coverage cover(const Arch& code, const Provenance& provenance, const Target& target);
 Coverage cover(const ArchList& list, const Provenance& provenance, const Target& target);
-Coverage cover_gfx(const Strings& list, const Target& target);
+Coverage cover(const GfxList& list, const Target& target);
 
 /// Those on which `list` does not fail, whatever their drivers.
 Targets covered_targets(const ArchList& list, const Targets& targets);
@@ -59,8 +64,11 @@ Targets covered_targets(const ArchList& list, const Targets& targets);
 std::string rebuild_advice(const Target& target);
 
 /// Why `subject`, which holds the architectures `built`, does not surely run on `target`: an error
-/// when it fails, a warning when that is unknown. Adds nothing when it runs.
-void explain(Findings& findings, const Coverage& coverage, const Target& target,
-             string_view subject, string_view built);
+/// when it fails, a warning when that is unknown. Empty when it runs. `advice` says how to build
+/// for `target`.
+std::optional<Finding> explain(const Coverage& coverage, const Target& target, string_view subject,
+                               string_view built, string_view advice);
+/// `driver-too-old`, for a `subject` that was built with `toolkit`.
+Finding explain_old_driver(string_view subject, const Version& toolkit, const Target& target);
 
 }  // namespace gpuprobe::detail

@@ -12,9 +12,9 @@ DeviceLink link_on(const Container& result, const Target& target) {
   const Provenance provenance{container_toolkit(result), {}, false};
   DeviceLink link;
   for (const Image& image : result.images) {
-    const Coverage coverage =
-        cover({image.capability, image.suffix, true, false}, provenance, target);
-    if (image.kind != Image::Kind::sass || verdict_of(coverage) == Verdict::fails) continue;
+    if (image.kind != Image::Kind::sass) continue;
+    const Coverage coverage = cover(entry_of(image), provenance, target);
+    if (!may_run(coverage)) continue;
     if (!link.taken || image.capability > link.taken->capability ||
         (image.capability == link.taken->capability && image.suffix == 'a'))
       link = {&image, coverage};
@@ -42,10 +42,11 @@ std::vector<DeviceLink> links_on(const DeviceCode& code, const Target& target) {
 
 bool link_keeps(const Container& input, const Image& result) {
   return std::any_of(input.images.begin(), input.images.end(), [&result](const Image& image) {
-    const Arch code{image.capability, image.suffix};
     if (image.kind == Image::Kind::opaque_nvidia) return true;
-    if (image.kind == Image::Kind::sass) return real_fit(code, result.capability, {}) != Fit::no;
-    return ptx_fits(code, result.capability) && (image.suffix != 'a' || result.suffix == 'a');
+    const Arch code = entry_of(image);
+    const Capability linked_for = entry_of(result).capability;
+    if (image.kind == Image::Kind::sass) return real_fit(code, linked_for, {}) != Fit::no;
+    return ptx_fits(code, linked_for) && (image.suffix != 'a' || result.suffix == 'a');
   });
 }
 

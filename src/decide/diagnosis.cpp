@@ -12,10 +12,10 @@ constexpr const char* pass_gpus_in =
     "the host), podman run --device nvidia.com/gpu=all, apptainer run --nv, or nvidia.com/gpu in a "
     "pod's limits. An image build has no GPU.";
 
-class Diagnosis {
+class CauseFinder {
  public:
-  Diagnosis(const SourceReport& cuda, const SourceReport& nvml, const Devices& devices,
-            const Evidence& evidence)
+  CauseFinder(const SourceReport& cuda, const SourceReport& nvml, const Devices& devices,
+              const Evidence& evidence)
       : cuda_(cuda), nvml_(nvml), devices_(devices), evidence_(evidence) {
     for (const Device& device : devices) {
       if (!is_nvidia(device)) continue;
@@ -25,22 +25,32 @@ class Diagnosis {
     }
   }
 
-  Findings run() {
-    check_cards();
-    const bool cards_at_fault = !findings_.empty();
-    if (!usable_) check_library() || cards_at_fault || check_system() || check_presence();
-    const Severity ceiling = usable_ ? Severity::warning : Severity::error;
-    add_all(findings_, cuda_.findings, ceiling);
-    add_all(findings_, nvml_.findings, ceiling);
-    if (usable_) check_nvml();
-    if (usable_) note_hidden();
-    return findings_;
+  [[nodiscard]] Findings run() const {
+    Findings causes = faults_of_cards();
+    if (!usable_) add(causes, root_cause(!causes.empty()));
+    add_all(causes, cuda_.findings);
+    add_all(causes, nvml_.findings);
+    if (usable_) add(causes, fault_of_nvml());
+    if (usable_) add(causes, hidden_gpus());
+    Findings findings;
+    add_all(findings, causes, usable_ ? Severity::warning : Severity::error);
+    return findings;
   }
 
  private:
-  bool report(const char* code, string_view message, string_view fix) {
-    add(findings_, usable_ ? Severity::warning : Severity::error, code, message, fix);
-    return true;
+  using Cause = std::optional<Finding>;
+
+  static Finding cause(Code code, string_view message, string_view fix) {
+    return with_severity(make_finding(code, message, fix), Severity::error);
+  }
+
+  // From the library down to the cards: the first fault hides those behind it.
+  [[nodiscard]] Cause root_cause(bool cards_at_fault) const {
+    if (cuda_.state == SourceReport::State::faulted) return {};  // It has its own finding.
+    if (Cause found = fault_of_library()) return found;
+    if (cards_at_fault) return {};
+    if (Cause found = fault_of_system()) return found;
+    return what_is_missing();
   }
 
   [[nodiscard]] std::string cuda_failure() const {
@@ -57,93 +67,95 @@ class Diagnosis {
     return format("Remove it, or its folder, from {}.", {evidence_.library_variable});
   }
 
-  void check_cards() {
+  [[nodiscard]] Findings faults_of_cards() const {
+    Findings findings;
     for (const Device& device : devices_) {
       if (!is_nvidia(device) || device.usable) continue;
       const std::string card = format("{} at {}", {device_label(device), device.pci_bus_id});
       const std::string& bound = device.kernel_driver;
       if (!bound.empty() && !starts_with(bound, "nvidia")) {
-        report("wrong-kernel-driver",
-               format("{} is bound to the kernel driver {}; CUDA needs nvidia", {card, bound}),
-               starts_with(bound, "vfio") || bound == "pci-stub"
-                   ? "The card is reserved for a virtual machine. Use it there, or take its id out "
-                     "of the vfio-pci options and reboot."
-                   : "Install NVIDIA's driver, blacklist the other module, rebuild the initramfs "
-                     "and reboot.");
-      } else if (capability_number(device.compute_capability) >= first_needing_open_module &&
+        add(findings, Code::wrong_kernel_driver,
+            format("{} is bound to the kernel driver {}; CUDA needs nvidia", {card, bound}),
+            starts_with(bound, "vfio") || bound == "pci-stub"
+                ? "The card is reserved for a virtual machine. Use it there, or take its id out "
+                  "of the vfio-pci options and reboot."
+                : "Install NVIDIA's driver, blacklist the other module, rebuild the initramfs "
+                  "and reboot.");
+      } else if (capability_of(device.compute_capability) >= first_needing_open_module &&
                  !device.nvml_index && !device.cuda_index && !device.integrated &&
                  !evidence_.kernel_module.empty() && !evidence_.open_module) {
-        report("open-module-required",
-               format("{} needs the open kernel module, but the proprietary {} is loaded",
-                      {card, evidence_.kernel_module}),
-               "Install the driver's open variant (nvidia-open, or a package ending in -open) and "
-               "reboot.");
+        add(findings, Code::open_module_required,
+            format("{} needs the open kernel module, but the proprietary {} is loaded",
+                   {card, evidence_.kernel_module}),
+            "Install the driver's open variant (nvidia-open, or a package ending in -open) and "
+            "reboot.");
       } else if (device.cuda_index && cuda_.state == SourceReport::State::answered) {
-        report("gpu-unavailable", format("{} is in the compute mode Prohibited", {card}),
-               "An administrator can allow its use with: nvidia-smi -c DEFAULT");
+        add(findings, Code::gpu_unavailable, format("{} is in the compute mode Prohibited", {card}),
+            "An administrator can allow its use with: nvidia-smi -c DEFAULT");
       }
     }
+    return findings;
   }
 
   // Faults of the libcuda that was loaded.
-  bool check_library() {
+  [[nodiscard]] Cause fault_of_library() const {
     const std::string& library = cuda_.driver.library;
-    if (cuda_.state == SourceReport::State::faulted) return true;  // It has its own finding.
+
     if (cuda_.status == cuda_status::stub_library) {
-      return report("stub-driver",
-                    format("{} is the toolkit's stub, which is only for linking; the driver's own "
-                           "libcuda is needed",
-                           {library}),
-                    remove_library_advice());
+      return cause(Code::stub_driver,
+                   format("{} is the toolkit's stub, which is only for linking; the driver's own "
+                          "libcuda is needed",
+                          {library}),
+                   remove_library_advice());
     }
     if (cuda_.status == cuda_status::not_initialized) {
-      return report(
-          "forked-after-init",
+      return cause(
+          Code::forked_after_init,
           format("{}: this process was forked after its parent initialised CUDA", {cuda_failure()}),
           "Fork before the first CUDA call, or start workers with exec or spawn.");
     }
     if (evidence_.wsl && cuda_.state == SourceReport::State::failed &&
         !contains(library, "/wsl/")) {
-      return report("driver-shadowed",
-                    format("{} is a Linux driver, and hides WSL's in /usr/lib/wsl/lib", {library}),
-                    "Uninstall the Linux driver packages; WSL uses the Windows driver.");
+      return cause(Code::driver_shadowed,
+                   format("{} is a Linux driver, and hides WSL's in /usr/lib/wsl/lib", {library}),
+                   "Uninstall the Linux driver packages; WSL uses the Windows driver.");
     }
     const bool mismatch = cuda_.status == cuda_status::driver_mismatch;
     if (cuda_.status == cuda_status::compat_not_supported ||
         (mismatch && contains(library, "compat"))) {
-      return report("driver-shadowed",
-                    format("{}: this forward-compatibility library hides the host's driver, and "
-                           "does not support this GPU or kernel module",
-                           {cuda_failure()}),
-                    format("{} Or upgrade the host's driver.", {remove_library_advice()}));
+      return cause(Code::driver_shadowed,
+                   format("{}: this forward-compatibility library hides the host's driver, and "
+                          "does not support this GPU or kernel module",
+                          {cuda_failure()}),
+                   format("{} Or upgrade the host's driver.", {remove_library_advice()}));
     }
-    if (!mismatch && nvml_.status != nvml_status::version_mismatch) return false;
+    if (!mismatch && nvml_.status != nvml_status::version_mismatch) return {};
     const auto known = [](const std::string& v) {
       return v.empty() ? "version unknown" : v.c_str();
     };
-    return report("driver-mismatch",
-                  format("the loaded kernel module ({}) and the driver's libraries ({}) differ; {}",
-                         {known(evidence_.kernel_module), known(evidence_.library_version),
-                          mismatch ? cuda_failure().c_str() : "NVML gave error 18"}),
-                  "Reboot, to load the module that was installed with the libraries. If that does "
-                  "not help, reinstall the driver.");
+    return cause(Code::driver_mismatch,
+                 format("the loaded kernel module ({}) and the driver's libraries ({}) differ; {}",
+                        {known(evidence_.kernel_module), known(evidence_.library_version),
+                         mismatch ? cuda_failure().c_str() : "NVML gave error 18"}),
+                 "Reboot, to load the module that was installed with the libraries. If that does "
+                 "not help, reinstall the driver.");
   }
 
   // Faults between a working libcuda and the cards.
-  bool check_system() {
+  [[nodiscard]] Cause fault_of_system() const {
     const bool nvml_denied =
         nvml_.status == nvml_status::no_permission || nvml_.status == nvml_status::operating_system;
-    if (evidence_.mask_set && card_ && all_hidden_ && cuda_sees_nothing()) {
-      return report("devices-hidden",
-                    format("CUDA_VISIBLE_DEVICES=\"{}\" hides every GPU, such as {}",
-                           {evidence_.mask, device_label(*card_)}),
-                    "Unset it, or list valid indices or UUIDs, each once. Under a scheduler, ask "
-                    "for a GPU (srun --gpus=1).");
+    if (evidence_.mask && card_ && all_hidden_ && cuda_sees_nothing()) {
+      return cause(Code::devices_hidden,
+                   format("CUDA_VISIBLE_DEVICES=\"{}\" hides every GPU, such as {}",
+                          {*evidence_.mask, device_label(*card_)}),
+                   "Unset it, or list valid indices or UUIDs, each once. Under a scheduler, ask "
+                   "for a GPU (srun --gpus=1).");
     }
-    if (cuda_.state == SourceReport::State::absent) return false;
+    if (cuda_.state == SourceReport::State::absent) return {};
     if (!evidence_.denied_node.empty() || nvml_denied) {
-      return report(
-          "permission-denied",
+      return cause(
+          Code::permission_denied,
           format("this process may not open {}",
                  {evidence_.denied_node.empty() ? "/dev/nvidia*" : evidence_.denied_node.c_str()}),
           evidence_.container
@@ -153,23 +165,23 @@ class Diagnosis {
                 "a scheduler, ask for a GPU.");
     }
     if (cuda_.status == cuda_status::system_not_ready) {
-      return report("fabric-not-ready",
-                    format("{}: the NVSwitch fabric is not ready", {cuda_failure()}),
-                    "Start nvidia-fabricmanager, in the same version as the driver.");
+      return cause(Code::fabric_not_ready,
+                   format("{}: the NVSwitch fabric is not ready", {cuda_failure()}),
+                   "Start nvidia-fabricmanager, in the same version as the driver.");
     }
     if (cuda_.status == cuda_status::operating_system) {
-      return report("permission-denied",
-                    format("{}: the system blocked a call that the driver needs", {cuda_failure()}),
-                    "Relax the sandbox (seccomp, Landlock) that this process runs in.");
+      return cause(Code::permission_denied,
+                   format("{}: the system blocked a call that the driver needs", {cuda_failure()}),
+                   "Relax the sandbox (seccomp, Landlock) that this process runs in.");
     }
-    if (cuda_.status != cuda_status::unknown || cuda_.failed_call != "cuInit") return false;
-    return report("uvm-unavailable",
-                  format("{}, and /dev/nvidia-uvm {}",
-                         {cuda_failure(), evidence_.uvm == Evidence::Node::missing ? "is missing"
-                                          : evidence_.uvm == Evidence::Node::broken
-                                              ? "does not open"
-                                              : "may be stale, as after a suspend"}),
-                  "Reload the module (sudo rmmod nvidia_uvm; sudo modprobe nvidia_uvm) or reboot.");
+    if (cuda_.status != cuda_status::unknown || cuda_.failed_call != "cuInit") return {};
+    return cause(Code::uvm_unavailable,
+                 format("{}, and /dev/nvidia-uvm {}",
+                        {cuda_failure(), evidence_.uvm == Evidence::Node::missing ? "is missing"
+                                         : evidence_.uvm == Evidence::Node::broken
+                                             ? "does not open"
+                                             : "may be stale, as after a suspend"}),
+                 "Reload the module (sudo rmmod nvidia_uvm; sudo modprobe nvidia_uvm) or reboot.");
   }
 
   [[nodiscard]] bool cuda_sees_nothing() const {
@@ -178,51 +190,56 @@ class Diagnosis {
   }
 
   // What is missing altogether.
-  bool check_presence() {
+  [[nodiscard]] Finding what_is_missing() const {
     const bool absent = cuda_.state == SourceReport::State::absent;
     if (!absent && !cuda_sees_nothing()) {
-      return report(
-          "driver-error", cuda_failure(),
+      return cause(
+          Code::driver_error, cuda_failure(),
           "Look for NVRM messages in the kernel log (dmesg). Reboot, or reinstall the driver.");
     }
+    // WSL has no PCI bus to look at, so only DirectX can say that its GPU is another vendor's.
+    if (!card_ && evidence_.wsl && evidence_.directx_answered)
+      return cause(Code::no_gpu, "no NVIDIA GPU was found",
+                   "If one is installed, install NVIDIA's driver in Windows.");
     if (!card_ && !evidence_.wsl && evidence_.kernel_module.empty()) {
       for (const Device& device : devices_) {
         if (!includes(device.apis, "kfd")) continue;
-        add(findings_, Severity::note, "no-gpu",
-            "no NVIDIA GPU was found, so CUDA programs will not run", "");
-        return true;
+        return with_severity(
+            make_finding(Code::no_gpu, "no NVIDIA GPU was found, so CUDA programs will not run",
+                         ""),
+            Severity::note);
       }
-      return report("no-gpu", "no NVIDIA GPU was found",
-                    evidence_.container ? pass_gpus_in
-                                        : "If one is installed, check that the firmware enables it "
-                                          "and that a virtual machine passes it through.");
+      return cause(Code::no_gpu, "no NVIDIA GPU was found",
+                   evidence_.container ? pass_gpus_in
+                                       : "If one is installed, check that the firmware enables it "
+                                         "and that a virtual machine passes it through.");
     }
     const std::string card = card_ ? device_label(*card_) : "a GPU";
     if (absent) {
-      return report(
-          "no-driver",
+      return cause(
+          Code::no_driver,
           format("{} is present, but the CUDA driver does not load ({})", {card, cuda_.load_error}),
           missing_driver_advice());
     }
     if (evidence_.kernel_module.empty() && nvml_.state != SourceReport::State::answered &&
         !evidence_.jetson) {
-      return report("no-driver",
-                    format("{} is present and {} loads, but no kernel driver answers",
-                           {card, cuda_.driver.library}),
-                    evidence_.container || evidence_.wsl
-                        ? missing_driver_advice()
-                        : "Load it (sudo modprobe nvidia). If that fails, rebuild it for this "
-                          "kernel (dkms), and sign it when Secure Boot is on.");
+      return cause(Code::no_driver,
+                   format("{} is present and {} loads, but no kernel driver answers",
+                          {card, cuda_.driver.library}),
+                   evidence_.container || evidence_.wsl
+                       ? missing_driver_advice()
+                       : "Load it (sudo modprobe nvidia). If that fails, rebuild it for this "
+                         "kernel (dkms), and sign it when Secure Boot is on.");
     }
     if (cuda_.incomplete || nvml_.incomplete) {
-      return report("gpu-lost", format("{} is present, but CUDA cannot reach it", {card}),
-                    "Look for Xid errors in the kernel log (dmesg), and reboot.");
+      return cause(Code::gpu_lost, format("{} is present, but CUDA cannot reach it", {card}),
+                   "Look for Xid errors in the kernel log (dmesg), and reboot.");
     }
-    return report("driver-error", format("{} is present, but CUDA lists no device", {card}),
-                  evidence_.container
-                      ? pass_gpus_in
-                      : "Look for NVRM messages in the kernel log (dmesg): the driver may not "
-                        "support this GPU. With MIG enabled, create an instance.");
+    return cause(Code::driver_error, format("{} is present, but CUDA lists no device", {card}),
+                 evidence_.container
+                     ? pass_gpus_in
+                     : "Look for NVRM messages in the kernel log (dmesg): the driver may not "
+                       "support this GPU. With MIG enabled, create an instance.");
   }
 
   [[nodiscard]] std::string missing_driver_advice() const {
@@ -237,28 +254,31 @@ class Diagnosis {
            "it.";
   }
 
-  void check_nvml() {
-    if (nvml_.state != SourceReport::State::failed) return;
+  [[nodiscard]] Cause fault_of_nvml() const {
+    if (nvml_.state != SourceReport::State::failed) return {};
     const bool mismatch = nvml_.status == nvml_status::version_mismatch;
-    report(mismatch                                     ? "driver-mismatch"
-           : nvml_.status == nvml_status::no_permission ? "permission-denied"
-                                                        : "driver-error",
-           format("CUDA works, but {} in {} gave error {}, so load, free memory and processes are "
-                  "unknown",
-                  {nvml_.failed_call, nvml_.driver.library, nvml_.status}),
-           mismatch ? "That library and the kernel module are of different versions. Reboot, or "
-                      "remove the stray copy."
-                    : "Check that nvidia-smi works for this user, and look for a stray copy of "
-                      "that library.");
+    return cause(
+        mismatch                                     ? Code::driver_mismatch
+        : nvml_.status == nvml_status::no_permission ? Code::permission_denied
+                                                     : Code::driver_error,
+        format("CUDA works, but {} in {} gave error {}, so load, free memory and processes are "
+               "unknown",
+               {nvml_.failed_call, nvml_.driver.library, nvml_.status}),
+        mismatch ? "That library and the kernel module are of different versions. Reboot, or "
+                   "remove the stray copy."
+                 : "Check that nvidia-smi works for this user, and look for a stray copy of "
+                   "that library.");
   }
 
-  void note_hidden() {
+  [[nodiscard]] Cause hidden_gpus() const {
     int hidden = 0;
     for (const Device& device : devices_) hidden += is_nvidia(device) && device.hidden ? 1 : 0;
-    if (hidden == 0) return;
-    add(findings_, Severity::note, "devices-hidden",
-        format("CUDA_VISIBLE_DEVICES=\"{}\" hides {} of the GPUs", {evidence_.mask, hidden}),
-        "Unset it to use them all.");
+    if (hidden == 0) return {};
+    return with_severity(make_finding(Code::devices_hidden,
+                                      format("CUDA_VISIBLE_DEVICES=\"{}\" hides {} of the GPUs",
+                                             {evidence_.mask.value_or(""), hidden}),
+                                      "Unset it to use them all."),
+                         Severity::note);
   }
 
   const SourceReport& cuda_;
@@ -268,14 +288,13 @@ class Diagnosis {
   const Device* card_ = nullptr;
   bool usable_ = false;
   bool all_hidden_ = true;
-  Findings findings_;
 };
 
 }  // namespace
 
 Findings diagnose(const SourceReport& cuda, const SourceReport& nvml, const Devices& devices,
                   const Evidence& evidence) {
-  return Diagnosis(cuda, nvml, devices, evidence).run();
+  return CauseFinder(cuda, nvml, devices, evidence).run();
 }
 
 }  // namespace gpuprobe::detail

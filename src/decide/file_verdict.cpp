@@ -15,20 +15,21 @@ Coverage cover_container(const Container& container, const Target& target, const
   Coverage best;
   const char* opaque = nullptr;
   for (const Image& image : container.images) {
-    if (is_amd(image) != (target.capability == 0)) continue;
+    if (vendor_of(image) != target.arch.vendor()) continue;
     const bool ptx = image.kind == Image::Kind::ptx;
-    const Arch code{image.capability, image.suffix, !ptx, ptx};
     switch (image.kind) {
       case Image::Kind::sass:
       case Image::Kind::ptx:
         keep_better(
-            best, cover(code, {toolkit, ptx ? cuda_for_ptx(image.version) : Version(), image.zstd},
-                        target));
+            best,
+            cover(entry_of(image),
+                  {toolkit, ptx ? cuda_for_ptx(image.version) : Version(), image.zstd}, target));
         break;
-      case Image::Kind::amd: keep_better(best, cover_gfx({image.gfx}, target)); break;
+      case Image::Kind::amd: keep_better(best, cover(GfxList{image.gfx}, target)); break;
       case Image::Kind::lto:
         // The driver does not finish what a device link has left as LTO code.
-        if (container.place != Place::link_input && ptx_fits(code, target.capability))
+        if (container.place != Place::link_input &&
+            ptx_fits(entry_of(image), target.arch.capability()))
           opaque = "only as LTO code, so the link decides what runs";
         break;
       case Image::Kind::opaque_nvidia:
@@ -41,13 +42,13 @@ Coverage cover_container(const Container& container, const Target& target, const
         break;
     }
   }
-  if (container.place == Place::unlinked && verdict_of(best) != Verdict::fails) {
+  if (container.place == Place::unlinked && may_run(best)) {
     doubt = "only if another file has the device link that its relocatable code lacks here";
     return {Coverage::Outcome::unconfirmed, {}};
   }
   if (container.place == Place::bare)
     opaque = "perhaps: it embeds single cubins, and chooses among them itself";
-  if (!opaque || verdict_of(best) != Verdict::fails) return best;
+  if (!opaque || may_run(best)) return best;
   doubt = opaque;
   return {Coverage::Outcome::unconfirmed, {}};
 }
@@ -57,12 +58,13 @@ class Tally {
   Tally(const DeviceCode& code, const Target& target) : code_(code), target_(target) {}
 
   void count(Place place) {
-    const bool amd = target_.capability == 0;
-    const bool own_vendor = has_code_for(code_, amd);
+    const Vendor vendor = target_.arch.vendor();
+    const bool own_vendor = has_code_for(code_, vendor);
     const std::vector<DeviceLink> links =
         place == Place::link_input ? links_on(code_, target_) : std::vector<DeviceLink>();
     for (const Container& container : code_.containers) {
-      if (container.place != place || (own_vendor && is_amd(container.images[0]) != amd)) continue;
+      if (container.place != place || (own_vendor && vendor_of(container.images[0]) != vendor))
+        continue;
       const Coverage coverage = links.empty() ? cover_container(container, target_, doubt_)
                                               : cover_input(container, links);
       const Verdict verdict = verdict_of(coverage);
@@ -105,8 +107,8 @@ class Tally {
       keep_better(best, coverage);
       if (coverage.outcome > worst.outcome) worst = coverage;
     }
-    if (verdict_of(best) == Verdict::fails) return best;
-    if (verdict_of(worst) != Verdict::fails) return worst;
+    if (!may_run(best)) return best;
+    if (may_run(worst)) return worst;
     doubt_ =
         "perhaps: its device links are for different architectures, and one may have dropped code";
     return {Coverage::Outcome::unconfirmed, {}};
@@ -141,7 +143,7 @@ std::string advice_for_doubt(const Judgement& judgement, const DeviceCode& code,
 
 bool reaches(const DeviceCode& code, const Target& target, bool partly) {
   const Verdict verdict = judge_code(code, target).verdict;
-  return partly ? verdict == Verdict::partial : verdict == Verdict::runs || verdict == Verdict::jit;
+  return partly ? verdict == Verdict::partial : surely_runs(verdict);
 }
 
 void add_generation(Strings& names, const DeviceCode& code, const char* generation, bool tegra,
@@ -149,11 +151,10 @@ void add_generation(Strings& names, const DeviceCode& code, const char* generati
   Strings members;
   bool whole = true;
   for (const Architecture& known : architectures) {
-    Target target;
-    target.capability = known.capability;
+    const Target target(known.capability);
     if (tegra ? !known.tegra : known.tegra || string_view(known.generation) != generation) continue;
     if (reaches(code, target, partly)) {
-      append(members, target_kind(target));
+      members.push_back(target.arch.text());
     } else {
       whole = false;
     }
@@ -180,29 +181,29 @@ Judgement judge_code(const DeviceCode& code, const Target& target) {
 void explain(Findings& findings, const Judgement& judgement, const DeviceCode& code,
              const Target& target, string_view subject) {
   if (!code.damage.empty()) {
-    return add(findings, Severity::warning, "file-damaged",
-               format("{} cannot be judged: {}", {subject, code.damage}),
-               "Build, copy or download it again.");
+    add(findings, Code::file_damaged, format("{} cannot be judged: {}", {subject, code.damage}),
+        "Build, copy or download it again.");
+    return;
   }
   const std::string built = join(image_names(code), " ");
   if (judgement.dropped) {
-    add(findings, Severity::error, "no-kernel-image",
+    add(findings, Code::no_kernel_image,
         format("{} ({}) has relocatable GPU code, but no device link has kept any of it for {}",
                {subject, built, target_label(target)}),
         link_advice);
   } else if (judgement.doubt) {
-    add(findings, Severity::warning, "coverage-unconfirmed",
+    add(findings, Code::coverage_unconfirmed,
         format("{} ({}) serves {} {}", {subject, built, target_label(target), judgement.doubt}),
         advice_for_doubt(judgement, code, target));
   } else if (judgement.verdict == Verdict::partial) {
-    add(findings, Severity::warning, "partial-coverage",
+    add(findings, Code::partial_coverage,
         format("only {} of the {} units of GPU code in {} ({}) run on {}",
                {judgement.served, judgement.total, subject, built, target_label(target)}),
         format("That is usual in a library that picks kernels for each GPU, as NVIDIA's do. In "
                "your own code it means a stale object or library. {}",
                {rebuild_advice(target)}));
   } else if (judgement.verdict == Verdict::fails || judgement.verdict == Verdict::unknown) {
-    explain(findings, judgement.obstacle, target, subject, built);
+    add(findings, explain(judgement.obstacle, target, subject, built, rebuild_advice(target)));
   }
 }
 
@@ -213,20 +214,11 @@ Strings served_generations(const DeviceCode& code, bool partly) {
   }
   add_generation(names, code, "Jetson", true, partly);
   for (const AmdGpus& known : amd_gpus) {
-    Target target;
-    target.gfx = known.gfx;
-    if (reaches(code, target, partly))
-      append(names, format(known.generation[0] ? "{} ({})" : "{}", {known.gfx, known.generation}));
+    if (reaches(code, Target(Gfx{known.gfx}), partly))
+      names.push_back(
+          format(known.generation[0] ? "{} ({})" : "{}", {known.gfx, known.generation}));
   }
   return names;
-}
-
-Verdict worse_verdict(Verdict a, Verdict b) {
-  for (const Verdict verdict :
-       {Verdict::fails, Verdict::unknown, Verdict::partial, Verdict::jit, Verdict::runs}) {
-    if (a == verdict || b == verdict) return verdict;
-  }
-  return Verdict::no_gpu_code;
 }
 
 }  // namespace gpuprobe::detail

@@ -26,7 +26,4 @@ void explain(Findings& findings, const Judgement& judgement, const DeviceCode& c
 /// With `partly`, those on which only some of it does.
 Strings served_generations(const DeviceCode& code, bool partly);
 
-/// The verdict that decides when two hold at once.
-Verdict worse_verdict(Verdict a, Verdict b);
-
 }  // namespace gpuprobe::detail

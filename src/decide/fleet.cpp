@@ -10,9 +10,8 @@ namespace gpuprobe::detail {
 namespace {
 
 // As the driver does: the best kind of code, and of that the newest.
-const Arch* entry_used_by(int capability, const ArchList& list, const Compiler& compiler) {
-  Target target;
-  target.capability = capability;
+const Arch* entry_used_by(Capability capability, const ArchList& list, const Compiler& compiler) {
+  const Target target(capability);
   const Arch* used = nullptr;
   Coverage best{Coverage::Outcome::unconfirmed, {}};
   for (const Arch& entry : list) {
@@ -26,12 +25,12 @@ const Arch* entry_used_by(int capability, const ArchList& list, const Compiler& 
 
 // Why a toolkit does not suit a GPU and its driver; empty when it does.
 std::string toolkit_obstacle(const Version& toolkit, const Target& target) {
-  if (target.driver.cuda && target.driver.cuda.major < toolkit.major) {
+  if (driver_is_too_old(target.driver.cuda, toolkit)) {
     return format("{} has {}", {target_label(target), driver_label(target.driver)});
   }
   for (const Architecture& known : architectures) {
     if (toolkit_supports(toolkit, known) &&
-        real_fit({known.capability}, target.capability, {}) != Fit::no)
+        real_fit({known.capability}, target.arch.capability(), {}) != Fit::no)
       return {};
   }
   return format("toolkit {} has no machine code for {}", {toolkit, target_label(target)});
@@ -41,17 +40,17 @@ std::string toolkit_obstacle(const Version& toolkit, const Target& target) {
 
 Strings machines_needing(const Arch& entry, const ArchList& list, const Targets& targets,
                          const Compiler& compiler) {
-  std::map<int, bool> uses_entry;
+  std::map<Capability, bool> uses_entry;
   Strings machines;
   for (const Target& target : targets) {
-    const auto [known, is_new] = uses_entry.try_emplace(target.capability);
+    const auto [known, is_new] = uses_entry.try_emplace(target.arch.capability());
     if (is_new) {
-      const Arch* used = entry_used_by(target.capability, list, compiler);
+      const Arch* used = entry_used_by(target.arch.capability(), list, compiler);
       known->second = used && used->capability == entry.capability && used->suffix == entry.suffix;
     }
     if (known->second && !target.machine.empty() &&
         (machines.empty() || machines.back() != target.machine))
-      append(machines, target.machine);
+      machines.push_back(target.machine);
   }
   return machines;
 }
@@ -82,10 +81,10 @@ ToolkitRange allowed_toolkits(const Targets& targets) {
   if (range.newest) return range;
   // Old toolkits lack the newest GPU, and from some release on something else stands in the way.
   for (const Target& target : distinct) {
-    const Architecture* known = find_architecture(target.capability);
+    const Architecture* known = find_architecture(target.arch.capability());
     for (const Target& other : known ? distinct : Targets()) {
       const std::string conflict = toolkit_obstacle(known->first_toolkit, other);
-      if (other.capability <= target.capability && !conflict.empty() &&
+      if (other.arch.capability() <= target.arch.capability() && !conflict.empty() &&
           known->first_toolkit >= cuda_releases[0].cuda) {
         range.limit = format("{} needs toolkit {}, but {}",
                              {target_label(target), known->first_toolkit, conflict});

@@ -1,47 +1,28 @@
 #include "decide/hip_plan.hpp"
 
-#include "knowledge/amd.hpp"
+#include <algorithm>
+
+#include "model/compiler.hpp"
 
 namespace gpuprobe::detail {
-namespace {
 
-// gfx90a comes before gfx1030.
-bool gfx_precedes(string_view a, string_view b) {
-  const std::size_t a_size = until(a, ":").size();
-  const std::size_t b_size = until(b, ":").size();
-  return a_size != b_size ? a_size < b_size : a < b;
-}
-
-}  // namespace
-
-Strings plan_hip_architectures(const Targets& targets, const Strings& supported,
+GfxList plan_hip_architectures(const Targets& targets, const GfxList& supported,
                                Findings& findings) {
-  Strings list;
+  GfxList list;
   for (const Target& target : distinct_targets(targets)) {
-    if (!supported.empty() && !includes(supported, until(target.gfx, ":"))) {
-      add(findings,
-          target.machine == this_machine || target.optional ? Severity::warning : Severity::error,
-          "compiler-too-old",
-          format("the HIP compiler has no device library for {}", {target_label(target)}),
-          "Use a ROCm release that supports it.");
+    const Gfx& gfx = target.arch.gfx();
+    if (is_supported(gfx, supported)) {
+      const auto place = std::lower_bound(list.begin(), list.end(), gfx);
+      if (place == list.end() || *place != gfx) list.insert(place, gfx);
       continue;
     }
-    append_once(list, target.gfx);
-    for (std::size_t i = list.size() - 1; i > 0 && gfx_precedes(list[i], list[i - 1]); --i)
-      list[i].swap(list[i - 1]);
+    add(findings,
+        target.machine == this_machine || target.optional ? Severity::warning : Severity::error,
+        Code::compiler_too_old,
+        format("the HIP compiler has no device library for {}", {target_label(target)}),
+        "Use a ROCm release that supports it.");
   }
   return list;
-}
-
-Targets portable_hip_targets(const Strings& supported) {
-  Targets targets;
-  for (const AmdGpus& known : amd_gpus) {
-    Target target;
-    target.gfx = known.gfx;
-    if (known.portable && (supported.empty() || includes(supported, known.gfx)))
-      append(targets, target);
-  }
-  return targets;
 }
 
 }  // namespace gpuprobe::detail

@@ -7,10 +7,7 @@
 namespace gpuprobe::detail {
 
 /// `supported` is empty when any target may be. Severities are those of plan_architectures().
-Strings plan_hip_architectures(const Targets& targets, const Strings& supported,
+GfxList plan_hip_architectures(const Targets& targets, const GfxList& supported,
                                Findings& findings);
-
-/// The GPUs that ROCm supports, as far as the compiler does.
-Targets portable_hip_targets(const Strings& supported);
 
 }  // namespace gpuprobe::detail

@@ -14,9 +14,9 @@ Mask mask_for(const Devices& devices, string_view hip_mask, string_view cuda_mas
   for (const Device& device : devices) {
     const auto index =
         static_cast<std::size_t>((hip ? device.hip_index : device.cuda_index).value_or(0));
-    append(entries, by_uuid                   ? device.uuid
-                    : index < in_force.size() ? in_force[index]
-                                              : format("{}", {index}));
+    entries.push_back(by_uuid                   ? device.uuid
+                      : index < in_force.size() ? in_force[index]
+                                                : format("{}", {index}));
   }
   return {hip ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES", join(entries, ",")};
 }

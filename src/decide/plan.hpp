@@ -3,14 +3,10 @@
 
 #include "model/compiler.hpp"
 #include "model/finding.hpp"
+#include "model/request.hpp"
 #include "model/target.hpp"
 
 namespace gpuprobe::detail {
-
-enum class Specialize { off, family, arch };
-
-/// Reads GPUPROBE_SPECIALIZE. Throws Error.
-Specialize parse_specialize(string_view text);
 
 struct Plan {
   ArchList list;
@@ -23,19 +19,16 @@ struct Plan {
 /// machine's several GPUs, and an error otherwise.
 Plan plan_architectures(const Targets& targets, const Compiler& compiler, Specialize specialize);
 
-/// The entry that serves `target` best; its capability is 0 when there is none.
-Arch best_entry(const Target& target, const Compiler& compiler, Specialize specialize);
+/// The entry that serves `target` best; empty when there is none.
+std::optional<Arch> best_entry(const Target& target, const Compiler& compiler,
+                               Specialize specialize = Specialize::off);
 
-/// The fewest targets whose code runs on every GPU from `lowest` up that the compiler supports.
-/// Jetsons count only on Arm. With `specialize`, plain code remains for the GPUs that a suffix
-/// omits.
-Targets portable_targets(const Compiler& compiler, bool arm, int lowest, Specialize specialize);
+/// Whether another toolkit might not have this finding.
+bool blames_the_compiler(const Finding& finding);
 
-/// Stands in when no compiler is installed: every architecture that NVIDIA still supports.
-Compiler generic_compiler();
-
-/// Holds a list against the targets and their drivers. Findings are warnings.
+/// Holds a list against the targets and their drivers. Findings are warnings, and `advice` says how
+/// to get more code into the list.
 void check_list(Findings& findings, const ArchList& list, const Targets& targets,
-                const Compiler& compiler, string_view subject);
+                const Compiler& compiler, string_view subject, string_view advice);
 
 }  // namespace gpuprobe::detail

@@ -1,5 +1,7 @@
 #include "decide/requirements.hpp"
 
+#include <algorithm>
+
 #include "knowledge/architectures.hpp"
 #include "knowledge/releases.hpp"
 
@@ -9,15 +11,18 @@ namespace {
 constexpr int most_machines_named = 10;
 
 [[noreturn]] void reject_requirement(string_view keyword, string_view value, string_view example) {
-  reject("bad-input", format("the requirement {} cannot be \"{}\"", {keyword, value}),
+  reject(Code::bad_input, format("the requirement {} cannot be \"{}\"", {keyword, value}),
          format("Write it as in: {} {}", {keyword, example}));
 }
 
 void add_required_feature(Requirements& requirements, const std::string& name) {
-  if (find_gpu_feature(name)) return append_once(requirements.features, name);
+  if (find_gpu_feature(name)) {
+    append_once(requirements.features, name);
+    return;
+  }
   Strings known;
-  for (const GpuFeature& feature : gpu_features) append(known, feature.name);
-  reject("bad-input", format("\"{}\" is no GPU feature", {name}),
+  for (const GpuFeature& feature : gpu_features) known.push_back(feature.name);
+  reject(Code::bad_input, format("\"{}\" is no GPU feature", {name}),
          format("The features are {}.", {join(known, ", ")}));
 }
 
@@ -31,20 +36,23 @@ void set_requirement(Requirements& requirements, string_view keyword, string_vie
   if (keyword == "MEMORY") {
     // A bare 16 surely does not mean bytes.
     const Number size = parse_size(text);
-    return raise_number(requirements.memory, size.value_or(0) < 1000000 ? Number() : size, keyword,
-                        text, "16GiB");
+    raise_number(requirements.memory, size.value_or(0) < 1000000 ? Number() : size, keyword, text,
+                 "16GiB");
+    return;
   }
-  if (keyword == "DEVICE_COUNT")
-    return raise_number(requirements.device_count, parse_number(text), keyword, text, "2");
+  if (keyword == "DEVICE_COUNT") {
+    raise_number(requirements.device_count, parse_number(text), keyword, text, "2");
+    return;
+  }
   for (const VersionRequirement& need : version_requirements) {
     if (keyword != need.keyword) continue;
     Version value = Version::parse(text);
     if (need.member == &Requirements::compute_capability) {
-      if (value.minor < 0 && value.major >= 20) value = capability_version(value.major);
+      if (value.minor < 0 && value.major >= 20) value = sm(value.major).version();
       if (value.minor > 9 || value.major > 19) value = {};
     }
     if (need.member == &Requirements::driver && value && value.major < 100) {
-      reject("bad-input",
+      reject(Code::bad_input,
              format("the requirement DRIVER cannot be \"{}\", which looks like a CUDA version",
                     {text}),
              format("Give the driver's own, as in DRIVER 550. CUDA {} needs {}.",
@@ -54,7 +62,7 @@ void set_requirement(Requirements& requirements, string_view keyword, string_vie
     if (value > requirements.*need.member) requirements.*need.member = value;
     return;
   }
-  reject("bad-input", format("\"{}\" is no requirement", {keyword}),
+  reject(Code::bad_input, format("\"{}\" is no requirement", {keyword}),
          "Requirements are COMPUTE_CAPABILITY, MEMORY, DEVICE_COUNT, CUDA, DRIVER, CUDNN, NCCL, "
          "TENSORRT and FEATURES.");
 }
@@ -77,48 +85,32 @@ Strings judge_machine(const Requirements& requirements, const Target* first, con
     const std::string lack = shortfall(requirements, *target);
     if (lack.empty()) {
       good += target->count;
-      append(qualified, *target);
+      qualified.push_back(*target);
     } else {
-      append(faults, format("{} {}", {target_label(*target), lack}));
+      faults.push_back(format("{} {}", {target_label(*target), lack}));
     }
   }
   const std::int64_t needed = first->machine.empty() ? 1 : requirements.device_count.value_or(1);
   if (good >= needed || first->optional) {
-    for (const std::string& fault : faults) append(left_out, fault);
+    for (const std::string& fault : faults) left_out.push_back(fault);
     return {};
   }
   if (needed > 1) {
-    append(faults, format(good == all ? "{} GPUs are required, but {} has {}"
-                                      : "{} GPUs are required, but {} has {} that qualify",
-                          {needed, first->machine, good}));
+    faults.push_back(format(good == all ? "{} GPUs are required, but {} has {}"
+                                        : "{} GPUs are required, but {} has {} that qualify",
+                            {needed, first->machine, good}));
   }
   return faults;
 }
 
 }  // namespace
 
-Number parse_size(string_view text) {
-  const std::string lowered = lower(trim(text));
-  const string_view digits =
-      string_view(lowered).substr(0, lowered.find_first_not_of("0123456789."));
-  string_view unit = trim(string_view(lowered).substr(digits.size()));
-  std::int64_t scale = 1;
-  if (!unit.empty() && unit != "b") {
-    const std::size_t power = string_view("kmgt").find(unit[0]);
-    unit.remove_prefix(1);
-    if (power == string_view::npos || !(unit.empty() || unit == "b" || unit == "ib" || unit == "i"))
-      return {};
-    for (std::size_t i = 0; i <= power; ++i) scale *= unit == "b" ? 1000 : 1024;
-  }
-  return parse_decimal(digits, scale);
-}
-
 Requirements parse_requirements(const Strings& words) {
   Requirements requirements;
   for (std::size_t i = 0; i < words.size();) {
     const std::string& keyword = words[i++];
     Strings values;
-    while (i < words.size() && !is_requirement_keyword(words[i])) append(values, words[i++]);
+    while (i < words.size() && !is_requirement_keyword(words[i])) values.push_back(words[i++]);
     if (keyword != "FEATURES") {
       set_requirement(requirements, keyword == "TOOLKIT" ? "CUDA" : keyword.c_str(),
                       join(values, " "));
@@ -131,54 +123,51 @@ Requirements parse_requirements(const Strings& words) {
   return requirements;
 }
 
-int feature_floor(const Requirements& requirements) {
-  int floor = 0;
+Capability feature_floor(const Requirements& requirements) {
+  Capability floor;
   for (const GpuFeature& feature : gpu_features) {
-    if (includes(requirements.features, feature.name) && feature.capability > floor)
-      floor = feature.capability;
+    if (includes(requirements.features, feature.name)) floor = std::max(floor, feature.capability);
   }
   return floor;
 }
 
-int capability_floor(const Requirements& requirements) {
-  int floor = feature_floor(requirements);
-  if (capability_number(requirements.compute_capability) > floor)
-    floor = capability_number(requirements.compute_capability);
+Capability capability_floor(const Requirements& requirements) {
+  Capability floor =
+      std::max(feature_floor(requirements),
+               capability_of(requirements.compute_capability).value_or(Capability()));
   for (const Architecture& known : architectures) {
     const Version last = last_cudnn_for(known.capability);
     if (known.capability >= floor && last &&
         Version{requirements.cudnn.major, requirements.cudnn.minor} > last)
-      floor = known.capability + 1;
+      floor = sm(known.capability.number() + 1);
   }
   return floor;
 }
 
 std::string shortfall(const Requirements& requirements, const Target& target) {
   Strings lacks;
-  if (target.capability &&
-      capability_version(target.capability) < requirements.compute_capability) {
-    append(lacks, format("is below the required compute capability {}",
-                         {requirements.compute_capability}));
-  }
+  const bool nvidia = target.arch.is_nvidia();
+  if (nvidia && target.arch.capability().version() < requirements.compute_capability)
+    lacks.push_back(
+        format("is below the required compute capability {}", {requirements.compute_capability}));
   for (const GpuFeature& feature : gpu_features) {
-    if (target.capability && target.capability < feature.capability &&
-        includes(requirements.features, feature.name)) {
-      append(lacks, format("lacks {}, which needs {}",
-                           {feature.name, capability_version(feature.capability)}));
-    }
+    if (nvidia && target.arch.capability() < feature.capability &&
+        includes(requirements.features, feature.name))
+      lacks.push_back(
+          format("lacks {}, which needs {}", {feature.name, feature.capability.version()}));
   }
   if (target.memory && *target.memory < requirements.memory.value_or(0)) {
-    append(lacks, format("has {} ({} MiB) of memory where {} is required",
-                         {size_text(*target.memory), *target.memory >> 20,
-                          size_text(*requirements.memory)}));
+    lacks.push_back(
+        format("has {} ({} MiB) of memory where {} is required",
+               {size_text(*target.memory), *target.memory >> 20, size_text(*requirements.memory)}));
   }
   const Version driver = first_version(target.driver.version);
   // Without NVML only the CUDA version is known, which still tells an older branch.
   if (driver
           ? driver < requirements.driver
           : target.driver.cuda && target.driver.cuda < cuda_of_driver(requirements.driver.str())) {
-    append(lacks, format("has {} where driver {} is required",
-                         {driver_label(target.driver), requirements.driver}));
+    lacks.push_back(format("has {} where driver {} is required",
+                           {driver_label(target.driver), requirements.driver}));
   }
   return join(lacks, ", and ");
 }
@@ -195,15 +184,14 @@ Targets qualified_targets(const Requirements& requirements, const Targets& targe
     const Strings faults =
         judge_machine(requirements, &targets[first], targets.data() + end, qualified, left_out);
     if (faults.empty() || ++failed > most_machines_named) continue;
-    for (const std::string& fault : faults)
-      add(findings, Severity::error, "requirement-unmet", fault, fix);
+    for (const std::string& fault : faults) add(findings, Code::requirement_unmet, fault, fix);
   }
   if (failed > most_machines_named) {
-    add(findings, Severity::error, "requirement-unmet",
+    add(findings, Code::requirement_unmet,
         format("{} more targets fall short", {failed - most_machines_named}), fix);
   }
   for (std::size_t i = 0; i < left_out.size() && i < most_machines_named; ++i) {
-    add(findings, qualified.empty() ? Severity::error : Severity::note, "requirement-unmet",
+    add(findings, qualified.empty() ? Severity::error : Severity::note, Code::requirement_unmet,
         format(qualified.empty() ? "{}" : "{}, so it is left out", {left_out[i]}),
         qualified.empty() ? fix : "");
   }
@@ -217,19 +205,8 @@ void require_version(Findings& findings, string_view title, const Version& neede
                         : found
                             ? "{} {} or newer is required, but {} is version {}"
                             : "{} {} or newer is required, and the version of {} cannot be read";
-  add(findings, where.empty() || found ? Severity::error : Severity::warning, "requirement-unmet",
-      format(pattern, {title, needed, where, found}), fix);
-}
-
-void check_cudnn_support(Findings& findings, const Version& cudnn, const Targets& targets,
-                         Severity severity) {
-  for (const Target& target : distinct_targets(targets)) {
-    const Version last = target.capability ? last_cudnn_for(target.capability) : Version();
-    if (!last || Version{cudnn.major, cudnn.minor} <= last) continue;
-    add(findings, severity, "cudnn-unsupported-gpu",
-        format("cuDNN {} does not run on {}", {cudnn, target_label(target)}),
-        format("Use cuDNN {}, the last that does.", {last}));
-  }
+  add(findings, where.empty() || found ? Severity::error : Severity::warning,
+      Code::requirement_unmet, format(pattern, {title, needed, where, found}), fix);
 }
 
 }  // namespace gpuprobe::detail

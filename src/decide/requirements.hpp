@@ -9,13 +9,11 @@ namespace gpuprobe::detail {
 
 /// Reads keywords and values. The strictest of repeated ones holds. Throws Error.
 Requirements parse_requirements(const Strings& words);
-/// "16GiB", "24 GB", "1.5g" or a number of bytes. Empty when it is none.
-Number parse_size(string_view text);
 
 /// The lowest compute capability that has every required feature.
-int feature_floor(const Requirements& requirements);
+Capability feature_floor(const Requirements& requirements);
 /// The lowest compute capability that can meet the requirements.
-int capability_floor(const Requirements& requirements);
+Capability capability_floor(const Requirements& requirements);
 
 /// What a GPU lacks, as the rest of a sentence about it. Empty when nothing that is known does.
 std::string shortfall(const Requirements& requirements, const Target& target);
@@ -28,9 +26,5 @@ Targets qualified_targets(const Requirements& requirements, const Targets& targe
 /// Adds `requirement-unmet` when `found` is below `needed`. `where` is empty when it is missing.
 void require_version(Findings& findings, string_view title, const Version& needed,
                      const Version& found, string_view where, string_view fix);
-
-/// Adds `cudnn-unsupported-gpu` for each target that this cuDNN has dropped.
-void check_cudnn_support(Findings& findings, const Version& cudnn, const Targets& targets,
-                         Severity severity);
 
 }  // namespace gpuprobe::detail

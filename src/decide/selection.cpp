@@ -4,7 +4,7 @@
 #include <random>
 #include <tuple>
 
-#include "decide/requirements.hpp"
+#include "decide/acceptance.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -34,12 +34,16 @@ bool is_excluded(const Device& device, const ComputeApi& api, const Strings& ent
   });
 }
 
+// A context takes more memory than this, and an idle GPU less.
+bool is_held_by_another(const Device& device) {
+  return device.exclusive && device.memory_used > Number(100 << 20);
+}
+
 // Why a GPU is not free; empty when it is.
 std::string objection(const Device& device, const ComputeApi& api, const SelectOptions& options) {
   if (is_excluded(device, api, options.exclude)) return "is excluded";
-  // A context takes more than this, and an idle GPU less.
-  if (device.exclusive && device.memory_used > Number(100 << 20) && options.max_memory <= 1)
-    return "is held by another process";
+  // A limit above 1 accepts every GPU, as in GPUtil.
+  if (is_held_by_another(device) && options.max_memory <= 1) return "is held by another process";
   const std::optional<double> load = load_share(device);
   const std::optional<double> memory = memory_share(device);
   if (options.exclude_unknown && !(load && memory)) return "does not report its load or memory";
@@ -54,20 +58,21 @@ std::string objection(const Device& device, const ComputeApi& api, const SelectO
 
 void check_options(const SelectOptions& options) {
   if (options.limit < 1)
-    reject("bad-input", format("the limit is {}", {options.limit}), "Ask for at least one GPU.");
+    reject(Code::bad_input, format("the limit is {}", {options.limit}),
+           "Ask for at least one GPU.");
   for (const double share : {options.max_load, options.max_memory}) {
     if (!(share >= 0 && share < 2))
-      reject("bad-input", "the most load or memory is no share from 0 to 1",
+      reject(Code::bad_input, "the most load or memory is no share from 0 to 1",
              "Write 30% as 0.3, or 1.1 to accept every GPU.");
   }
   if (!(options.wait >= 0 && options.interval > 0 && options.interval <= 86400))
-    reject("bad-input", "the time to wait or its interval is out of range",
+    reject(Code::bad_input, "the time to wait or its interval is out of range",
            "Wait for 0 seconds or more, at an interval above 0 and up to a day.");
   for (const std::string& entry : options.exclude) {
     if (parse_number(find_api(until(entry, ":")) ? after(entry, ":") : entry) ||
         starts_with(upper(entry), "GPU-") || starts_with(upper(entry), "MIG-"))
       continue;
-    reject("bad-input", format("\"{}\" cannot be excluded", {entry}),
+    reject(Code::bad_input, format("\"{}\" cannot be excluded", {entry}),
            "Give an index, a device such as cuda:1, or a UUID that starts with GPU- or MIG-.");
   }
 }
@@ -105,7 +110,7 @@ bool serves(const ComputeApi& api, const Device& device) {
 const ComputeApi& choose_api(const Machine& machine, string_view name) {
   if (const ComputeApi* named = find_api(name)) return *named;
   if (!name.empty())
-    reject("bad-input", format("\"{}\" is no API", {name}), "The APIs are cuda, hip and dml.");
+    reject(Code::bad_input, format("\"{}\" is no API", {name}), "The APIs are cuda, hip and dml.");
   if (is_cuda_machine(machine)) return compute_apis[0];
   for (const ComputeApi& api : compute_apis) {
     if (count_served(api, machine.devices) > 0) return api;
@@ -122,7 +127,7 @@ void note_other_apis(Findings& findings, const Machine& machine, string_view cho
   for (const ComputeApi& api : compute_apis) {
     const int count = count_served(api, machine.devices);
     if (chosen == api.name || count == 0) continue;
-    add(findings, Severity::note, "other-api",
+    add(findings, Code::other_api,
         format("this answer is for {}; {} can use {}", {chosen, api.name, counted(count, "GPU")}),
         format("Name that API (--api {}) if the program was built for it.", {api.name}));
   }
@@ -136,10 +141,10 @@ std::string device_address(const Device& device) {
 }
 
 Order parse_order(string_view name) {
-  const Strings names = split("first last random load memory", " ");
+  const Strings names = {"first", "last", "random", "load", "memory"};
   const auto found = std::find(names.begin(), names.end(), lower(name));
   if (found == names.end())
-    reject("bad-input", format("\"{}\" is no order", {name}),
+    reject(Code::bad_input, format("\"{}\" is no order", {name}),
            format("The orders are {}.", {join(names, ", ")}));
   return static_cast<Order>(found - names.begin());
 }
@@ -147,7 +152,7 @@ Order parse_order(string_view name) {
 std::int64_t parse_free_memory(string_view text, std::int64_t unit) {
   const Number size = parse_number(text) ? parse_decimal(text, unit) : parse_size(text);
   if (!size)
-    reject("bad-input", format("\"{}\" is no size", {text}), "Write it as 8GiB or 500MiB.");
+    reject(Code::bad_input, format("\"{}\" is no size", {text}), "Write it as 8GiB or 500MiB.");
   return *size;
 }
 
@@ -155,7 +160,7 @@ double parse_wait(string_view text) {
   if (text.empty() || text == "forever") return SelectOptions::forever;
   const Number millis = parse_decimal(text, 1000);
   if (!millis)
-    reject("bad-input", format("\"{}\" is no time to wait", {text}),
+    reject(Code::bad_input, format("\"{}\" is no time to wait", {text}),
            "Give a number of seconds, or forever.");
   return static_cast<double>(*millis) / 1000;
 }
@@ -170,9 +175,9 @@ Selection select_devices(const Machine& machine, const SelectOptions& options, s
     if (!serves(api, device)) continue;
     const std::int64_t index = (device.*api.index).value_or(0);
     const std::string reason = objection(device, api, options);
-    if (reason.empty()) append(selection.devices, device);
+    if (reason.empty()) selection.devices.push_back(device);
     if (!reason.empty() && objections.size() < 16)
-      append(objections, format("{}:{} {}", {api.name, index, reason}));
+      objections.push_back(format("{}:{} {}", {api.name, index, reason}));
   }
   put_in_order(selection.devices, api, options.order, seed);
   selection.devices.resize(
@@ -181,17 +186,28 @@ Selection select_devices(const Machine& machine, const SelectOptions& options, s
     selection.indices.push_back(static_cast<int>((device.*api.index).value_or(0)));
   selection.ok = !selection.devices.empty();
   if (!selection.ok && !objections.empty()) {
-    add(selection.findings, Severity::error, "gpus-busy",
-        format("no GPU is free: {}", {join(objections, "; ")}),
+    add(selection.findings, Code::gpus_busy, format("no GPU is free: {}", {join(objections, "; ")}),
         "Wait for one, or relax the limits.");
   }
   return selection;
 }
 
+int count_worth_waiting_for(const Machine& machine, const SelectOptions& options) {
+  const ComputeApi& api = choose_api(machine, options.api);
+  const auto may_become_free = [&](const Device& device) {
+    const bool reports = load_share(device) && memory_share(device);
+    return serves(api, device) && !is_excluded(device, api, options.exclude) &&
+           (reports || !options.exclude_unknown) &&
+           device.memory_total.value_or(0) >= options.min_free;
+  };
+  const auto count = std::count_if(machine.devices.begin(), machine.devices.end(), may_become_free);
+  return std::min(options.limit, static_cast<int>(count));
+}
+
 bool is_better_choice(const DeviceVerdict& a, const DeviceVerdict& b) {
   const auto rank = [](const DeviceVerdict& entry) {
     const Device& device = entry.device;
-    return std::make_tuple(entry.verdict > Verdict::jit, device.integrated, entry.verdict,
+    return std::make_tuple(!surely_runs(entry.verdict), device.integrated, entry.verdict,
                            -device.multiprocessors.value_or(0), -device.memory_total.value_or(0));
   };
   return rank(a) < rank(b);

@@ -38,6 +38,9 @@ double parse_wait(string_view text);
 /// The free ones of `machine`. `seed` drives the random order. Throws Error for bad options.
 Selection select_devices(const Machine& machine, const SelectOptions& options, std::uint32_t seed);
 
+/// How many of the GPUs that `options` ask for would be free if nobody used them.
+int count_worth_waiting_for(const Machine& machine, const SelectOptions& options);
+
 /// Whether `a` is the better GPU for a program: by verdict, discrete before integrated, then size.
 bool is_better_choice(const DeviceVerdict& a, const DeviceVerdict& b);
 

@@ -14,7 +14,7 @@ bool add_target_word(TargetSet& set, string_view entry, const Compiler& compiler
 /// Throws the Error for an entry that means nothing.
 [[noreturn]] void reject_target(string_view entry);
 
-/// Whether `text` has the form of "gfx90a", "gfx90a:xnack+" or "gfx11-generic".
-bool is_gfx_name(string_view text);
+/// Whether an entry is written as a path. It then never means a GPU.
+bool looks_like_path(string_view entry);
 
 }  // namespace gpuprobe::detail

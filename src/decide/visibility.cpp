@@ -53,8 +53,10 @@ void reveal_masked(Devices& devices, string_view mask) {
     const string_view entry = trim(until(mask, ","));
     Device* device = is_uuid_entry(entry) == by_uuid ? masked_device(devices, entry) : nullptr;
     if (!device) return;
-    if (!device->hidden && !device->cuda_index)
-      return hide_all(devices);  // A repeat voids the list.
+    if (!device->hidden && !device->cuda_index) {  // A repeat voids the list.
+      hide_all(devices);
+      return;
+    }
     device->hidden = false;
   }
 }
@@ -81,17 +83,37 @@ void apply_amd_mask(Devices& devices, string_view mask, bool repeat_ends_list) {
 
 }  // namespace
 
-void apply_hip_masks(Devices& devices, const std::string* rocr_mask, const std::string* hip_mask) {
+DeviceReport with_amd_masks(const DeviceReport& kfd, const AmdMasks& masks) {
+  Devices devices = kfd.devices;
   std::int64_t next = 0;
   for (Device& device : devices) {
     if (device.usable) device.hip_index = next++;
   }
-  if (rocr_mask) apply_amd_mask(devices, *rocr_mask, true);
-  if (hip_mask) apply_amd_mask(devices, *hip_mask, false);
+  Strings settings;
+  if (masks.rocr) {
+    apply_amd_mask(devices, *masks.rocr, true);
+    settings.push_back(format("ROCR_VISIBLE_DEVICES=\"{}\"", {*masks.rocr}));
+  }
+  if (masks.hip) {
+    apply_amd_mask(devices, *masks.hip, false);
+    settings.push_back(format("{}=\"{}\"", {masks.hip_variable, *masks.hip}));
+  }
+  std::size_t hidden = 0;
   for (Device& device : devices) {
     device.hidden = device.usable && !device.hip_index;
     device.usable = device.hip_index.has_value();
+    hidden += device.hidden ? 1 : 0;
   }
+  Findings found = kfd.findings;
+  if (hidden > 0) {
+    add(found, hidden == devices.size() ? Severity::error : Severity::note, Code::devices_hidden,
+        format("{} hides {} of the {} AMD GPUs",
+               {join(settings, " with "), hidden, devices.size()}),
+        "Unset it, or list valid indices.");
+  }
+  DeviceReport report{devices, {}};
+  add_all(report.findings, found, count_usable(devices) > 0 ? Severity::warning : Severity::error);
+  return report;
 }
 
 void mark_hidden(Devices& devices, string_view mask, bool cuda_listed) {

@@ -9,7 +9,7 @@ namespace gpuprobe::detail {
 void mark_hidden(Devices& devices, string_view mask, bool cuda_listed);
 
 /// Applies ROCR_VISIBLE_DEVICES, then HIP_VISIBLE_DEVICES or its stand-in, to AMD devices in the
-/// kernel's order. Sets `hip_index`, or else `hidden`. A mask is null when it is not set.
-void apply_hip_masks(Devices& devices, const std::string* rocr_mask, const std::string* hip_mask);
+/// kernel's order. Sets `hip_index`, or else `hidden`. Findings are errors when no GPU is left.
+DeviceReport with_amd_masks(const DeviceReport& kfd, const AmdMasks& masks);
 
 }  // namespace gpuprobe::detail

@@ -173,7 +173,7 @@ std::string Json::text() const {
 Json Json::operator[](string_view key) const {
   std::int64_t index = 0;
   for (JsonItems items(*this); items.next(); ++index) {
-    if (type() == Type::array ? Piece(index).view() == key : lower(items.key.text()) == key)
+    if (type() == Type::array ? std::to_string(index) == key : lower(items.key.text()) == key)
       return items.value;
   }
   return {};

@@ -53,14 +53,14 @@ void JsonWriter::text(string_view key, string_view value) {
 }
 
 void JsonWriter::number(string_view key, const Number& value) {
-  item(key, value ? Piece(*value).view() : "null");
+  item(key, value ? std::to_string(*value) : "null");
 }
 
 void JsonWriter::flag(string_view key, bool value) { item(key, value ? "true" : "false"); }
 
 void JsonWriter::texts(string_view key, const Strings& values) {
   Strings sources;
-  for (const std::string& value : values) append(sources, json_string(value));
+  for (const std::string& value : values) sources.push_back(json_string(value));
   item(key, format("[{}]", {join(sources, ", ")}));
 }
 

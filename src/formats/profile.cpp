@@ -1,8 +1,8 @@
 #include "formats/profile.hpp"
 
-#include "decide/gpu_lookup.hpp"
 #include "formats/encoding.hpp"
 #include "formats/json.hpp"
+#include "knowledge/gpu_lookup.hpp"
 #include "model/device.hpp"
 #include "model/finding.hpp"
 
@@ -55,11 +55,11 @@ void sort_by_label(string_view text, string_view name, Strings& labels, Strings&
     for (; tried < labels.size() && labels[i] != label; ++tried) i = (i + 1) % labels.size();
     if (tried == labels.size()) {
       if (tried == max_labels)
-        reject("bad-profile", format("{} has more than {} task labels", {name, max_labels}),
+        reject(Code::bad_profile, format("{} has more than {} task labels", {name, max_labels}),
                "Split it into several files.");
       i = tried;
-      append(labels, label);
-      append(texts, "");
+      labels.emplace_back(label);
+      texts.push_back("");
     }
     texts[i] += line;
   }
@@ -69,7 +69,7 @@ void sort_by_label(string_view text, string_view name, Strings& labels, Strings&
 
 int read_reports(string_view bytes, string_view name, MachineSink& sink) {
   if (bytes.size() > max_profile_size) {
-    reject("bad-profile", format("{} is larger than the limit of 16 MiB", {name}),
+    reject(Code::bad_profile, format("{} is larger than the limit of 16 MiB", {name}),
            "Check that it is a profile. Put a large fleet in a folder of files.");
   }
   const std::string text = plain_text(bytes);
@@ -84,10 +84,10 @@ int read_reports(string_view bytes, string_view name, MachineSink& sink) {
       read_json_reports(texts[i], labels[i], sink, tally);
       reports += tally.reports;
       if (tally.failures > 0 || (tally.reports == 0 && parse_number(labels[i])))
-        append(failed_tasks, labels[i]);
+        failed_tasks.push_back(labels[i]);
     } catch (const SyntaxError& error) {
       const auto offset = static_cast<std::size_t>(error.where - texts[i].data());
-      reject("bad-profile",
+      reject(Code::bad_profile,
              format("{}:{}: {}", {name, position_in_file(text, labels[i], offset), error.cause}),
              record_again);
     }
@@ -106,9 +106,13 @@ std::string identify_by_name(Device& device) {
                       : "\"{}\" was sold with several chips, and no compute capability is given",
                   {device.name.substr(0, 200)});
   }
-  device.vendor = found[0].capability ? "nvidia" : "amd";
-  device.arch = found[0].gfx;
-  set_capability(device, found[0].capability / 10, found[0].capability % 10);
+  const GpuArch& arch = found[0].arch;
+  device.vendor = vendor_key(arch.vendor());
+  if (arch.is_nvidia()) {
+    set_capability(device, arch.capability());
+  } else {
+    device.arch = arch.gfx().name;
+  }
   return {};
 }
 
@@ -116,7 +120,7 @@ void add_reported_device(Machine& machine, const Device& device, const char* whe
   if (machine.devices.size() == max_devices)
     throw SyntaxError{where,
                       format("the machine has more than the limit of {} devices", {max_devices})};
-  append(machine.devices, device);
+  machine.devices.push_back(device);
 }
 
 }  // namespace gpuprobe::detail

@@ -1,10 +1,10 @@
 // The CSV of `nvidia-smi --query-gpu`, also after a trip through a spreadsheet.
-#include "decide/gpu_lookup.hpp"
-#include "decide/requirements.hpp"
 #include "formats/json.hpp"
 #include "formats/profile.hpp"
+#include "knowledge/gpu_lookup.hpp"
 #include "knowledge/releases.hpp"
 #include "model/device.hpp"
+#include "model/finding.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -21,7 +21,7 @@ Strings csv_cells(string_view line, char delimiter) {
   bool quoted = false;
   for (std::size_t i = 0; i <= line.size(); ++i) {
     if (i == line.size() || (line[i] == delimiter && !quoted)) {
-      append(cells, trim(cell));
+      cells.emplace_back(trim(cell));
       cell.clear();
     } else if (line[i] != '"') {
       cell += line[i];
@@ -126,7 +126,7 @@ class CsvReader {
 
   bool take_header(const Strings& cells) {
     Strings titles;
-    for (const std::string& cell : cells) append(titles, column_title(cell));
+    for (const std::string& cell : cells) titles.push_back(column_title(cell));
     if (!includes(titles, "name") && !includes(titles, "compute_cap")) {
       if (!includes(titles, "memory.total") && !includes(titles, "uuid") &&
           !includes(titles, "driver_version"))
@@ -146,7 +146,7 @@ class CsvReader {
     Strings titles;
     bool certain = false;
     for (const std::string& cell : cells) {
-      append(titles, guess_title(cell));
+      titles.push_back(guess_title(cell));
       certain |= titles.back() == "compute_cap" ||
                  (titles.back() == "name" && (cells.size() > 1 || has_brand(cell)) &&
                   is_gpu_name_cell(cell));
@@ -183,7 +183,8 @@ class CsvReader {
     if (title == "driver_version") driver_ = {cell, cuda_of_driver(cell), {}};
     if (title == "compute_cap") {
       const Version value = Version::parse(cell);  // A spreadsheet writes 8.0 as 8.
-      if (value.major < 20) set_capability(device, value.major, value.minor < 0 ? 0 : value.minor);
+      if (value.major < 20)
+        set_capability(device, {value.major, value.minor < 0 ? 0 : value.minor});
       if (!device.compute_capability)
         throw SyntaxError{where_,
                           format("compute_cap is \"{}\", where one such as 8.6 is needed", {cell})};
@@ -209,7 +210,7 @@ class CsvReader {
     if (device.arch.empty() && !machine_.devices.empty() &&
         machine_.devices.back().name == device.name) {
       const Version same = machine_.devices.back().compute_capability;
-      set_capability(device, same.major, same.minor);
+      set_capability(device, {same.major, same.minor});
     }
     const std::string problem = device.arch.empty() ? identify_by_name(device) : std::string();
     if (!problem.empty()) throw SyntaxError{where_, problem};

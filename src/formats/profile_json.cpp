@@ -1,7 +1,8 @@
-#include "decide/target_words.hpp"
+
 #include "formats/json.hpp"
 #include "formats/profile.hpp"
 #include "knowledge/releases.hpp"
+#include "model/arch.hpp"
 #include "model/device.hpp"
 #include "model/finding.hpp"
 
@@ -41,7 +42,7 @@ Strings read_strings(const Json& value, string_view key) {
   Strings strings;
   for (JsonItems items(typed(value, key, Type::array, "a list")); items.next();) {
     if (strings.size() == max_devices) wrong_value(value, key, "a shorter list");
-    append(strings, read_string(items.value, key));
+    strings.push_back(read_string(items.value, key));
   }
   return strings;
 }
@@ -49,14 +50,14 @@ Strings read_strings(const Json& value, string_view key) {
 void settle_architecture(Device& device, const Json& object) {
   const Version given = device.compute_capability;
   const std::string arch = device.arch;
-  Arch parsed;
+  const std::optional<Arch> parsed = parse_cmake_arch(after(arch, "sm_"));
   device.compute_capability = {};
   if (given) {
-    set_capability(device, given.major, given.minor < 0 ? 0 : given.minor);
+    set_capability(device, {given.major, given.minor < 0 ? 0 : given.minor});
     if (!device.compute_capability || given.major > 19)
       wrong_value(object["compute_capability"], "compute_capability", "one such as \"8.6\"");
-  } else if (starts_with(arch, "sm_") && parse_cmake_arch(after(arch, "sm_"), parsed)) {
-    set_capability(device, parsed.capability / 10, parsed.capability % 10);
+  } else if (starts_with(arch, "sm_") && parsed) {
+    set_capability(device, parsed->capability);
   }
   // The architecture says whose GPU it is, however the vendor is spelled.
   if (device.compute_capability) device.vendor = "nvidia";
@@ -65,7 +66,7 @@ void settle_architecture(Device& device, const Json& object) {
   if (is_nvidia(device) && !device.compute_capability && !arch.empty())
     wrong_value(object["arch"], "arch", "one such as \"sm_86\"");
   for (const std::string* gfx : {&device.arch, &device.effective_arch}) {
-    if (device.vendor == "amd" && !gfx->empty() && !is_gfx_name(*gfx))
+    if (device.vendor == "amd" && !gfx->empty() && !parse_gfx(*gfx))
       wrong_value(object, "arch", "one such as \"gfx90a\"");
   }
   if (device.arch.empty() && (device.vendor.empty() || is_nvidia(device))) identify_by_name(device);

@@ -2,7 +2,7 @@
 
 namespace gpuprobe::detail {
 
-const Architecture* find_architecture(int capability) {
+const Architecture* find_architecture(Capability capability) {
   for (const Architecture& architecture : architectures) {
     if (architecture.capability == capability) return &architecture;
   }
@@ -14,14 +14,22 @@ bool toolkit_supports(const Version& toolkit, const Architecture& architecture) 
          (!architecture.last_toolkit || toolkit <= architecture.last_toolkit);
 }
 
-bool is_tegra(int capability) {
+bool is_tegra(Capability capability) {
   const Architecture* architecture = find_architecture(capability);
   return architecture && architecture->tegra;
 }
 
-int renumbered(int capability) { return capability == 101 ? 110 : capability == 110 ? 101 : 0; }
+bool is_discrete(Capability capability) {
+  return !is_tegra(capability) && capability != unconfirmed_capability;
+}
 
-std::int64_t shared_memory_optin(int capability) {
+std::optional<Capability> renumbered(Capability capability) {
+  if (capability == sm(101)) return sm(110);
+  if (capability == sm(110)) return sm(101);
+  return {};
+}
+
+std::int64_t shared_memory_optin(Capability capability) {
   const Architecture* architecture = find_architecture(capability);
   return std::int64_t{1024} * (architecture ? architecture->shared_memory_kib : 48);
 }

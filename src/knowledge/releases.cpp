@@ -54,9 +54,15 @@ Version library_version_from_number(std::int64_t number) {
   return {value / scale, value % scale / 100, value % 100};
 }
 
-Version last_cudnn_for(int capability) {
-  if (capability < 50) return {8, 9};
-  return capability < 75 ? Version{9, 10} : Version{};
+Version first_cudnn_for(Capability capability) {
+  if (capability >= sm(100)) return {9, 7};
+  if (capability >= sm(89)) return {8, 6};
+  return capability >= sm(80) ? Version{8, 0} : Version{};
+}
+
+Version last_cudnn_for(Capability capability) {
+  if (capability < sm(50)) return {8, 9};
+  return capability < sm(75) ? Version{9, 10} : Version{};
 }
 
 }  // namespace gpuprobe::detail

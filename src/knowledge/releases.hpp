@@ -2,7 +2,7 @@
 // guide and the cuDNN support matrices.
 #pragma once
 
-#include "model/text.hpp"
+#include "model/gpu_arch.hpp"
 
 namespace gpuprobe::detail {
 
@@ -47,7 +47,9 @@ Version cuda_for_ptx_of(const Version& toolkit);
 
 /// 8907 as 8.9.7 and 90100 as 9.1.0: how cuDNN, NCCL and TensorRT report their versions.
 Version library_version_from_number(std::int64_t number);
+/// The first cuDNN that supports the generation of this GPU; unknown for those before Ampere.
+Version first_cudnn_for(Capability capability);
 /// The last cuDNN that runs on this GPU; unknown while the newest does.
-Version last_cudnn_for(int capability);
+Version last_cudnn_for(Capability capability);
 
 }  // namespace gpuprobe::detail

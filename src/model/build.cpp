@@ -17,7 +17,7 @@ constexpr BuildVersion build_versions[] = {
 };
 
 void put_fact(Strings& words, string_view key, string_view value) {
-  if (!value.empty()) append(words, format("{}={}", {key, value}));
+  if (!value.empty()) words.push_back(format("{}={}", {key, value}));
 }
 
 void take_fact(Build& build, string_view key, string_view value) {
@@ -51,8 +51,8 @@ std::string build_text(const Build& build) {
   for (const VersionRequirement& need : version_requirements) {
     put_fact(words, need.keyword, (needs.*need.member).str());
   }
-  if (needs.memory) put_fact(words, "MEMORY", Piece(*needs.memory).view());
-  if (needs.device_count) put_fact(words, "DEVICE_COUNT", Piece(*needs.device_count).view());
+  if (needs.memory) put_fact(words, "MEMORY", std::to_string(*needs.memory));
+  if (needs.device_count) put_fact(words, "DEVICE_COUNT", std::to_string(*needs.device_count));
   put_fact(words, "FEATURES", join(needs.features, ","));
   return join(words, " ");
 }

@@ -1,12 +1,19 @@
 #include "model/compiler.hpp"
 
+#include <algorithm>
+
 namespace gpuprobe::detail {
 
-bool accepts(const Compiler& compiler, int capability, char suffix) {
-  for (const Arch& arch : compiler.supported) {
-    if (arch.capability == capability && arch.suffix == suffix) return true;
-  }
-  return false;
+bool accepts(const Compiler& compiler, Capability capability, char suffix) {
+  return std::any_of(compiler.supported.begin(), compiler.supported.end(), [&](const Arch& arch) {
+    return arch.capability == capability && arch.suffix == suffix;
+  });
+}
+
+bool is_supported(const Gfx& gfx, const GfxList& supported) {
+  return supported.empty() ||
+         std::any_of(supported.begin(), supported.end(),
+                     [&gfx](const Gfx& known) { return known.name == gfx.processor(); });
 }
 
 std::string compiler_label(const Compiler& compiler) {

@@ -1,5 +1,7 @@
 #include "model/device.hpp"
 
+#include <algorithm>
+
 #include "model/finding.hpp"
 
 namespace gpuprobe::detail {
@@ -12,9 +14,8 @@ string_view bare_uuid(string_view uuid) {
 
 }  // namespace
 
-void append(Devices& devices, const Device& device) { devices.push_back(device); }
-
-void set_capability(Device& device, int major, int minor) {
+void set_capability(Device& device, Capability capability) {
+  const auto [major, minor] = capability;
   if (major < 1 || major > 99 || minor < 0 || minor > 9) return;
   device.compute_capability = {major, minor};
   device.arch = format("sm_{}{}", {major, minor});
@@ -38,10 +39,19 @@ bool is_cuda_machine(const Machine& machine) {
   }
   for (const Finding& finding : machine.findings) {
     if (finding.severity == Severity::error &&
-        (is_probe_fault(finding) || finding.code == "driver-mismatch"))
+        (is_probe_fault(finding) || has_code(finding, Code::driver_mismatch)))
       return true;
   }
   return false;
+}
+
+bool driver_gave_no_answer(const Machine& machine) {
+  return count_usable(machine.devices) == 0 &&
+         std::any_of(machine.findings.begin(), machine.findings.end(), is_probe_fault);
+}
+
+bool runs_directml(const Device& device) {
+  return includes(device.apis, "directml") && !device.software;
 }
 
 std::string device_label(const Device& device) {
@@ -113,7 +123,7 @@ void join_devices(Devices& devices, const Devices& reported) {
       absorb(devices[i], other);
       joined = true;
     }
-    if (!joined) append(devices, other);
+    if (!joined) devices.push_back(other);
   }
 }
 

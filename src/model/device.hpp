@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/text.hpp"
+#include "model/gpu_arch.hpp"
 
 namespace gpuprobe::detail {
 
@@ -54,16 +54,19 @@ inline constexpr DeviceField device_fields[] = {
     {"software", nullptr, nullptr, &Device::software},
 };
 
-void append(Devices& devices, const Device& device);
-
 /// Sets `compute_capability` and `arch`, unless the numbers cannot be a compute capability.
-void set_capability(Device& device, int major, int minor);
+void set_capability(Device& device, Capability capability);
 bool is_nvidia(const Device& device);
 /// The GPUs that this process can compute on: those of one vendor, or all.
 int count_usable(const Devices& devices, string_view vendor = {});
 /// Whether CUDA is what a question about "the GPU" means: there is an NVIDIA card, working or not,
 /// or its driver gave no answer. A processor's graphics must not stand in for it.
 bool is_cuda_machine(const Machine& machine);
+/// Whether a source hung or crashed and no other found a GPU to use, so that "no GPU" would be a
+/// guess.
+bool driver_gave_no_answer(const Machine& machine);
+/// Whether DirectML works on it, and it is no software adapter.
+bool runs_directml(const Device& device);
 /// "NVIDIA H100 (9.0)", for messages.
 std::string device_label(const Device& device);
 

@@ -1,27 +1,35 @@
 #include "model/device_code.hpp"
 
+#include <algorithm>
 #include <map>
 
 namespace gpuprobe::detail {
 
-bool is_amd(const Image& image) {
-  return image.kind == Image::Kind::amd || image.kind == Image::Kind::opaque_amd;
+Vendor vendor_of(const Image& image) {
+  const bool amd = image.kind == Image::Kind::amd || image.kind == Image::Kind::opaque_amd;
+  return amd ? Vendor::amd : Vendor::nvidia;
 }
 
-bool has_code_for(const DeviceCode& code, bool amd) {
-  for (const Container& container : code.containers) {
-    if (is_amd(container.images[0]) == amd) return true;
-  }
-  return false;
+bool has_code_for(const DeviceCode& code, Vendor vendor) {
+  return std::any_of(
+      code.containers.begin(), code.containers.end(),
+      [vendor](const Container& container) { return vendor_of(container.images[0]) == vendor; });
+}
+
+bool has_gpu_code(const DeviceCode& code) { return !code.containers.empty(); }
+
+Arch entry_of(const Image& image) {
+  const bool ptx = image.kind == Image::Kind::ptx;
+  return {image.capability.value(), image.suffix, !ptx, ptx};
 }
 
 std::string image_name(const Image& image) {
-  const std::string arch = arch_name({image.capability, image.suffix});
+  const std::string arch = image.capability ? arch_name(entry_of(image)) : "";
   switch (image.kind) {
     case Image::Kind::sass: return "sm_" + arch;
     case Image::Kind::ptx: return "compute_" + arch;
     case Image::Kind::lto: return "lto_" + arch;
-    case Image::Kind::amd: return image.gfx;
+    case Image::Kind::amd: return image.gfx.name;
     case Image::Kind::opaque_amd: return "compressed-hip";
     case Image::Kind::opaque_nvidia: break;
   }
@@ -34,13 +42,14 @@ Strings image_names(const DeviceCode& code) {
     for (const Image& image : container.images) {
       if (container.place == Container::Place::link_input && !image.capability) continue;
       const std::string name = image_name(image);
-      const std::size_t rank =
-          is_amd(image) ? until(name, ":").size() : static_cast<std::size_t>(image.capability);
+      const std::size_t rank = image.capability
+                                   ? static_cast<std::size_t>(image.capability->number())
+                                   : until(name, ":").size();
       ordered[format("{}{}{}", {static_cast<int>(image.kind), hex(rank, 4), name})] = name;
     }
   }
   Strings names;
-  for (const auto& entry : ordered) append(names, entry.second);
+  for (const auto& entry : ordered) names.push_back(entry.second);
   return names;
 }
 

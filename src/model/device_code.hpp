@@ -7,12 +7,12 @@ namespace gpuprobe::detail {
 
 struct Image {
   enum class Kind { sass, ptx, lto, amd, opaque_nvidia, opaque_amd } kind = Kind::sass;
-  int capability = 0;
+  std::optional<Capability> capability;  ///< Of NVIDIA's code, where its header names one.
   char suffix = 0;
   Version version;  ///< For PTX its ISA, for machine code its format.
   Version toolkit;  ///< The oldest that can have made it. Unknown when nothing says.
   bool zstd = false;
-  std::string gfx;
+  Gfx gfx;  ///< Of AMD's code.
 };
 
 /// The images of one source file. The driver loads the best that fits, or fails.
@@ -36,8 +36,11 @@ struct DeviceCode {
   std::string damage;                 ///< What is wrong with the file, if anything.
 };
 
-bool is_amd(const Image& image);
-bool has_code_for(const DeviceCode& code, bool amd);
+Vendor vendor_of(const Image& image);
+bool has_code_for(const DeviceCode& code, Vendor vendor);
+bool has_gpu_code(const DeviceCode& code);
+/// An image of NVIDIA's with a capability, as the entry of a list that would build it.
+Arch entry_of(const Image& image);
 /// "sm_90a", "compute_90", "lto_90" or "gfx90a".
 std::string image_name(const Image& image);
 /// Each name once, ascending, machine code first.

@@ -1,4 +1,4 @@
-// What discovery hands to diagnosis.
+// What the sources of GPUs report, before it is joined and judged.
 #pragma once
 
 #include "model/device.hpp"
@@ -16,6 +16,7 @@ struct SourceReport {
   Driver driver;
   Devices devices;
   bool incomplete = false;  ///< A device did not answer, or not with its compute capability.
+  bool restricted = false;  ///< A GPU is in MIG mode, or prohibited from computing.
   Findings findings;        ///< Crashes, hangs and faults of single devices.
 };
 
@@ -26,13 +27,46 @@ struct Evidence {
   bool container = false;
   bool wsl = false;
   bool jetson = false;
+  bool mps = false;              ///< The Multi-Process Service may stand between CUDA and the GPUs.
   std::string library_variable;  ///< The variable that led the loader to libcuda, if one did.
+  std::string library_file;      ///< libcuda, without links.
   std::string library_version;   ///< From the name of libcuda's file.
   std::string denied_node;       ///< A device node that this user may not open.
   enum class Node { working, missing, broken } uvm = Node::working;
-  bool mask_set = false;
-  std::string mask;                 ///< CUDA_VISIBLE_DEVICES.
+  bool directx_answered = false;    ///< It has listed adapters.
+  std::optional<std::string> mask;  ///< CUDA_VISIBLE_DEVICES.
   std::string driver_capabilities;  ///< NVIDIA_DRIVER_CAPABILITIES.
+};
+
+/// The devices of a source other than NVIDIA's drivers, and why any of them cannot be used.
+struct DeviceReport {
+  Devices devices;
+  Findings findings;
+};
+
+/// The variables that hide AMD's GPUs.
+struct AmdMasks {
+  std::optional<std::string> rocr;
+  std::optional<std::string> hip;
+  std::string hip_variable;  ///< HIP_VISIBLE_DEVICES, or CUDA_VISIBLE_DEVICES in its place.
+};
+
+struct GpuReports {
+  SourceReport cuda;
+  SourceReport nvml;
+  DeviceReport kfd;
+  AmdMasks amd_masks;
+  Devices pci;
+  std::optional<Device> jetson;
+  Evidence evidence;
+  Devices drm;
+  DeviceReport directx;
+};
+
+/// What the environment says about compiling PTX.
+struct JitVariables {
+  std::string disabled_by;  ///< The variable that forbids it.
+  bool forced = false;
 };
 
 // The statuses that diagnosis tells apart. Tests hold them against cuda.h and nvml.h.

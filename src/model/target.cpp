@@ -1,29 +1,24 @@
 #include "model/target.hpp"
 
+#include <algorithm>
+
 #include "model/device.hpp"
 
 namespace gpuprobe::detail {
 namespace {
 
 bool treated_alike(const Target& a, const Target& b) {
-  return a.capability == b.capability && a.driver.cuda == b.driver.cuda && a.gfx == b.gfx &&
-         a.form == b.form && a.suffix == b.suffix && a.optional == b.optional &&
-         a.machine.empty() == b.machine.empty();
+  return a.arch == b.arch && a.driver.cuda == b.driver.cuda && a.form == b.form &&
+         a.suffix == b.suffix && a.optional == b.optional && a.machine.empty() == b.machine.empty();
 }
 
 }  // namespace
 
-void append(Targets& targets, const Target& target) { targets.push_back(target); }
-
-std::string target_kind(const Target& target) {
-  return target.capability ? capability_version(target.capability).str() : target.gfx;
-}
-
 std::string target_label(const Target& target) {
-  const std::string kind = target_kind(target);
-  std::string label = !target.name.empty() ? format("{} ({})", {target.name, kind})
-                      : target.capability  ? format("compute capability {}", {kind})
-                                           : kind;
+  const std::string kind = target.arch.text();
+  std::string label = !target.name.empty()      ? format("{} ({})", {target.name, kind})
+                      : target.arch.is_nvidia() ? format("compute capability {}", {kind})
+                                                : kind;
   if (target.machine.empty() || target.machine == this_machine) return label;
   return format(target.others ? "{} on {} and {} more" : "{} on {}",
                 {label, target.machine, target.others});
@@ -37,10 +32,10 @@ Target make_target(const Device& device, const Driver& driver, string_view machi
   target.shared_memory_optin = device.shared_memory_per_block_optin;
   target.warp_size = device.warp_size;
   if (is_nvidia(device)) {
-    target.capability = capability_number(device.compute_capability);
+    target.arch = capability_of(device.compute_capability).value();
     target.driver = driver;
   } else {
-    target.gfx = device.effective_arch.empty() ? device.arch : device.effective_arch;
+    target.arch = Gfx{device.effective_arch.empty() ? device.arch : device.effective_arch};
   }
   return target;
 }
@@ -53,7 +48,7 @@ Targets distinct_targets(const Targets& targets) {
     std::size_t i = 0;
     while (i < distinct.size() && !treated_alike(distinct[i], target)) ++i;
     if (i == distinct.size()) {
-      append(distinct, target);
+      distinct.push_back(target);
     } else {
       distinct[i].others += 1 + target.others;
     }
@@ -61,29 +56,36 @@ Targets distinct_targets(const Targets& targets) {
   return distinct;
 }
 
-int add_machine_targets(Targets& targets, const Machine& machine, string_view vendor,
-                        string_view name) {
+Targets machine_targets(const Machine& machine, Vendor vendor, string_view name) {
+  enum class Standing { not_counted, hidden, unusable, usable };
   const auto standing = [vendor](const Device& device) {
-    if (device.vendor != vendor || device.arch.empty()) return 0;
-    return device.usable ? 3 : device.hidden ? 1 : 2;
+    if (device.vendor != vendor_key(vendor) || device.arch.empty()) return Standing::not_counted;
+    return device.usable ? Standing::usable : device.hidden ? Standing::hidden : Standing::unusable;
   };
-  int best = 1;
-  for (const Device& device : machine.devices) {
-    if (standing(device) > best) best = standing(device);
-  }
-  int added = 0;
+  Standing best = Standing::hidden;
+  for (const Device& device : machine.devices) best = std::max(best, standing(device));
+  Targets targets;
   for (const Device& device : machine.devices) {
     if (standing(device) != best) continue;
     const Target target = make_target(device, machine.driver, name);
-    Target* last = added++ ? &targets.back() : nullptr;
-    if (last && last->name == target.name && last->memory == target.memory &&
-        treated_alike(*last, target)) {
-      ++last->count;
+    if (!targets.empty() && targets.back().name == target.name &&
+        targets.back().memory == target.memory && treated_alike(targets.back(), target)) {
+      ++targets.back().count;
     } else {
-      append(targets, target);
+      targets.push_back(target);
     }
   }
-  return added;
+  return targets;
+}
+
+int count_gpus(const Targets& targets) {
+  int count = 0;
+  for (const Target& target : targets) count += target.count;
+  return count;
+}
+
+void append_all(Targets& targets, const Targets& more) {
+  targets.insert(targets.end(), more.begin(), more.end());
 }
 
 }  // namespace gpuprobe::detail

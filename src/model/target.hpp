@@ -6,8 +6,11 @@ namespace gpuprobe::detail {
 
 /// A GPU that code is built for or judged against.
 struct Target {
-  int capability = 0;   ///< NVIDIA's; 0 for an AMD GPU.
-  std::string gfx;      ///< AMD's: "gfx90a", or "gfx90a:xnack+" when it was spelled so.
+  Target() = default;
+  explicit Target(GpuArch kind, std::string label = {})
+      : arch(std::move(kind)), name(std::move(label)) {}
+
+  GpuArch arch;
   std::string name;     ///< Empty for a bare architecture.
   std::string machine;  ///< A profile's name, "this machine", or empty for a GPU that was named.
   int count = 1;        ///< Identical GPUs of that machine.
@@ -20,10 +23,11 @@ struct Target {
   /// What its spelling asked for: 86, 8.6+PTX, 86-real or 86-virtual.
   enum class Form { best, with_ptx, real_only, ptx_only } form = Form::best;
   char suffix = 0;
-  bool optional = false;  ///< One of a generation, so the compiler need not support it.
+  bool optional =
+      false;  ///< One of a set, such as a generation, so the compiler need not support it.
 
-  const char* jit_disabled_by = nullptr;  ///< The environment variable that rules out PTX.
-  bool jit_forced = false;                ///< CUDA_FORCE_PTX_JIT rules out real code.
+  std::string jit_disabled_by;  ///< The environment variable that rules out PTX.
+  bool jit_forced = false;      ///< CUDA_FORCE_PTX_JIT rules out real code.
 };
 
 /// The GPUs of one machine stand together.
@@ -49,19 +53,18 @@ struct TargetSet {
 /// Whether it asks for nothing of NVIDIA's, so that CUDA is left to detection.
 bool only_amd(const TargetSet& set);
 
-void append(Targets& targets, const Target& target);
-/// "9.0" or "gfx90a".
-std::string target_kind(const Target& target);
 /// "NVIDIA H100 (9.0)", "NVIDIA H100 (9.0) on node1 and 3 more" or "compute capability 9.0".
 std::string target_label(const Target& target);
+/// The architecture of `device` must be known.
 Target make_target(const Device& device, const Driver& driver, string_view machine);
 
 /// One target for each set that every rule treats alike, so that a fleet gets few messages.
 Targets distinct_targets(const Targets& targets);
 
-/// Adds the GPUs of one vendor that a program on `machine` would get: the usable ones; failing that
-/// those not hidden; failing that all. Returns how many.
-int add_machine_targets(Targets& targets, const Machine& machine, string_view vendor,
-                        string_view name);
+/// The GPUs of one vendor that a program on `machine` would get: the usable ones; failing that
+/// those not hidden; failing that all. Identical neighbours become one target with their count.
+Targets machine_targets(const Machine& machine, Vendor vendor, string_view name = this_machine);
+int count_gpus(const Targets& targets);
+void append_all(Targets& targets, const Targets& more);
 
 }  // namespace gpuprobe::detail

@@ -1,20 +1,18 @@
 #include "model/text.hpp"
 
+#include <algorithm>
 #include <cinttypes>
 #include <cstdio>
 #include <cstring>
 
 namespace gpuprobe::detail {
 
-Piece::Piece(const char* text) : borrowed_(text), size_(std::strlen(text)) {}
-Piece::Piece(const std::string& text) : borrowed_(text.data()), size_(text.size()) {}
-Piece::Piece(string_view text) : borrowed_(text.data()), size_(text.size()) {}
-Piece::Piece(const Version& version) : size_(version.str().copy(own_, sizeof own_)) {}
-Piece::Piece(std::int64_t number) {
-  size_ = static_cast<std::size_t>(std::snprintf(own_, sizeof own_, "%" PRId64, number));
-}
+Piece::Piece(const char* text) : borrowed_(text) {}
+Piece::Piece(const std::string& text) : borrowed_(text) {}
+Piece::Piece(string_view text) : borrowed_(text) {}
+Piece::Piece(const Version& version) : own_(version.str()) {}
 
-string_view Piece::view() const { return {borrowed_ ? borrowed_ : own_, size_}; }
+string_view Piece::view() const { return own_.empty() ? borrowed_ : own_; }
 
 std::string format(const char* pattern, std::initializer_list<Piece> arguments) {
   std::string out;
@@ -88,7 +86,7 @@ Strings split(string_view text, string_view separators) {
   Strings parts;
   while (!text.empty()) {
     const string_view part = until(text, separators);
-    if (!trim(part).empty()) append(parts, trim(part));
+    if (!trim(part).empty()) parts.emplace_back(trim(part));
     text.remove_prefix(part.size() == text.size() ? part.size() : part.size() + 1);
   }
   return parts;
@@ -104,17 +102,59 @@ std::string join(const Strings& parts, string_view separator) {
 }
 
 bool includes(const Strings& list, string_view item) {
-  for (const std::string& present : list) {
-    if (present == item) return true;
-  }
-  return false;
+  return std::find(list.begin(), list.end(), item) != list.end();
 }
 
-void append(Strings& list, string_view item) { list.emplace_back(item); }
+bool is_one_of(string_view word, std::initializer_list<string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+void append_all(Strings& list, const Strings& more) {
+  list.insert(list.end(), more.begin(), more.end());
+}
 
 void append_once(Strings& list, string_view item) {
-  if (!includes(list, item)) append(list, item);
+  if (!includes(list, item)) list.emplace_back(item);
 }
+
+Strings split_command_line(string_view line) {
+  Strings words;
+  bool in_word = false;
+  char quote = 0;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    const char c = line[i];
+    if (!quote && (c == ' ' || c == '\t' || c == '\n')) {
+      in_word = false;
+      continue;
+    }
+    if (!in_word) words.emplace_back();
+    in_word = true;
+    // Any other backslash stays, because Windows has them in its paths.
+    if (c == '\\' && is_one_of(line.substr(i + 1, 1), {"\"", " "})) {
+      words.back() += line[++i];
+    } else if (c == quote) {
+      quote = 0;
+    } else if (!quote && (c == '"' || c == '\'')) {
+      quote = c;
+    } else {
+      words.back() += c;
+    }
+  }
+  return words;
+}
+
+std::string list_text(const Strings& items, std::size_t most) {
+  if (items.size() < 2) return join(items, "");
+  const std::size_t leading = std::min(items.size() - 1, most);
+  const Strings first(items.begin(), items.begin() + static_cast<std::ptrdiff_t>(leading));
+  const std::size_t rest = items.size() - leading;
+  return format("{} and {}",
+                {join(first, ", "), rest == 1 ? items.back() : format("{} more", {rest})});
+}
+
+bool is_true(string_view text) { return is_one_of(lower(text), {"1", "on", "yes", "true", "y"}); }
+
+bool is_false(string_view text) { return is_one_of(lower(text), {"0", "off", "no", "false", "n"}); }
 
 Number parse_number(string_view text, int base) {
   if (base == 16 && starts_with(text, "0x")) text.remove_prefix(2);
@@ -138,11 +178,29 @@ Number parse_decimal(string_view text, std::int64_t scale) {
   return *whole * scale + parse_number(decimals.substr(0, 6)).value_or(0) * scale / 1000000;
 }
 
+Number parse_size(string_view text) {
+  const std::string lowered = lower(trim(text));
+  const string_view digits =
+      string_view(lowered).substr(0, lowered.find_first_not_of("0123456789."));
+  string_view unit = trim(string_view(lowered).substr(digits.size()));
+  std::int64_t scale = 1;
+  if (!unit.empty() && unit != "b") {
+    const std::size_t power = string_view("kmgt").find(unit[0]);
+    unit.remove_prefix(1);
+    if (power == string_view::npos || !(unit.empty() || unit == "b" || unit == "ib" || unit == "i"))
+      return {};
+    for (std::size_t i = 0; i <= power; ++i) scale *= unit == "b" ? 1000 : 1024;
+  }
+  return parse_decimal(digits, scale);
+}
+
 std::string hex(std::uint64_t value, int width) {
   char digits[24];
   std::snprintf(digits, sizeof digits, "%0*" PRIx64, width, value);
   return digits;
 }
+
+std::string checksum(string_view text) { return hex(std::hash<string_view>()(text), 16); }
 
 std::size_t utf8_length(string_view text) {
   if (text.empty()) return 0;

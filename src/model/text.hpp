@@ -1,5 +1,4 @@
-// String helpers. The probe is compiled while the user waits for CMake, so code that it holds stays
-// away from <sstream>, <regex>, <filesystem> and <algorithm>; see docs/architecture.md.
+// Helpers for text, and for lists of texts.
 #pragma once
 
 #include <gpuprobe/machine.hpp>
@@ -19,15 +18,13 @@ class Piece {
   Piece(const std::string& text);
   Piece(string_view text);
   Piece(const Version& version);
-  Piece(std::int64_t number);
   template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>
-  Piece(Integer number) : Piece(static_cast<std::int64_t>(number)) {}
+  Piece(Integer number) : own_(std::to_string(number)) {}
   [[nodiscard]] string_view view() const;
 
  private:
-  char own_[36] = {};
-  const char* borrowed_ = nullptr;
-  std::size_t size_ = 0;
+  std::string own_;
+  string_view borrowed_;
 };
 
 /// Replaces each "{}" with the next argument.
@@ -53,14 +50,29 @@ std::string upper(string_view text);
 Strings split(string_view text, string_view separators);
 std::string join(const Strings& parts, string_view separator);
 bool includes(const Strings& list, string_view item);
-void append(Strings& list, string_view item);
+bool is_one_of(string_view word, std::initializer_list<string_view> words);
+void append_all(Strings& list, const Strings& more);
 void append_once(Strings& list, string_view item);
+/// The words of a command line. Quotes keep spaces within a word.
+Strings split_command_line(string_view line);
+/// "a", "a and b", or "a, b and 3 more" beyond `most` items.
+std::string list_text(const Strings& items, std::size_t most);
+
+/// CMake's constants for true: 1, ON, YES, TRUE and Y.
+bool is_true(string_view text);
+/// CMake's constants for false: 0, OFF, NO, FALSE and N.
+bool is_false(string_view text);
 
 /// A whole, non-negative number; "0x" may lead in base 16. Empty on anything else or on overflow.
 Number parse_number(string_view text, int base = 10);
 /// A decimal number such as "2.5", times `scale`. Digits beyond the sixth decimal do not count.
 Number parse_decimal(string_view text, std::int64_t scale);
+/// Bytes, from "16GiB", "24 GB", "1.5g" or a bare number. Empty when it is none of these.
+Number parse_size(string_view text);
 std::string hex(std::uint64_t value, int width);
+
+/// 16 digits that tell texts apart. They are the same only within one build of GpuProbe.
+std::string checksum(string_view text);
 
 /// The length of the valid UTF-8 sequence that `text` starts with, or 0.
 std::size_t utf8_length(string_view text);

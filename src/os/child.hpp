@@ -4,6 +4,9 @@
 
 namespace gpuprobe::detail {
 
+/// A reader stops after this much of a child's output.
+inline constexpr std::size_t max_child_output = std::size_t{64} << 20U;
+
 /// Where a task writes its results.
 class Sink {
  public:

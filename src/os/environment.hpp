@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/settings.hpp"
+#include "model/text.hpp"
 
 namespace gpuprobe::detail {
 
@@ -29,18 +29,22 @@ inline constexpr const char* host_processor = "";
 /// main()'s arguments as UTF-8, which on Windows they are not.
 Strings program_arguments(int argc, char** argv);
 
-/// False when the variable is not set, which is not the same as empty.
-bool get_variable(const char* name, std::string& value);
-std::string variable(const char* name);
-/// The setting if it is there and not empty, else the environment variable of that name.
-std::string input(const Settings& settings, const char* name);
+/// Nothing when the variable is not set, which is not the same as empty.
+std::optional<std::string> find_variable(const std::string& name);
+/// Empty when it is not set.
+std::string variable(const std::string& name);
+/// "NAME=value" for each variable whose name starts with `prefix`, sorted.
+Strings variables_starting_with(string_view prefix);
 /// Splits PATH and its like, and CMake's lists of paths.
 Strings split_paths(string_view list);
 /// A path in /sys, /proc, /dev or /etc, below GPUPROBE_SYSROOT if that is set.
 std::string system_path(string_view path);
-/// Looks a bare name up on PATH, or checks a path. Empty when there is no such program.
-std::string find_program(string_view name);
+/// Looks a bare name up on `search_path`, or checks a path. Empty when there is no such program.
+std::string find_program(string_view name, string_view search_path = variable("PATH"));
+/// Where this user's temporary files go.
+std::string temporary_folder();
 
+std::int64_t own_process_id();
 std::string host_name();
 Number processor_count();
 /// "model name: ..." and "flags: ..." lines, on a system without /proc/cpuinfo. May be empty.

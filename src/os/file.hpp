@@ -14,12 +14,28 @@ bool is_directory(const std::string& path);
 bool exists(const std::string& path);
 bool is_executable(const std::string& path);
 
+struct FileStatus {
+  std::int64_t size = 0;
+  std::int64_t modified = 0;  ///< Nanoseconds since 1970.
+  std::string identity;       ///< Differs for another file that has the same size and time.
+};
+
+/// Follows links. Empty when there is no such file or folder.
+std::optional<FileStatus> file_status(const std::string& path);
+/// A text that changes whenever the file is written, replaced, created or removed.
+std::string file_stamp(const std::string& path);
+
 /// Reads at most `limit` bytes. On failure, returns false and leaves the reason in `content`.
 bool read_file(const std::string& path, std::size_t limit, std::string& content);
 /// The first MiB of a regular file, trimmed; empty when it cannot be read.
 std::string read_text(const std::string& path);
 /// Replaces the file in one step, and only if its content differs. Throws Error.
 void write_file(const std::string& path, string_view content);
+
+/// Makes a folder that only this user can enter. False when it exists already, or cannot be made.
+bool make_private_folder(const std::string& path);
+/// Removes a file or an empty folder, if it can.
+void remove_path(const std::string& path);
 
 /// Sorted names that start with `prefix`, without "." and "..". Empty when the folder cannot be
 /// read, with `error` set.

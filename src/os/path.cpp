@@ -11,6 +11,12 @@ bool is_file(const std::string& path) { return file_type(path) == FileType::file
 bool is_directory(const std::string& path) { return file_type(path) == FileType::directory; }
 bool exists(const std::string& path) { return file_type(path) != FileType::missing; }
 
+std::string file_stamp(const std::string& path) {
+  const std::optional<FileStatus> status = file_status(path);
+  return status ? format("{} {} {}", {status->size, status->modified, status->identity})
+                : "missing";
+}
+
 std::string read_text(const std::string& path) {
   std::string content;
   if (!is_file(path) || !read_file(path, std::size_t{1} << 20U, content)) return {};
@@ -42,22 +48,16 @@ void add_matches(Strings& found, const std::string& folder, string_view pattern)
   }
   const string_view part = until(pattern, "/");
   const string_view rest = after(pattern, "/");
-  if (!contains(part, "*")) return add_matches(found, join_path(folder, part), rest);
+  if (!contains(part, "*")) {
+    add_matches(found, join_path(folder, part), rest);
+    return;
+  }
   for (const std::string& name : list_directory(folder, nullptr, until(part, "*"))) {
     if (ends_with(name, after(part, "*"))) add_matches(found, join_path(folder, name), rest);
   }
 }
 
-std::string variable(const char* name) {
-  std::string value;
-  get_variable(name, value);
-  return value;
-}
-
-std::string input(const Settings& settings, const char* name) {
-  const std::string value = settings.get(name);
-  return value.empty() ? variable(name) : value;
-}
+std::string variable(const std::string& name) { return find_variable(name).value_or(""); }
 
 Strings split_paths(string_view list) { return split(list, on_windows ? ";" : ":;"); }
 
@@ -65,11 +65,11 @@ std::string system_path(string_view path) {
   return format("{}{}", {variable("GPUPROBE_SYSROOT"), path});
 }
 
-std::string find_program(string_view name) {
+std::string find_program(string_view name, string_view search_path) {
   const bool add_exe = on_windows && !ends_with(lower(name), ".exe");
   const std::string file = format("{}{}", {name, add_exe ? ".exe" : ""});
   if (file_name(name).size() != name.size()) return is_executable(file) ? file : std::string();
-  for (const std::string& folder : split_paths(variable("PATH"))) {
+  for (const std::string& folder : split_paths(search_path)) {
     std::string path = join_path(folder, file);
     if (is_executable(path)) return path;
   }

@@ -10,7 +10,6 @@ std::string module_path(const void* address);
 /// The shared libraries that this process has loaded.
 Strings loaded_libraries();
 
-std::int64_t own_process_id();
 /// Empty when there is no such process, as far as this one can see.
 Number parent_process_id(std::int64_t process);
 std::string process_name(std::int64_t process);

@@ -8,7 +8,7 @@ detail::Isolation detail::isolation_of(const Options& options) {
   if (options.timeout == 0)
     return {parse_timeout(variable("GPUPROBE_TIMEOUT")), options.in_process};
   if (options.timeout > 0) return {options.timeout, options.in_process};
-  reject("bad-input", "the timeout is no positive number of seconds",
+  reject(Code::bad_input, "the timeout is no positive number of seconds",
          "Give one such as 30, or 0 for the default.");
 }
 

@@ -3,7 +3,8 @@
 
 #include <gpuprobe/gpuprobe.hpp>
 
-#include "os/worker.hpp"
+#include "model/finding.hpp"
+#include "model/timeout.hpp"
 
 namespace gpuprobe::detail {
 

@@ -4,7 +4,7 @@
 
 #include "decide/selection.hpp"
 #include "formats/json.hpp"
-#include "model/settings.hpp"
+#include "model/text.hpp"
 #include "runtime/boundary.hpp"
 
 struct gpuprobe_report {
@@ -24,7 +24,7 @@ struct CallOptions {
 
 [[noreturn]] void reject_option(string_view word) {
   reject(
-      "bad-input", format("cannot use the option \"{}\"", {word}),
+      Code::bad_input, format("cannot use the option \"{}\"", {word}),
       "Options are timeout, in_process, directml, loaded_libraries, order, limit, max_load, "
       "max_memory, min_free, exclude, exclude_unknown, api, wait and interval, each as key=value.");
 }
@@ -38,7 +38,7 @@ double option_number(string_view word) {
 
 bool option_flag(string_view word) {
   const string_view text = after(word, "=");
-  if (!is_true(text) && !includes(split("0 off no false", " "), lower(text))) reject_option(word);
+  if (!is_true(text) && !is_false(text)) reject_option(word);
   return is_true(text);
 }
 

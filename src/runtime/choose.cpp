@@ -1,5 +1,5 @@
 #include "decide/selection.hpp"
-#include "discover/directx.hpp"
+#include "devices/directx.hpp"
 #include "runtime/boundary.hpp"
 
 namespace gpuprobe {
@@ -15,7 +15,7 @@ DeviceRequest parse_device_request(const std::string& text) {
   if (text == "auto") return {};
   const DeviceRequest request{find_api(until(text, ":")), parse_number(after(text, ":"))};
   if (!request.api || (contains(text, ":") && !request.index)) {
-    reject("bad-input", format("\"{}\" is no device", {text}),
+    reject(Code::bad_input, format("\"{}\" is no device", {text}),
            "Ask for auto, cpu, cuda, hip, dml, or one such as cuda:1.");
   }
   return request;
@@ -48,7 +48,7 @@ void take_best(DeviceChoice& choice, const Verification& candidates, const Devic
   }
   if (candidates.ok && candidates.built.empty() && request.api != find_api("dml") &&
       !choice.device) {
-    add(choice.findings, Severity::note, "no-gpu-code",
+    add(choice.findings, Code::no_gpu_code,
         "this program holds no GPU code, and its build names no architecture",
         "If it should, build it with a GPU compiler and with gpu_config.h on the include path.");
   }
@@ -72,7 +72,7 @@ DeviceChoice choose_device(const Build& build, std::string_view request,
     choice.ok = choice.device || !wanted.api;
     if (choice.ok && !choice.device) choice.name = "cpu";
     if (choice.ok) return;
-    add(choice.findings, Severity::error, "gpu-unavailable",
+    add(choice.findings, Code::gpu_unavailable,
         format("{} was asked for, but there is no such device that this program can run on",
                {text}),
         "Ask for auto, which takes the best one or the CPU. `gpuprobe` lists the devices.");

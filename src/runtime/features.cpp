@@ -1,10 +1,11 @@
-#include "discover/hip_compiler.hpp"
-#include "discover/libraries.hpp"
-#include "discover/software.hpp"
 #include "knowledge/architectures.hpp"
 #include "knowledge/cpu_features.hpp"
+#include "knowledge/library_kinds.hpp"
+#include "libraries/software.hpp"
 #include "model/device.hpp"
 #include "runtime/boundary.hpp"
+#include "toolchain/environment.hpp"
+#include "toolchain/hip_compiler.hpp"
 
 namespace gpuprobe {
 namespace detail {
@@ -32,7 +33,8 @@ void add_library_features(std::vector<Feature>& list, const Build& build, const 
     feature.in_build |= includes(build.features, feature.name);
     if (feature.name == "hip") {
       feature.in_build |= !build.hip_architectures.empty();
-      if (feature.path.empty()) feature.path = find_hip_compiler({}).path;
+      if (feature.path.empty())
+        feature.path = find_hip_compiler(hip_request_from_environment()).path;
       feature.on_machine = !feature.path.empty();
     }
     list.push_back(feature);
@@ -41,9 +43,9 @@ void add_library_features(std::vector<Feature>& list, const Build& build, const 
 
 void add_gpu_features(std::vector<Feature>& list, const Build& build, const Machine& machine) {
   const ArchList built = parse_cmake_list(build.architectures);
-  int lowest = 0;
+  std::optional<Capability> lowest;
   for (const Device& device : machine.devices) {
-    const int capability = capability_number(device.compute_capability);
+    const std::optional<Capability> capability = capability_of(device.compute_capability);
     if (device.usable && capability && (!lowest || capability < lowest)) lowest = capability;
   }
   for (const GpuFeature& feature : gpu_features) {
@@ -92,7 +94,7 @@ Features features(const Build& build, const Options& options) {
     }
     add_gpu_features(result.list, build, machine);
     add_all(result.findings, machine.findings, Severity::warning);
-    result.ok = count_usable(machine.devices) > 0 || !find_code(machine.findings, "probe-timeout");
+    result.ok = !driver_gave_no_answer(machine);
   });
 }
 

@@ -1,12 +1,11 @@
 // The API's questions about the machine alone.
-#include "discover/machine.hpp"
+#include "survey/machine.hpp"
 
 #include "decide/selection.hpp"
-#include "discover/gpus.hpp"
-#include "discover/launch.hpp"
-#include "discover/processes.hpp"
-#include "discover/toolkit.hpp"
+#include "devices/launch.hpp"
 #include "runtime/boundary.hpp"
+#include "survey/gpus.hpp"
+#include "survey/processes.hpp"
 
 namespace gpuprobe {
 
@@ -14,17 +13,16 @@ using namespace detail;
 
 Machine probe(const Options& options) {
   return make_result<Machine>([&](Machine& machine) {
-    machine =
-        discover_devices(isolation_of(options), options.directml ? DirectX::ask : DirectX::skip);
-    describe_software(machine, glance_at_compiler(machine.devices, machine.findings));
+    machine = survey_devices(Depth::thorough, options.directml ? DirectX::ask : DirectX::skip,
+                             isolation_of(options));
+    describe_software_from_files(machine);
   });
 }
 
 int device_count(const CountOptions& options) {
   try {
-    const Isolation isolation = isolation_of(options);
-    Machine machine = discover_gpus(Depth::enough, isolation);
-    if (options.directml || options.api == "dml") add_directx_adapters(machine, isolation);
+    const Machine machine = survey_devices(
+        Depth::enough, directx_for(options.api, options.directml), isolation_of(options));
     return count_served(choose_api(machine, options.api), machine.devices);
   } catch (const Error&) {
     return 0;
@@ -34,14 +32,14 @@ int device_count(const CountOptions& options) {
 KernelTests test_kernel(const Options& options) {
   return make_result<KernelTests>([&](KernelTests& result) {
     const Isolation isolation = isolation_of(options);
-    const Machine machine = discover_gpus(Depth::thorough, isolation);  // NVML sees a lost GPU.
+    const Machine machine = survey_gpus(Depth::thorough, isolation);  // NVML sees a lost GPU.
     result.findings = machine.findings;
     for (const Device& device : machine.devices) {
       if (device.cuda_index)
         result.devices.push_back(
             {device, run_trial_kernel(device, trial_ptx, isolation, result.findings)});
     }
-    result.ok = !result.devices.empty() && !find_code(result.findings, "gpu-lost");
+    result.ok = !result.devices.empty() && !find_code(result.findings, Code::gpu_lost);
     for (const KernelTest& test : result.devices) result.ok = result.ok && test.passed;
   });
 }
@@ -56,7 +54,7 @@ Processes processes(std::int64_t root, const Options& options) {
     }
     result.list = kept;
     if (kept.empty()) return;
-    const Machine machine = discover_gpus(Depth::thorough, isolation);
+    const Machine machine = survey_gpus(Depth::thorough, isolation);
     for (Process& process : result.list) process.device = described_in(machine, process.device);
   });
 }

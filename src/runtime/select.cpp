@@ -4,58 +4,45 @@
 #include <random>
 
 #include "decide/selection.hpp"
-#include "discover/machine.hpp"
 #include "os/environment.hpp"
 #include "runtime/boundary.hpp"
+#include "survey/machine.hpp"
 
 namespace gpuprobe {
 namespace detail {
 namespace {
 
-Selection select_now(const SelectOptions& options) {
-  const Isolation isolation = isolation_of(options);
+Machine survey_for(const SelectOptions& options) {
+  return survey_devices(Depth::thorough, directx_for(options.api, options.directml),
+                        isolation_of(options));
+}
+
+Selection select_from(const Machine& machine, const SelectOptions& options) {
   const std::uint32_t seed =
       options.order == SelectOptions::Order::random ? std::random_device()() : 0;
-  const Machine machine =
-      discover_devices(isolation, options.directml ? DirectX::ask : directx_for(options.api));
   Selection result = select_devices(machine, options, seed);
   // A GPU whose load went unanswered may be busy, which is not the same as having none to report.
   for (const Finding& fault : machine.findings) {
     if (!is_probe_fault(fault) || result.api != "cuda") continue;
     result = {{}, result.api, {}, {}};
-    add(result.findings, Severity::error, fault.code, fault.message, fault.fix);
+    add(result.findings, with_severity(fault, Severity::error));
   }
   for (const Finding& finding : machine.findings) {
-    const bool missing_nvidia = result.api != "cuda" && finding.code == "no-gpu";
+    const bool missing_nvidia = result.api != "cuda" && has_code(finding, Code::no_gpu);
     if (result.ok && (missing_nvidia || finding.severity == Severity::note)) continue;
     add_all(result.findings, {finding}, result.ok ? Severity::warning : Severity::error);
   }
   if (!result.ok && !has_error(result.findings))
-    add(result.findings, Severity::error, "no-gpu",
-        format("no GPU can be used through {}", {result.api}),
+    add(result.findings, Code::no_gpu, format("no GPU can be used through {}", {result.api}),
         "`gpuprobe` lists the devices and their APIs.");
   if (!result.ok && options.api.empty()) note_other_apis(result.findings, machine, result.api);
   return result;
 }
 
-// Waiting helps only while there are GPUs that may become free.
-std::int64_t count_worth_waiting_for(const SelectOptions& options) {
-  SelectOptions any = options;
-  any.max_load = any.max_memory = 1.5;  // Above 1, so that a full GPU passes too.
-  any.min_free = 0;
-  any.limit = max_devices;
-  const Devices devices = select_now(any).devices;
-  const auto large_enough = [&options](const Device& device) {
-    return device.memory_total.value_or(0) >= options.min_free;
-  };
-  return std::min<std::int64_t>(options.limit,
-                                std::count_if(devices.begin(), devices.end(), large_enough));
-}
-
 Selection timed_out(const Selection& last, std::int64_t wanted) {
   Selection none;
   none.api = last.api;
-  add(none.findings, Severity::error, "wait-timeout",
+  add(none.findings, Code::wait_timeout,
       format("{} of {} became free in time", {last.devices.size(), counted(wanted, "GPU")}),
       "Wait longer, or relax the limits.");
   add_all(none.findings, last.findings);
@@ -64,14 +51,18 @@ Selection timed_out(const Selection& last, std::int64_t wanted) {
 
 Selection wait_for_gpus(const SelectOptions& options, void (*announce_wait)(std::int64_t)) {
   const double deadline = monotonic_seconds() + options.wait;
-  const std::int64_t wanted = count_worth_waiting_for(options);
+  Machine machine = survey_for(options);
+  const std::int64_t wanted = count_worth_waiting_for(machine, options);
   for (bool first = true;; first = false) {
-    Selection selection = select_now(options);
-    if (static_cast<std::int64_t>(selection.devices.size()) >= wanted) return selection;
+    Selection selection = select_from(machine, options);
+    const bool cannot_tell = exit_status(selection.ok, selection.findings) == exit_cannot_tell;
+    if (static_cast<std::int64_t>(selection.devices.size()) >= wanted || (first && cannot_tell))
+      return selection;
     const double left = deadline - monotonic_seconds();
     if (left <= 0) return timed_out(selection, wanted);
     if (first) announce_wait(wanted);
     sleep_seconds(std::min(left, options.interval));
+    machine = survey_for(options);
   }
 }
 
@@ -79,7 +70,8 @@ Selection wait_for_gpus(const SelectOptions& options, void (*announce_wait)(std:
 
 Selection select_announcing(const SelectOptions& options, void (*announce_wait)(std::int64_t)) {
   return make_result<Selection>([&](Selection& result) {
-    result = options.wait > 0 ? wait_for_gpus(options, announce_wait) : select_now(options);
+    result = options.wait > 0 ? wait_for_gpus(options, announce_wait)
+                              : select_from(survey_for(options), options);
   });
 }
 

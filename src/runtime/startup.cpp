@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "os/child.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
 #include "os/process.hpp"
@@ -61,8 +62,10 @@ void late_check_task(Sink& /*sink*/, const std::string& argument) {
 }
 
 void start_check(const char* build, bool fatal, const void* module) {
-  if (!on_windows || module_path(module) == module_path(nullptr))
-    return check_or_exit(build, fatal, module);
+  if (!on_windows || module_path(module) == module_path(nullptr)) {
+    check_or_exit(build, fatal, module);
+    return;
+  }
   // No driver may be called while a DLL is initialised. A new thread begins as soon as that is
   // over.
   const Child thread(

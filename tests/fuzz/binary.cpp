@@ -26,10 +26,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (kind != FUZZ_FORMAT) return 0;
 
   const DeviceCode code = read_device_code(file, "", Search::everywhere);
-  Targets targets(2);
-  targets[0].capability = 80;
+  Targets targets{Target(sm(80)), Target(Gfx{"gfx90a"})};
   targets[0].driver.cuda = {12, 2};
-  targets[1].gfx = "gfx90a";
+
   for (const Target& target : targets) {
     const Judgement judgement = judge_code(code, target);
     Findings findings;

@@ -3,6 +3,7 @@
 #include "configure/target_list.hpp"
 #include "decide/hip_plan.hpp"
 #include "decide/plan.hpp"
+#include "decide/portable.hpp"
 #include "decide/requirements.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -79,6 +79,7 @@ struct Description {
   std::filesystem::file_time_type time;
   Machine machine;
   json faults;
+  json delays;
 };
 
 // Earlier readings are kept, because handles point into them.
@@ -92,7 +93,8 @@ const Description& description() {
   for (const json& gpu : object.value("gpus", json::array())) machine.gpus.push_back(read_gpu(gpu));
   for (const json& adapter : object.value("adapters", json::array()))
     machine.adapters.push_back(read_gpu(adapter));
-  return readings.emplace_back(Description{time, machine, object.value("faults", json::object())});
+  return readings.emplace_back(Description{time, machine, object.value("faults", json::object()),
+                                           object.value("delays", json::object())});
 }
 
 }  // namespace
@@ -106,6 +108,7 @@ int enter(const char* function, std::initializer_list<Output> outputs) {
     std::ofstream(log, std::ios::app)
         << std::string(function) + " " + std::to_string(process_id()) + "\n";
   }
+  std::this_thread::sleep_for(std::chrono::milliseconds(description().delays.value(function, 0)));
   const json fault = description().faults.value(function, json());
   if (fault.is_number()) return fault.get<int>();
   if (fault == "print") {

@@ -77,6 +77,7 @@ class World:
         self.env = {
             "PATH": f"{tools.TOOLS}/nvcc-13.0/bin:/usr/bin:/bin",
             "HOME": str(folder),
+            "XDG_CACHE_HOME": str(tools.BUILD / "test cache"),
             "LC_ALL": "C.UTF-8",
             "GPUPROBE_SYSROOT": str(self.root),
             "STANDIN_MACHINE": str(folder / "machine.json"),
@@ -103,6 +104,7 @@ class World:
         """This very machine, without the variables that would overrule detection."""
         overruling = ("GPUPROBE_", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST", "CUDA_VISIBLE_DEVICES")
         self.env = {key: text for key, text in os.environ.items() if not key.startswith(overruling)}
+        self.env["XDG_CACHE_HOME"] = str(self.folder / "cache")
         if not shutil.which("nvidia-smi") or "GPU 0" not in self.run("nvidia-smi", "-L").out:
             pytest.skip("there is no NVIDIA GPU")
         tools.program("nvcc")

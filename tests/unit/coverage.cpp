@@ -61,12 +61,12 @@ TEST_CASE("the driver limits PTX within a major version, and everything beyond i
 }
 
 TEST_CASE("AMD's code needs its own GPU, or its generic family") {
-  CHECK(gfx_fit("gfx90a", "gfx90a") == Fit::yes);
-  CHECK(gfx_fit("gfx1030", "gfx1031") == Fit::no);
-  CHECK(gfx_fit("gfx10-3-generic", "gfx1031") == Fit::yes);
-  CHECK(gfx_fit("gfx9-generic", "gfx90a") == Fit::no);
-  CHECK(gfx_fit("gfx90a:xnack+", "gfx90a") == Fit::unconfirmed);
-  CHECK(gfx_fit("gfx90a:xnack+", "gfx90a:xnack-") == Fit::no);
+  CHECK(gfx_fit({"gfx90a"}, {"gfx90a"}) == Fit::yes);
+  CHECK(gfx_fit({"gfx1030"}, {"gfx1031"}) == Fit::no);
+  CHECK(gfx_fit({"gfx10-3-generic"}, {"gfx1031"}) == Fit::yes);
+  CHECK(gfx_fit({"gfx9-generic"}, {"gfx90a"}) == Fit::no);
+  CHECK(gfx_fit({"gfx90a:xnack+"}, {"gfx90a"}) == Fit::unconfirmed);
+  CHECK(gfx_fit({"gfx90a:xnack+"}, {"gfx90a:xnack-"}) == Fit::no);
 }
 
 TEST_CASE("each container is judged alone") {

@@ -1,7 +1,7 @@
+#include "decide/machine.hpp"
 #include "decide/mask.hpp"
 #include "decide/selection.hpp"
 #include "decide/visibility.hpp"
-#include "discover/machine.hpp"
 #include "support.hpp"
 
 namespace gpuprobe::detail {

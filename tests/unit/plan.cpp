@@ -1,7 +1,7 @@
 #include "decide/plan.hpp"
 
 #include "decide/fleet.hpp"
-#include "decide/requirements.hpp"
+#include "decide/portable.hpp"
 #include "support.hpp"
 
 namespace gpuprobe::detail {
@@ -37,15 +37,15 @@ TEST_CASE("suffixes go only where they exist") {
   CHECK(planned({gpu(107)}, "13.0", Specialize::arch) == "103");
 }
 
-TEST_CASE("portable has Jetsons on Arm only, and shrinks to a floor") {
-  const auto list = [](const char* toolkit, bool arm, int floor) {
-    return planned(portable_targets(nvcc(toolkit), arm, floor, Specialize::off), toolkit);
+TEST_CASE("portable has Jetsons on Arm only") {
+  const auto list = [](const char* toolkit, bool arm) {
+    const Compiler compiler = nvcc(toolkit);
+    return planned(portable_targets(portable_gpus(compiler, arm), compiler, Specialize::off),
+                   toolkit);
   };
-  CHECK(list("13.0", false, 0) == "75-real;80-real;90-real;100-real;120");
-  CHECK(list("13.0", true, 0) == "75-real;80-real;87-real;90-real;100-real;110-real;120");
-  CHECK(list("12.4", false, 0) == "50-real;60-real;70-real;80-real;90");
-  CHECK(list("13.0", false, capability_floor(parse_requirements({"FEATURES", "fp8"}))) ==
-        "89-real;90-real;100-real;120");
+  CHECK(list("13.0", false) == "75-real;80-real;90-real;100-real;120");
+  CHECK(list("13.0", true) == "75-real;80-real;87-real;90-real;100-real;110-real;120");
+  CHECK(list("12.4", false) == "50-real;60-real;70-real;80-real;90");
 }
 
 TEST_CASE("the newest toolkit that a fleet allows") {

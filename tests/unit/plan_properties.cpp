@@ -17,13 +17,13 @@ bool on_own_chip_only(int capability) { return among(capability, {53, 62, 72, 87
 
 // 0 is no code and 1 is PTX. Machine code is better, the more so the nearer it is to the GPU.
 int quality(const Arch& code, int capability) {
-  const bool same = code.capability == capability;
-  const bool later_in_major = code.capability / 10 == capability / 10 &&
-                              code.capability < capability && !on_own_chip_only(capability) &&
-                              !on_own_chip_only(code.capability);
+  const bool same = code.capability.number() == capability;
+  const bool later_in_major =
+      code.capability.number() / 10 == capability / 10 && code.capability.number() < capability &&
+      !on_own_chip_only(capability) && !on_own_chip_only(code.capability.number());
   const bool real_fits = same || (later_in_major && code.suffix != 'a');
-  if (code.real && real_fits) return code.capability;
-  return code.ptx && (code.suffix ? real_fits : code.capability <= capability) ? 1 : 0;
+  if (code.real && real_fits) return code.capability.number();
+  return code.ptx && (code.suffix ? real_fits : code.capability.number() <= capability) ? 1 : 0;
 }
 
 int quality(const ArchList& list, int capability) {
@@ -36,8 +36,9 @@ void check_plan(const Targets& machine, const Compiler& compiler, Specialize spe
   const ArchList list = plan_architectures(machine, compiler, specialize).list;
   INFO("the list is ", cmake_text(list), " for ", cmake_text(compiler.supported));
   for (const Target& target : machine) {
-    INFO("the GPU is ", target.capability);
-    REQUIRE(quality(list, target.capability) == quality(compiler.supported, target.capability));
+    INFO("the GPU is ", target.arch.capability().number());
+    REQUIRE(quality(list, target.arch.capability().number()) ==
+            quality(compiler.supported, target.arch.capability().number()));
   }
   for (std::size_t i = 0; i < list.size(); ++i) {
     REQUIRE(accepts(compiler, list[i].capability, list[i].suffix));
@@ -47,11 +48,12 @@ void check_plan(const Targets& machine, const Compiler& compiler, Specialize spe
     INFO("entry ", i, " is spare");
     REQUIRE(std::any_of(machine.begin(), machine.end(), [&](const Target& target) {
       // Where machine code may run but is not promised to, the plan adds it beside the PTX.
-      const bool unconfirmed =
-          on_own_chip_only(target.capability) && !accepts(compiler, target.capability, 0);
-      const bool asked_for = list[i].suffix && list[i].capability == target.capability;
+      const bool unconfirmed = on_own_chip_only(target.arch.capability().number()) &&
+                               !accepts(compiler, target.arch.capability());
+      const bool asked_for = list[i].suffix && list[i].capability == target.arch.capability();
       return unconfirmed || asked_for ||
-             quality(without, target.capability) < quality(list, target.capability);
+             quality(without, target.arch.capability().number()) <
+                 quality(list, target.arch.capability().number());
     }));
   }
   if (!list.empty())
@@ -70,10 +72,10 @@ TEST_CASE("any plan is accepted, complete and minimal") {
   for (int round = 0; round < 5000; ++round) {
     Compiler compiler = nvcc(toolkits[random() % 3]);
     const int newest = capabilities[9 + random() % 16];  // Older compilers stop earlier.
-    while (compiler.supported.back().capability > newest) compiler.supported.pop_back();
+    while (compiler.supported.back().capability > sm(newest)) compiler.supported.pop_back();
     Targets machine;
     for (auto count = 1 + random() % 4; count > 0; --count)
-      append(machine, gpu(capabilities[random() % std::size(capabilities)]));
+      machine.push_back(gpu(capabilities[random() % std::size(capabilities)]));
     check_plan(machine, compiler, static_cast<Specialize>(random() % 3));
   }
 }

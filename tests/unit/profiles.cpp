@@ -23,8 +23,8 @@ std::string summary(string_view text) {
   Strings words;
   for (const Machine& machine : read(text)) {
     Strings archs;
-    for (const Device& device : machine.devices) append(archs, device.arch);
-    append(words, format("{}@{}", {join(archs, "+"), machine.driver.cuda}));
+    for (const Device& device : machine.devices) archs.push_back(device.arch);
+    words.push_back(format("{}@{}", {join(archs, "+"), machine.driver.cuda}));
   }
   return join(words, " ");
 }

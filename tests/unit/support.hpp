@@ -27,8 +27,7 @@ inline Compiler nvcc(const char* version) {
 
 inline Target gpu(int capability, const char* driver_cuda = "",
                   const char* machine = this_machine) {
-  Target target;
-  target.capability = capability;
+  Target target(sm(capability));
   target.machine = machine;
   target.driver.cuda = Version::parse(driver_cuda);
   return target;
@@ -38,7 +37,7 @@ inline Target gpu(int capability, const char* driver_cuda = "",
 inline std::string codes(const Findings& findings) {
   Strings words;
   for (const Finding& finding : findings)
-    append(words, format("{}:{}", {severity_name(finding.severity), finding.code}));
+    words.push_back(format("{}:{}", {severity_name(finding.severity), finding.code}));
   return join(words, " ");
 }
 

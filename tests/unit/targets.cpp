@@ -1,7 +1,7 @@
 #include "configure/target_list.hpp"
-#include "decide/gpu_lookup.hpp"
 #include "decide/hip_plan.hpp"
 #include "decide/plan.hpp"
+#include "knowledge/gpu_lookup.hpp"
 #include "knowledge/gpu_names.hpp"
 #include "support.hpp"
 
@@ -13,7 +13,7 @@ std::string list_for(const char* text) {
   const Compiler compiler = nvcc("13.0");
   const TargetSet set = read_target_list(text, {}, compiler, findings);
   return cmake_text(plan_architectures(set.nvidia, compiler, Specialize::off).list) +
-         join(plan_hip_architectures(set.amd, {}, findings), ";");
+         cmake_text(plan_hip_architectures(set.amd, {}, findings));
 }
 
 }  // namespace
@@ -77,7 +77,7 @@ TEST_CASE("every name in the table finds its own row") {
     for (const std::string& name : split(row.names, "|")) {
       bool found = false;
       for (const Target& target : lookup_gpu("NVIDIA " + name))
-        found |= target.capability == row.capability;
+        found |= target.arch == GpuArch(sm(row.capability));
       CHECK_MESSAGE(found, name);
     }
   }

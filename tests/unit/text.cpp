@@ -1,8 +1,8 @@
 #include "decide/requirements.hpp"
+#include "formats/records.hpp"
 #include "knowledge/releases.hpp"
 #include "model/build.hpp"
-#include "model/records.hpp"
-#include "os/worker.hpp"
+#include "model/timeout.hpp"
 #include "support.hpp"
 
 namespace gpuprobe::detail {

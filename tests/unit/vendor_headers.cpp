@@ -10,9 +10,9 @@
 
 #include <cstring>
 
-#include "discover/cuda_driver.hpp"
-#include "discover/directx_api.hpp"
-#include "discover/nvml.hpp"
+#include "devices/cuda_driver.hpp"
+#include "devices/directx_api.hpp"
+#include "devices/nvml.hpp"
 #include "support.hpp"
 
 #define CHECK_SAME(ours, theirs) \

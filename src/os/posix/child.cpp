@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 
 #ifdef __linux__
@@ -73,7 +74,7 @@ struct Child::State {
     close(ends[1]);
     if (pid > 0) return new State{pid, ends[0]};
     close(ends[0]);
-    reject("probe-failed", format("cannot start a process: {}", {std::strerror(error)}),
+    reject(Code::probe_failed, format("cannot start a process: {}", {std::strerror(error)}),
            "Raise the limits on processes, open files or memory.");
   }
 
@@ -106,11 +107,11 @@ Child::Child(Task task, const std::string& argument) : state_(State::start(false
 
 Child::Child(const Strings& command) : state_(State::start(true)) {
   if (state_) return;
-  char** arguments = new char*[command.size() + 1]();
-  for (std::size_t i = 0; i < command.size(); ++i) {
-    arguments[i] = const_cast<char*>(command[i].c_str());
-  }
-  execvp(arguments[0], arguments);
+  std::vector<char*> arguments;
+  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
+  arguments.push_back(nullptr);
+  setenv("LC_ALL", "C", 1);  // Its messages are read, so they must not be translated.
+  execvp(arguments[0], arguments.data());
   _exit(127);
 }
 

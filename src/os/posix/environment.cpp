@@ -2,22 +2,36 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <ctime>
 
+#ifndef __linux__
+extern char** environ;
+#endif
+
 namespace gpuprobe::detail {
 
-Strings program_arguments(int argc, char** argv) {
-  Strings arguments;
-  for (int i = 0; i < argc; ++i) append(arguments, argv[i]);
-  return arguments;
+Strings program_arguments(int argc, char** argv) { return {argv, argv + argc}; }
+
+std::optional<std::string> find_variable(const std::string& name) {
+  const char* text = std::getenv(name.c_str());
+  if (!text) return {};
+  return text;
 }
 
-bool get_variable(const char* name, std::string& value) {
-  const char* text = std::getenv(name);
-  if (text) value = text;
-  return text != nullptr;
+Strings variables_starting_with(string_view prefix) {
+  Strings found;
+  for (char** entry = environ; *entry; ++entry) {
+    if (starts_with(*entry, prefix)) found.emplace_back(*entry);
+  }
+  std::sort(found.begin(), found.end());
+  return found;
 }
+
+std::string temporary_folder() { return variable("TMPDIR").empty() ? "/tmp" : variable("TMPDIR"); }
+
+std::int64_t own_process_id() { return getpid(); }
 
 std::string host_name() {
   char name[256] = {};

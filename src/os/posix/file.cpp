@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
@@ -25,6 +26,23 @@ bool is_executable(const std::string& path) {
   return is_file(path) && access(path.c_str(), X_OK) == 0;
 }
 
+std::optional<FileStatus> file_status(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  const auto nanoseconds = [](const timespec& time) {
+    return std::int64_t{time.tv_sec} * 1000000000 + time.tv_nsec;
+  };
+#ifdef __APPLE__
+  const timespec modified = status.st_mtimespec;
+  const timespec changed = status.st_ctimespec;
+#else
+  const timespec modified = status.st_mtim;
+  const timespec changed = status.st_ctim;
+#endif
+  return FileStatus{status.st_size, nanoseconds(modified),
+                    format("{}:{}", {status.st_ino, nanoseconds(changed)})};
+}
+
 bool read_file(const std::string& path, std::size_t limit, std::string& content) {
   content.clear();
   // Opening without blocking gets past a pipe that has no writer; reading then waits for one's
@@ -34,7 +52,7 @@ bool read_file(const std::string& path, std::size_t limit, std::string& content)
   while (!failed && content.size() < limit) {
     char block[16384];
     const std::size_t room = limit - content.size();
-    const ssize_t size = read(descriptor, block, room < sizeof block ? room : sizeof block);
+    const ssize_t size = read(descriptor, block, std::min(room, sizeof block));
     if (size == 0) break;
     if (size > 0) content.append(block, static_cast<std::size_t>(size));
     failed = size < 0 && errno != EINTR;
@@ -66,7 +84,7 @@ void write_file(const std::string& path, string_view content) {
   if (!error && !special && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
   if (!error) return;
   if (!special) unlink(draft.c_str());
-  reject("write-failed", format("cannot write {}: {}", {path, std::strerror(error)}),
+  reject(Code::write_failed, format("cannot write {}: {}", {path, std::strerror(error)}),
          "Check that the folder exists, is writable and has free space.");
 }
 
@@ -79,20 +97,16 @@ Strings list_directory(const std::string& path, std::string* error, string_view 
   Strings found;
   while (const dirent* entry = readdir(folder)) {
     const string_view name = entry->d_name;
-    if (starts_with(name, prefix) && name != "." && name != "..") append(found, name);
+    if (starts_with(name, prefix) && name != "." && name != "..") found.emplace_back(name);
   }
   closedir(folder);
-  // std::sort would cost the probe more time to compile than it ever spends here.
-  const auto** order = new const char*[found.size()];
-  for (std::size_t i = 0; i < found.size(); ++i) order[i] = found[i].c_str();
-  std::qsort(order, found.size(), sizeof *order, [](const void* a, const void* b) {
-    return std::strcmp(*static_cast<const char* const*>(a), *static_cast<const char* const*>(b));
-  });
-  Strings names;
-  for (std::size_t i = 0; i < found.size(); ++i) append(names, order[i]);
-  delete[] order;
-  return names;
+  std::sort(found.begin(), found.end());
+  return found;
 }
+
+bool make_private_folder(const std::string& path) { return mkdir(path.c_str(), S_IRWXU) == 0; }
+
+void remove_path(const std::string& path) { std::remove(path.c_str()); }
 
 std::string real_path(const std::string& path) {
   char resolved[PATH_MAX];

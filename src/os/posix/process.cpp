@@ -36,7 +36,7 @@ Strings loaded_libraries() {
   dl_iterate_phdr(
       [](dl_phdr_info* module, std::size_t, void* list) {
         if (module->dlpi_name && contains(module->dlpi_name, "/"))
-          append(*static_cast<Strings*>(list), module->dlpi_name);
+          (*static_cast<Strings*>(list)).push_back(module->dlpi_name);
         return 0;
       },
       &paths);
@@ -47,8 +47,6 @@ Strings loaded_libraries() {
 std::string module_path(const void* /*address*/) { return {}; }
 Strings loaded_libraries() { return {}; }
 #endif
-
-std::int64_t own_process_id() { return getpid(); }
 
 Number parent_process_id(std::int64_t process) {
   return parse_number(
@@ -68,7 +66,7 @@ void replace_process(const Strings& command) {
   arguments.push_back(nullptr);
   std::fflush(nullptr);
   execvp(arguments[0], arguments.data());
-  reject("bad-input", format("cannot run {}: {}", {command[0], std::strerror(errno)}),
+  reject(Code::bad_input, format("cannot run {}: {}", {command[0], std::strerror(errno)}),
          "Check its name and permissions.");
 }
 
@@ -79,7 +77,7 @@ std::string local_timestamp() {
   localtime_r(&now.tv_sec, &parts);
   char text[32];
   std::strftime(text, sizeof text, "%Y/%m/%d %H:%M:%S", &parts);
-  return format("{}.{}", {text, Piece(1000 + now.tv_nsec / 1000000).view().substr(1)});
+  return format("{}.{}", {text, std::to_string(1000 + now.tv_nsec / 1000000).substr(1)});
 }
 
 }  // namespace gpuprobe::detail

@@ -19,7 +19,7 @@ RandomAccessFile::RandomAccessFile(const std::string& path) {
                                                                           : nullptr;
   if (problem) {
     if (descriptor >= 0) close(descriptor);
-    reject("bad-input", format("cannot read {}: {}", {path, problem}),
+    reject(Code::bad_input, format("cannot read {}: {}", {path, problem}),
            "Check the path and its permissions.");
   }
   handle_ = descriptor;

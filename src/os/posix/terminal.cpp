@@ -60,7 +60,7 @@ void redirect_output(const std::string& path) {
     std::fclose(file);
     return;
   }
-  reject("write-failed", format("cannot write {}: {}", {path, std::strerror(errno)}),
+  reject(Code::write_failed, format("cannot write {}: {}", {path, std::strerror(errno)}),
          "Check that the folder exists and is writable.");
 }
 

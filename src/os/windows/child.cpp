@@ -113,7 +113,7 @@ void start_thread(const std::shared_ptr<Channel>& channel) {
     return;
   }
   delete shared;
-  reject("probe-failed", format("cannot start a thread: {}", {last_error_text()}),
+  reject(Code::probe_failed, format("cannot start a thread: {}", {last_error_text()}),
          "Free some memory.");
 }
 
@@ -134,7 +134,7 @@ std::string quoted_argument(string_view argument) {
 
 HANDLE start_program(const Strings& command, HANDLE output) {
   Strings words;
-  for (const std::string& argument : command) append(words, quoted_argument(argument));
+  for (const std::string& argument : command) words.push_back(quoted_argument(argument));
   std::wstring line = to_utf16(join(words, " "));
   STARTUPINFOW startup{};
   startup.cb = sizeof startup;

@@ -44,7 +44,7 @@ std::string processor_flags() {
     __cpuidex(registers, known.leaf, 0);
     if ((static_cast<unsigned>(registers[known.reg]) >> known.bit & 1U) &&
         (saved & known.state) == known.state)
-      append(flags, known.flag);
+      flags.push_back(known.flag);
   }
   return join(flags, " ");
 }
@@ -66,19 +66,36 @@ Strings program_arguments(int /*argc*/, char** /*argv*/) {
   int count = 0;
   wchar_t** words = CommandLineToArgvW(GetCommandLineW(), &count);
   Strings arguments;
-  for (int i = 0; i < count; ++i) append(arguments, to_utf8(words[i]));
+  for (int i = 0; i < count; ++i) arguments.push_back(to_utf8(words[i]));
   LocalFree(words);
   return arguments;
 }
 
-bool get_variable(const char* name, std::string& value) {
+std::optional<std::string> find_variable(const std::string& name) {
   const std::wstring key = to_utf16(name);
-  if (GetEnvironmentVariableW(key.c_str(), nullptr, 0) == 0) return false;
-  value = read_utf16([&key](wchar_t* buffer, DWORD size) {
+  if (GetEnvironmentVariableW(key.c_str(), nullptr, 0) == 0) return {};
+  return read_utf16([&key](wchar_t* buffer, DWORD size) {
     return GetEnvironmentVariableW(key.c_str(), buffer, size);
   });
-  return true;
 }
+
+Strings variables_starting_with(string_view prefix) {
+  Strings found;
+  wchar_t* block = GetEnvironmentStringsW();  // Windows keeps it sorted.
+  for (const wchar_t* entry = block; *entry; entry += lstrlenW(entry) + 1) {
+    std::string text = to_utf8(entry);
+    if (starts_with(upper(text), prefix)) found.push_back(std::move(text));
+  }
+  FreeEnvironmentStringsW(block);
+  return found;
+}
+
+std::string temporary_folder() {
+  return with_slashes(
+      read_utf16([](wchar_t* buffer, DWORD size) { return GetTempPathW(size, buffer); }));
+}
+
+std::int64_t own_process_id() { return GetCurrentProcessId(); }
 
 std::string host_name() {
   return read_utf16([](wchar_t* buffer, DWORD size) {

@@ -21,6 +21,31 @@ FileType file_type(const std::string& path) {
 
 bool is_executable(const std::string& path) { return is_file(path); }
 
+std::optional<FileStatus> file_status(const std::string& path) {
+  HANDLE file = open_existing(path, 0);
+  if (file == INVALID_HANDLE_VALUE) return {};
+  BY_HANDLE_FILE_INFORMATION facts{};
+  const bool known = GetFileInformationByHandle(file, &facts) != 0;
+  CloseHandle(file);
+  if (!known) return {};
+  const auto wide = [](DWORD high, DWORD low) { return std::int64_t{high} << 32U | low; };
+  constexpr std::int64_t ticks_before_1970 = 116444736000000000;  // A tick is 100 ns.
+  const std::int64_t ticks =
+      wide(facts.ftLastWriteTime.dwHighDateTime, facts.ftLastWriteTime.dwLowDateTime);
+  return FileStatus{wide(facts.nFileSizeHigh, facts.nFileSizeLow),
+                    (ticks - ticks_before_1970) * 100,
+                    format("{}:{}", {facts.nFileIndexHigh, facts.nFileIndexLow})};
+}
+
+// The folders that hold a user's caches and temporary files are private already.
+bool make_private_folder(const std::string& path) {
+  return CreateDirectoryW(to_utf16(path).c_str(), nullptr) != 0;
+}
+
+void remove_path(const std::string& path) {
+  if (!DeleteFileW(to_utf16(path).c_str())) RemoveDirectoryW(to_utf16(path).c_str());
+}
+
 bool read_file(const std::string& path, std::size_t limit, std::string& content) {
   content.clear();
   HANDLE file = open_existing(path, GENERIC_READ);
@@ -56,7 +81,7 @@ void write_file(const std::string& path, string_view content) {
     return;
   if (error.empty()) error = last_error_text();
   DeleteFileW(draft.c_str());
-  reject("write-failed", format("cannot write {}: {}", {path, error}),
+  reject(Code::write_failed, format("cannot write {}: {}", {path, error}),
          "Check that the folder exists, is writable and has free space.");
 }
 

@@ -39,13 +39,11 @@ Strings loaded_libraries() {
   Strings paths;
   for (BOOL listed = Module32FirstW(snapshot, &entry); listed;
        listed = Module32NextW(snapshot, &entry)) {
-    if (entry.hModule != GetModuleHandleW(nullptr)) append(paths, module_file(entry.hModule));
+    if (entry.hModule != GetModuleHandleW(nullptr)) paths.push_back(module_file(entry.hModule));
   }
   CloseHandle(snapshot);
   return paths;
 }
-
-std::int64_t own_process_id() { return GetCurrentProcessId(); }
 
 Number parent_process_id(std::int64_t process) {
   PROCESSENTRY32W entry{};
@@ -65,7 +63,7 @@ void replace_process(const Strings& command) {
   std::fflush(nullptr);
   HANDLE program = start_program(command, nullptr);
   if (!program)
-    reject("bad-input", format("cannot run {}: {}", {command[0], last_error_text()}),
+    reject(Code::bad_input, format("cannot run {}: {}", {command[0], last_error_text()}),
            "Check its name and permissions.");
   DWORD status = 1;
   WaitForSingleObject(program, INFINITE);

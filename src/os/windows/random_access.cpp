@@ -13,7 +13,7 @@ RandomAccessFile::RandomAccessFile(const std::string& path) {
     const std::string problem =
         file == INVALID_HANDLE_VALUE ? last_error_text() : "it is no regular file";
     if (file != INVALID_HANDLE_VALUE) CloseHandle(file);
-    reject("bad-input", format("cannot read {}: {}", {path, problem}),
+    reject(Code::bad_input, format("cannot read {}: {}", {path, problem}),
            "Check the path and its permissions.");
   }
   handle_ = reinterpret_cast<std::intptr_t>(file);

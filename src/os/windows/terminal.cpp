@@ -50,7 +50,7 @@ void redirect_output(const std::string& path) {
     std::fclose(file);
     return;
   }
-  reject("write-failed", format("cannot write {}: {}", {path, last_error_text()}),
+  reject(Code::write_failed, format("cannot write {}: {}", {path, last_error_text()}),
          "Check that the folder exists and is writable.");
 }
 

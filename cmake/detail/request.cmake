@@ -1,0 +1,144 @@
+# What the probe is told. A request is a text of records, "key length\nvalue\n", in which a later record
+# overrides an earlier one. src/tool/cmake_request.cpp reads them.
+
+# Appends a record to the variable <_gpuprobe_into>.
+function(_gpuprobe_record _gpuprobe_into _gpuprobe_key _gpuprobe_value)
+  string(LENGTH "${_gpuprobe_value}" _gpuprobe_length)
+  set(
+    ${_gpuprobe_into}
+    "${${_gpuprobe_into}}${_gpuprobe_key} ${_gpuprobe_length}\n${_gpuprobe_value}\n"
+    PARENT_SCOPE
+  )
+endfunction()
+
+# Adds a record to the request of every later run.
+function(_gpuprobe_amend_request key value)
+  set(record "")
+  _gpuprobe_record(record ${key} "${value}")
+  set_property(GLOBAL APPEND_STRING PROPERTY _GPUPROBE_REQUEST "${record}")
+endfunction()
+
+# Gives an input: the variable, else the environment. Like CMake with CUDAARCHS, it remembers the
+# environment, because a build tool reruns CMake without it. An empty value there or in -D forgets.
+function(_gpuprobe_input out name)
+  _gpuprobe_given_with_d(given ${name})
+  if(given)
+    if("$CACHE{${name}}" STREQUAL "")
+      unset(${name} CACHE)
+      unset(_GPUPROBE_ENV_${name} CACHE)
+    endif()
+  endif()
+  if(DEFINED ENV{${name}})
+    set(_GPUPROBE_ENV_${name} "$ENV{${name}}" CACHE INTERNAL "")
+  endif()
+  _gpuprobe_variable(value ${name})
+  if(value STREQUAL "")
+    _gpuprobe_cached(value _GPUPROBE_ENV_${name})
+    if(NOT value STREQUAL "" AND NOT DEFINED ENV{${name}})
+      set(way "-D${name}=")
+      if(DEFINED CACHE{${name}}) # The project declares it, so an empty one says nothing.
+        set(way "-U_GPUPROBE_ENV_${name}")
+      endif()
+      _gpuprobe_add_finding(note "${name} is remembered from an earlier environment; ${way} forgets it")
+    endif()
+  endif()
+  set(${out} "${value}" PARENT_SCOPE)
+endfunction()
+
+# Where CMake keeps what it has found out about the compiler of <lang>, from one configure to the next.
+function(_gpuprobe_compiler_file out lang)
+  set(${out} "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMake${lang}Compiler.cmake" PARENT_SCOPE)
+endfunction()
+
+# Whether CMake has compiled with the compiler of <lang>, in this configure or an earlier one. It also
+# sets the host compiler that CMake took then, which may have come from an environment that is gone.
+function(_gpuprobe_language_is_proven out lang)
+  set(${out} TRUE PARENT_SCOPE)
+  if(CMAKE_${lang}_COMPILER_LOADED)
+    return()
+  endif()
+  _gpuprobe_variable(named CMAKE_${lang}_COMPILER)
+  _gpuprobe_compiler_file(file ${lang})
+  set(CMAKE_${lang}_COMPILER_WORKS FALSE)
+  include("${file}" OPTIONAL)
+  if(NOT CMAKE_${lang}_COMPILER_WORKS OR NOT CMAKE_${lang}_COMPILER STREQUAL named)
+    set(${out} FALSE PARENT_SCOPE)
+  elseif(CMAKE_${lang}_HOST_COMPILER)
+    set(CMAKE_${lang}_HOST_COMPILER "${CMAKE_${lang}_HOST_COMPILER}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# The records about the compilers and libraries.
+function(_gpuprobe_toolchain_records out)
+  set(records "")
+  foreach(lang IN ITEMS CUDA HIP)
+    _gpuprobe_language_is_proven(proven ${lang})
+    _gpuprobe_record(records ${lang}_ENABLED ${proven})
+  endforeach()
+  if(CMAKE_GENERATOR MATCHES "Visual Studio")
+    _gpuprobe_record(records GENERATOR_FINDS_HOST_COMPILER ON)
+  endif()
+  if(MSVC AND CMAKE_CXX_COMPILER AND NOT CMAKE_CUDA_HOST_COMPILER)
+    set(CMAKE_CUDA_HOST_COMPILER "${CMAKE_CXX_COMPILER}")
+  endif()
+
+  get_cmake_property(names VARIABLES)
+  list(FILTER names INCLUDE REGEX "^(CUDNN|cuDNN|NCCL|TENSORRT|TensorRT|TRT)_[A-Z_]+$")
+  # gersemi: off
+  list(APPEND names
+    CMAKE_CUDA_COMPILER CMAKE_CUDA_COMPILER_ARG1 CMAKE_CUDA_FLAGS CMAKE_CUDA_HOST_COMPILER
+    CUDAToolkit_ROOT CMAKE_HIP_COMPILER CMAKE_HIP_COMPILER_ARG1 CMAKE_HIP_FLAGS
+    CMAKE_EXE_LINKER_FLAGS CMAKE_TRY_COMPILE_TARGET_TYPE CMAKE_PREFIX_PATH CMAKE_CROSSCOMPILING
+    CMAKE_SYSTEM_PROCESSOR CMAKE_SYSROOT CMAKE_FIND_ROOT_PATH)
+  # gersemi: on
+  foreach(name IN LISTS names)
+    if(DEFINED ${name})
+      _gpuprobe_record(records ${name} "${${name}}")
+    endif()
+  endforeach()
+
+  _gpuprobe_state(work WORK)
+  _gpuprobe_cache_folder(cache)
+  _gpuprobe_record(records WORK_FOLDER "${work}")
+  _gpuprobe_record(records CACHE_FOLDER "${cache}")
+  set(${out} "${records}" PARENT_SCOPE)
+endfunction()
+
+# The folders that a relative path in an input may start from.
+function(_gpuprobe_start_folders out)
+  # CMake does not say where it was started, but the shell does.
+  _gpuprobe_environment(now PWD)
+  if(IS_DIRECTORY "${now}" AND NOT DEFINED CACHE{_GPUPROBE_START_FOLDER})
+    set(_GPUPROBE_START_FOLDER "${now}" CACHE INTERNAL "")
+  endif()
+  _gpuprobe_cached(at_first _GPUPROBE_START_FOLDER)
+  set(${out} "${CMAKE_SOURCE_DIR};${at_first};${now};${CMAKE_BINARY_DIR}" PARENT_SCOPE)
+endfunction()
+
+# Sets up the part of the request that is the same for every run of this configure.
+function(_gpuprobe_begin_request)
+  _gpuprobe_preview_toolchain()
+  _gpuprobe_toolchain_records(records)
+  foreach(name IN ITEMS TARGETS FALLBACK SPECIALIZE TIMEOUT CPU_FEATURES)
+    _gpuprobe_input(value GPUPROBE_${name})
+    _gpuprobe_record(records GPUPROBE_${name} "${value}")
+  endforeach()
+  _gpuprobe_input(value TORCH_CUDA_ARCH_LIST)
+  _gpuprobe_record(records TORCH_CUDA_ARCH_LIST "${value}")
+  _gpuprobe_start_folders(folders)
+  _gpuprobe_record(records FOLDERS "${folders}")
+  _gpuprobe_state(data DATA)
+  _gpuprobe_record(records TEMPLATE "${data}/templates/gpu_config.h.in")
+  _gpuprobe_state(injected INJECTED)
+  _gpuprobe_record(records INJECTED "${injected}")
+  set_property(GLOBAL PROPERTY _GPUPROBE_REQUEST "${records}")
+
+  _gpuprobe_input(force GPUPROBE_FORCE)
+  set_property(GLOBAL PROPERTY _GPUPROBE_FORCE "${force}")
+  _gpuprobe_note_users_list(CUDA)
+  _gpuprobe_note_users_list(HIP)
+  if(injected)
+    include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/known_projects.cmake")
+    _gpuprobe_note_projects_variable()
+  endif()
+endfunction()

@@ -1,0 +1,30 @@
+// What compilers, libraries and the driver answered, kept for later configures.
+//
+// An entry is one file, which is replaced in one step, so configures may run at once or be killed.
+// It holds its whole key and a checksum, so one that is damaged, or whose name collides, is a miss.
+#pragma once
+
+#include "model/text.hpp"
+
+namespace gpuprobe::detail {
+
+class Cache {
+ public:
+  /// Keeps nothing.
+  Cache() = default;
+  /// The caller has made sure that nobody else can write to the parent of `folder`.
+  explicit Cache(std::string folder) : folder_(std::move(folder)) {}
+
+  /// What was kept under `key`, unless one of its files has changed since.
+  [[nodiscard]] std::optional<std::string> find(const Strings& key) const;
+  /// Keeps `value` for as long as `files` stay as they are. Failing to is no error.
+  void keep(const Strings& key, string_view value, const Strings& files) const;
+
+ private:
+  [[nodiscard]] std::string path_for(const Strings& key) const;
+  void drop_oldest_entries() const;
+
+  std::string folder_;
+};
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,26 @@
+// From a request and the facts to the answer of a configure.
+#pragma once
+
+#include "model/answer.hpp"
+#include "model/facts.hpp"
+#include "model/request.hpp"
+
+namespace gpuprobe::detail {
+
+/// Throws Error for bad input.
+Answer decide(const Request& request, const Facts& facts);
+
+/// Whether advice would be better if `facts` had the other installed compilers.
+bool wants_other_compilers(const Answer& answer);
+
+/// Whether the HIP compiler has to prove itself: something points to HIP, or nothing to CUDA.
+/// `facts` has all but that.
+bool needs_hip_trial(const Request& request, const Facts& facts);
+
+/// The compiler to plan for: the one that was found, or else the generic one.
+Compiler planning_compiler(const Compiler& found);
+
+/// What the header's GPUPROBE_BUILD says.
+Build build_of(const Request& request, const Facts& facts, const Answer& answer);
+
+}  // namespace gpuprobe::detail

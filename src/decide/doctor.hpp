@@ -1,0 +1,21 @@
+// One verdict over GPU, driver, toolkit, host compiler and cuDNN.
+#pragma once
+
+#include <gpuprobe/results.hpp>
+
+#include "model/facts.hpp"
+#include "model/request.hpp"
+
+namespace gpuprobe::detail {
+
+struct DoctorFacts {
+  Machine machine;  ///< With its software, and the findings about its GPUs only.
+  CudaRequest request;
+  CudaToolchain cuda;
+  Findings of_libraries;
+  LoadedLibrary cudnn;
+};
+
+Diagnosis examine(const DoctorFacts& facts);
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,19 @@
+// gpuprobe_require() with RESULT_VARIABLE, which only asks.
+#pragma once
+
+#include "model/answer.hpp"
+#include "model/request.hpp"
+
+namespace gpuprobe::detail {
+
+struct Reply {
+  std::string reason;  ///< Why not everything that the build is for meets the requirements; empty
+                       ///< when it does.
+  ArchList qualified;  ///< The list for the GPUs that do.
+};
+
+/// `with` is the answer for the build with `asked` among its requirements, and `without` the one as
+/// it is.
+Reply reply_to(const Requirements& asked, const Answer& without, const Answer& with);
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,195 @@
+#include "knowledge/gpu_lookup.hpp"
+
+#include <algorithm>
+
+#include "knowledge/amd.hpp"
+#include "knowledge/architectures.hpp"
+#include "knowledge/gpu_names.hpp"
+
+namespace gpuprobe::detail {
+namespace {
+
+constexpr std::size_t longest_name = 63;
+
+// A product's name as lower-case letters and digits, with the places where its words begin.
+struct NameKey {
+  char text[longest_name + 1] = {};
+  std::size_t size = 0;
+  std::uint64_t word_starts = 0;
+
+  explicit NameKey(string_view name) {
+    bool in_word = false;
+    for (const char c : name) {
+      if (size == longest_name) break;
+      const bool counts = is_alphanumeric(c);
+      if (counts && !in_word) word_starts |= std::uint64_t{1} << size;
+      if (counts) text[size++] = is_digit(c) ? c : static_cast<char>(c | 0x20);
+      in_word = counts;
+    }
+    word_starts |= std::uint64_t{1} << size;
+  }
+
+  [[nodiscard]] string_view view() const { return {text, size}; }
+  [[nodiscard]] bool word_starts_at(std::size_t at) const { return (word_starts >> at & 1U) != 0; }
+};
+
+string_view without_prefixes(string_view key, std::initializer_list<const char*> prefixes) {
+  for (const string_view prefix : prefixes) {
+    if (starts_with(key, prefix) && key != prefix) key.remove_prefix(prefix.size());
+  }
+  return key;
+}
+
+string_view without_vendor(string_view key) { return without_prefixes(key, {"nvidia", "amd"}); }
+
+// "Quadro" is no mere brand: "Quadro RTX 6000" is one of several GPUs called "RTX 6000".
+string_view without_brand(string_view key) {
+  return without_prefixes(key,
+                          {"nvidia", "amd", "geforce", "tesla", "jetson", "instinct", "radeon"});
+}
+
+bool is_packaging(string_view word) {
+  return (is_digit(word[0]) && ends_with(word, "gb")) || starts_with(word, "sxm") ||
+         starts_with(word, "hbm") || word == "pcie" || word == "oam";
+}
+
+// The size and kind of a virtual GPU: "24q".
+bool is_vgpu_profile(string_view word) {
+  return word.size() < 5 && parse_number(word.substr(0, word.size() - 1)) &&
+         contains("abcq", word.substr(word.size() - 1));
+}
+
+// "A100-SXM4-96GB" is an A100, and so are its slices "A100 MIG 1g.5gb" and "GRID A100-40C".
+std::string without_packaging(string_view name) {
+  std::string kept;
+  std::string whole = lower(name);
+  const std::size_t dash = whole.rfind('-');
+  if (dash != std::string::npos && is_vgpu_profile(string_view(whole).substr(dash + 1)))
+    whole.resize(dash);
+  for (const std::string& word : split(whole, " -_\t")) {
+    if (word == "mig") break;
+    if (!is_packaging(word) && word != "grid") kept += word;
+  }
+  return kept;
+}
+
+enum class Likeness { none, some_words, but_for_brand, whole };
+
+Likeness likeness(string_view wanted, const NameKey& known) {
+  if (known.view() == wanted) return Likeness::whole;
+  if (without_brand(known.view()) == without_brand(wanted)) return Likeness::but_for_brand;
+  wanted = without_brand(wanted);
+  const std::size_t at = known.view().find(wanted);
+  if (at == string_view::npos || !known.word_starts_at(at) ||
+      !known.word_starts_at(at + wanted.size()))
+    return Likeness::none;
+  // A model number or a name's start means a GPU. "Laptop" or "80GB" alone does not.
+  const bool has_model = until(wanted, "0123456789") != wanted && !is_packaging(wanted);
+  return has_model || at == known.size - without_brand(known.view()).size() ? Likeness::some_words
+                                                                            : Likeness::none;
+}
+
+struct Product {
+  Target target;
+  NameKey key;
+};
+
+// Made once, because a fleet's CSV files ask again and again.
+const std::vector<Product>& known_products() {
+  static const std::vector<Product> products = [] {
+    std::vector<Product> all;
+    const auto add_row = [&all](const GpuArch& arch, const char* names) {
+      for (const std::string& name : split(names, "|"))
+        all.push_back({Target(arch, name), NameKey(name)});
+    };
+    for (const GpuNames& row : gpu_names) add_row(sm(row.capability), row.names);
+    for (const AmdGpus& row : amd_gpus) add_row(Gfx{row.gfx}, row.names);
+    return all;
+  }();
+  return products;
+}
+
+Targets best_matches(string_view wanted) {
+  if (wanted.empty()) return {};
+  Targets matches;
+  Likeness best = Likeness::some_words;
+  const string_view model = without_brand(wanted);
+  for (const auto& [target, key] : known_products()) {
+    const Likeness found = contains(key.view(), model) ? likeness(wanted, key) : Likeness::none;
+    if (found < best) continue;
+    if (found > best) matches.clear();
+    best = found;
+    matches.push_back(target);
+  }
+  return distinct_targets(matches);
+}
+
+// Edits weigh 2, and taking a letter for the digit that it resembles 1.
+std::size_t edit_distance(string_view a, string_view b) {
+  const auto digit_for = [](char c) { return c == 'o' ? '0' : c == 'l' || c == 'i' ? '1' : c; };
+  std::size_t row[longest_name + 1] = {};
+  for (std::size_t j = 0; j <= b.size(); ++j) row[j] = 2 * j;
+  for (const char c : a) {
+    std::size_t diagonal = row[0];
+    row[0] += 2;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replace = diagonal + (c == b[j - 1]                         ? 0
+                                              : digit_for(c) == digit_for(b[j - 1]) ? 1
+                                                                                    : 2);
+      diagonal = row[j];
+      row[j] = std::min(replace, std::min(row[j], row[j - 1]) + 2);
+    }
+  }
+  return row[b.size()];
+}
+
+}  // namespace
+
+Targets lookup_gpu(string_view name) {
+  if (name.size() > 2 * longest_name) return {};
+  const Targets matches = best_matches(without_vendor(NameKey(name).view()));
+  return matches.empty() ? best_matches(without_vendor(NameKey(without_packaging(name)).view()))
+                         : matches;
+}
+
+Targets lookup_generation(string_view name) {
+  const NameKey key(name);
+  string_view wanted = without_vendor(key.view());
+  if (wanted == "adalovelace" || wanted == "lovelace") wanted = "ada";
+  Targets members;
+  Target member;
+  member.optional = true;
+  for (const Architecture& known : architectures) {
+    if (wanted.empty() || wanted != lower(known.generation) || known.tegra) continue;
+    member.name = known.generation;
+    member.arch = known.capability;
+    members.push_back(member);
+  }
+  for (const AmdGpus& known : amd_gpus) {
+    if (wanted.empty() || wanted != lower(known.generation)) continue;
+    member.name = known.generation;
+    member.arch = Gfx{known.gfx};
+    members.push_back(member);
+  }
+  return members;
+}
+
+Strings similar_names(string_view name) {
+  const NameKey wanted(name);
+  Strings nearest;
+  std::size_t best = wanted.size < 5 ? 2 : 4;
+  const auto consider = [&](string_view known) {
+    const std::size_t distance =
+        edit_distance(without_brand(wanted.view()), without_brand(NameKey(known).view()));
+    if (distance > best || known.empty()) return;
+    if (distance < best) nearest.clear();
+    best = distance;
+    if (nearest.size() < 5) append_once(nearest, known);
+  };
+  for (const char* word : {"native", "portable"}) consider(word);
+  for (const Architecture& known : architectures) consider(known.generation);
+  for (const Product& known : known_products()) consider(known.target.name);
+  return nearest;
+}
+
+}  // namespace gpuprobe::detail

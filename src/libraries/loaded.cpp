@@ -1,0 +1,100 @@
+#include "libraries/loaded.hpp"
+
+#include "devices/isolation.hpp"
+#include "knowledge/releases.hpp"
+#include "libraries/cudnn_parts.hpp"
+#include "libraries/loader.hpp"
+#include "os/environment.hpp"
+#include "os/file.hpp"
+
+namespace gpuprobe::detail {
+namespace {
+
+std::string loader_name(const LibraryKind& kind, int major) {
+  return format(on_windows ? "{}64_{}.dll" : "lib{}.so.{}", {kind.stem, major});
+}
+
+std::int64_t call_for_size(const VendorApi& library, const char* name) {
+  void* function = library.prepare(name);
+  return function ? static_cast<std::int64_t>(reinterpret_cast<std::size_t (*)()>(function)()) : 0;
+}
+
+void send_versions(Sink& sink, const LibraryKind& kind, const std::string& name) {
+  // cuDNN passes these questions on to a part, which the library path may offer from another
+  // install.
+  Strings own_part;
+  if (is_cudnn(kind) && is_absolute(name))
+    add_matches(own_part, parent_path(real_path(name)), "libcudnn_graph.so.*");
+  if (!own_part.empty()) static_cast<void>(SharedLibrary(own_part[0]));  // It stays loaded.
+
+  const VendorApi library(sink, name, kind.version_call);
+  int code = 0;
+  if (is_cudnn(kind)) {
+    send(sink, "version",
+         library_version_from_number(call_for_size(library, kind.version_call)).str());
+    send(sink, "cuda",
+         cuda_version_from_number(call_for_size(library, "cudnnGetCudartVersion")).str());
+  } else if (library.call(kind.version_call, &code) == 0) {
+    send(sink, "version", library_version_from_number(code).str());
+  }
+}
+
+// The argument is the library's key, a space, and its name or path.
+void library_task(Sink& sink, const std::string& argument) {
+  for (const LibraryKind& kind : library_kinds) {
+    if (kind.key == until(argument, " "))
+      send_versions(sink, kind, std::string(after(argument, " ")));
+  }
+  finish(sink);
+}
+
+LibraryAnswer ask_library(const LibraryKind& kind, const std::string& name,
+                          const Isolation& isolation) {
+  LibraryAnswer answer;
+  Worker worker(library_task, format("{} {}", {kind.key, name}), isolation);
+  for (Record record; worker.next(record);) {
+    if (record.key == "library") answer.path = record.value;
+    if (record.key == "version") answer.version = Version::parse(record.value);
+    if (record.key == "cuda") answer.cuda = Version::parse(record.value);
+  }
+  worker.report_fault(answer.faults, name);
+  return answer;
+}
+
+}  // namespace
+
+Version version_in_file_name(const std::string& path) {
+  return first_version(after(file_name(real_path(path)), ".so."));
+}
+
+LibraryAnswer ask_library_file(const LibraryKind& kind, const std::string& path,
+                               const Isolation& isolation, const Cache& cache) {
+  const Strings key{"library", path, file_stamp(path)};
+  if (const std::optional<std::string> kept = cache.find(key))
+    return {path, Version::parse(until(*kept, " ")), Version::parse(after(*kept, " ")), {}};
+  LibraryAnswer answer = ask_library(kind, path, isolation);
+  if (answer.version)
+    cache.keep(key, format("{} {}", {answer.version, answer.cuda}), {parent_path(real_path(path))});
+  return answer;
+}
+
+LoadedLibrary load_library(const LibraryKind& kind, int major, const Isolation& isolation) {
+  const std::string name = loader_name(kind, major);
+  // On Windows a bare name would be looked for in the system's folder alone.
+  const std::string located =
+      on_windows && !SharedLibrary::already_loaded(name) ? LibraryLocator().find(name, "") : "";
+  const LibraryAnswer answer = ask_library(kind, located.empty() ? name : located, isolation);
+  LoadedLibrary loaded{{answer.version, answer.path, ""}, answer.faults};
+  if (is_cudnn(kind) && answer.version) add(loaded.faults, find_stray_cudnn_part(loaded.library));
+  return loaded;
+}
+
+std::optional<int> linked_major(const LibraryKind& kind, int built_major) {
+  for (const int step : {0, -1, 1, -2}) {
+    if (SharedLibrary::already_loaded(loader_name(kind, built_major + step)))
+      return built_major + step;
+  }
+  return {};
+}
+
+}  // namespace gpuprobe::detail

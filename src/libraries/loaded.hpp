@@ -1,0 +1,30 @@
+// Loads cuDNN or NCCL, in a child, and asks it.
+#pragma once
+
+#include "cache/cache.hpp"
+#include "knowledge/library_kinds.hpp"
+#include "model/facts.hpp"
+#include "model/timeout.hpp"
+
+namespace gpuprobe::detail {
+
+struct LibraryAnswer {
+  std::string path;  ///< Where the loader found it; empty when it does not load.
+  Version version;
+  Version cuda;  ///< The toolkit that it was built with, if it tells.
+  Findings faults;
+};
+
+/// Asks one file. What it says is cached for as long as the file stays the same.
+LibraryAnswer ask_library_file(const LibraryKind& kind, const std::string& path,
+                               const Isolation& isolation, const Cache& cache);
+
+/// The library of this major version that the loader gives this process.
+LoadedLibrary load_library(const LibraryKind& kind, int major, const Isolation& isolation);
+/// The major version of the one that this process has loaded, looked for around `built_major`.
+std::optional<int> linked_major(const LibraryKind& kind, int built_major);
+
+/// libcudnn.so.9.1.0 gives all three parts, a wheel's libcudnn.so.9 only the first. Follows links.
+Version version_in_file_name(const std::string& path);
+
+}  // namespace gpuprobe::detail

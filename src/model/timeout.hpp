@@ -1,0 +1,17 @@
+#pragma once
+
+#include "model/text.hpp"
+
+namespace gpuprobe::detail {
+
+/// How a driver is called.
+struct Isolation {
+  double timeout = 30;      ///< Seconds.
+  bool in_process = false;  ///< No child, so no deadline and no protection.
+};
+
+/// Seconds, from the text of GPUPROBE_TIMEOUT or --timeout; the default for an empty text. Throws
+/// Error.
+double parse_timeout(string_view text);
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,28 @@
+#include "survey/doctor.hpp"
+
+#include "decide/doctor.hpp"
+#include "libraries/library_places.hpp"
+#include "libraries/loaded.hpp"
+#include "os/environment.hpp"
+#include "survey/machine.hpp"
+#include "toolchain/cuda_toolchain.hpp"
+#include "toolchain/environment.hpp"
+
+namespace gpuprobe::detail {
+
+Diagnosis run_doctor(const Machine& machine, const Isolation& isolation) {
+  DoctorFacts facts;
+  facts.machine = machine;
+  facts.request = cuda_request_from_environment();
+  facts.request.link_flags.emplace();
+  CudaInquiry inquiry(facts.request, {}, CudaInquiry::Depth::examine, Cache());
+  LibraryRequest libraries;
+  add_library_hints(libraries, variable);
+  facts.of_libraries = describe_software(facts.machine, inquiry.compiler(), libraries, isolation);
+  if (const Version& cudnn = facts.machine.libraries.cudnn.version)
+    facts.cudnn = load_library(cudnn_kind, cudnn.major, isolation);
+  facts.cuda = inquiry.finish();
+  return examine(facts);
+}
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <gpuprobe/results.hpp>
+
+#include "model/timeout.hpp"
+
+namespace gpuprobe::detail {
+
+/// doctor(), for devices that the caller has surveyed. The compiler is tried afresh.
+Diagnosis run_doctor(const Machine& machine, const Isolation& isolation);
+
+}  // namespace gpuprobe::detail

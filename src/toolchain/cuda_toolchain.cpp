@@ -1,0 +1,88 @@
+#include "toolchain/cuda_toolchain.hpp"
+
+#include <algorithm>
+
+#include "os/environment.hpp"
+#include "os/file.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/host_compiler.hpp"
+#include "toolchain/search.hpp"
+
+namespace gpuprobe::detail {
+namespace {
+
+constexpr std::size_t most_alternatives = 3;  // Of each kind. Each costs a trial.
+
+bool passes_trial(const Compiler& compiler, const CudaRequest& request, const Cache& cache) {
+  return RunningTrial(plan_cuda_trial(compiler, request), cache).finish().result ==
+         Trial::Result::passed;
+}
+
+}  // namespace
+
+CudaInquiry::CudaInquiry(CudaRequest request, Platform platform, Depth depth, Cache cache)
+    : request_(std::move(request)),
+      platform_(std::move(platform)),
+      depth_(depth),
+      cache_(std::move(cache)) {
+  toolchain_.located = locate_compiler(request_);
+  if (toolchain_.located.empty()) return;
+  const Compiler& compiler = toolchain_.compiler =
+      query_compiler(toolchain_.located, request_, cache_);
+  if (compiler.path.empty() || depth == Depth::ask || request_.enabled) return;
+  const bool out_of_reach = request_.host_compiler_comes_later && !compiler.is_clang &&
+                            locate_host_compiler(compiler, request_).empty();
+  if (!out_of_reach) trial_.emplace(plan_cuda_trial(compiler, request_), cache_);
+}
+
+CudaToolchain CudaInquiry::finish() {
+  const Compiler& compiler = toolchain_.compiler;
+  if (trial_) toolchain_.trial = trial_->finish();
+  const bool failed = has_failed(toolchain_.trial);
+  const bool for_other_processor = platform_.cross && platform_.processor != host_processor;
+  if (!compiler.path.empty() && !compiler.is_clang &&
+      (failed || for_other_processor || depth_ == Depth::examine))
+    toolchain_.host = describe_host_compiler(compiler, request_);
+  if (!failed) return toolchain_;
+  toolchain_.lacks_arm_libraries =
+      for_other_processor && is_arm(platform_) &&
+      list_directory(join_path(compiler.root, "targets")) == Strings{"x86_64-linux"};
+  if (!platform_.cross) look_for_a_working_compiler();
+  return toolchain_;
+}
+
+void CudaInquiry::look_for_a_working_compiler() {
+  const Compiler& chosen = toolchain_.compiler;
+  const bool host_may_help =
+      !chosen.is_clang && toolchain_.trial.result == Trial::Result::did_not_compile;
+  const Strings hosts = host_may_help ? other_host_compilers(chosen, request_) : Strings();
+  for (std::size_t i = 0; i < std::min(hosts.size(), most_alternatives); ++i) {
+    CudaRequest with_host = request_;
+    with_host.host_compiler.value = hosts[i];
+    if (!passes_trial(chosen, with_host, cache_)) continue;
+    toolchain_.working_host_compiler = hosts[i];
+    return;
+  }
+  CudaRequest for_nvcc = request_;
+  if (chosen.is_clang) for_nvcc.flags.clear();
+  const std::vector<Compiler> others = other_compilers(chosen, for_nvcc, cache_);
+  for (std::size_t i = 0; i < std::min(others.size(), most_alternatives); ++i) {
+    if (!passes_trial(others[i], for_nvcc, cache_)) continue;
+    toolchain_.working_compiler = others[i];
+    return;
+  }
+}
+
+std::vector<Compiler> other_compilers(const Compiler& chosen, const CudaRequest& request,
+                                      const Cache& cache) {
+  std::vector<Compiler> others;
+  for (const std::string& path : installed_compilers()) {
+    const bool same = real_path(parent_path(path)) == real_path(parent_path(chosen.path)) &&
+                      file_name(path) == file_name(chosen.path);
+    Compiler other = same ? Compiler() : query_compiler(path, request, cache);
+    if (!other.path.empty()) others.push_back(std::move(other));
+  }
+  return others;
+}
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,37 @@
+// All that is to be known of the CUDA compiler.
+#pragma once
+
+#include "toolchain/trial.hpp"
+
+namespace gpuprobe::detail {
+
+/// Finds the compiler and asks it. Its trial runs until finish(), so that the caller can ask the
+/// driver meanwhile.
+class CudaInquiry {
+ public:
+  enum class Depth {
+    ask,      ///< No trial.
+    prove,    ///< A trial, unless CMake has enabled the language.
+    examine,  ///< The host compiler is described too, even when all is well.
+  };
+
+  CudaInquiry(CudaRequest request, Platform platform, Depth depth, Cache cache);
+  [[nodiscard]] const Compiler& compiler() const { return toolchain_.compiler; }
+  CudaToolchain finish();
+
+ private:
+  void look_for_a_working_compiler();
+
+  CudaRequest request_;
+  Platform platform_;
+  Depth depth_;
+  Cache cache_;
+  CudaToolchain toolchain_;
+  std::optional<RunningTrial> trial_;
+};
+
+/// Every installed nvcc but `chosen`, as each describes itself.
+std::vector<Compiler> other_compilers(const Compiler& chosen, const CudaRequest& request,
+                                      const Cache& cache);
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cache/cache.hpp"
+#include "model/compiler.hpp"
+#include "model/request.hpp"
+
+namespace gpuprobe::detail {
+
+/// Looks at files only, and starts no program. What a compiler supports shows in its device
+/// libraries, which have one file for each architecture.
+HipToolchain find_hip_compiler(const CompilerRequest& request);
+
+/// Compiles a kernel with it. That takes a second, which a CUDA project must not pay for ROCm being
+/// installed.
+Trial try_hip_compiler(const HipToolchain& toolchain, const CompilerRequest& request,
+                       const Cache& cache);
+
+}  // namespace gpuprobe::detail

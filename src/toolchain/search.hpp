@@ -1,0 +1,18 @@
+// Where CUDA compilers are installed. Nothing is run.
+#pragma once
+
+#include "model/compiler.hpp"
+#include "model/request.hpp"
+
+namespace gpuprobe::detail {
+
+/// The compiler that the request names, or else the first nvcc where CMake would look, or else in
+/// the usual places that CMake misses. Empty when there is none.
+std::string locate_compiler(const CudaRequest& request);
+/// Every nvcc on PATH or in a usual place, each once.
+Strings installed_compilers();
+
+/// The folder below a toolkit's `root` that has cuda_runtime.h; empty when none has.
+std::string toolkit_headers(const std::string& root);
+
+}  // namespace gpuprobe::detail

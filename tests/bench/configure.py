@@ -1,0 +1,110 @@
+"""What GpuProbe adds to a configure and to a build."""
+
+import resource
+import shutil
+
+from bench.timing import medians, missed, row, timer
+from support import tools
+
+COUNT = '#include <cstdio>\nint main() { int n = 0; cudaGetDeviceCount(&n); std::printf("%d", n); }'
+INSTALLED = f"-DCMAKE_PREFIX_PATH={tools.PREFIX}"
+SOURCES = f"-DGpuProbe_DIR={tools.SOURCE}/cmake"
+START = "cmake_minimum_required(VERSION 3.22)\nproject(app {})\n"
+FIND = "find_package(GpuProbe REQUIRED)\n"
+
+
+def configure(world, name, find=None, remove=(), text=None, status=0):
+    """Times a configure, each time after the folders in `remove` are gone: "b" or "cache"."""
+    folder = world.folder / name
+    world.write(f"{name}/CMakeLists.txt", text or START.format("NONE") + (FIND if find else ""))
+
+    def clean():
+        for part in remove:
+            shutil.rmtree(folder / part, ignore_errors=True)
+
+    options = [find, f"-DGPUPROBE_CACHE_DIR={folder}/cache"] if find else []
+    command = ["cmake", "-S", folder, "-B", folder / "b", "-G", "Ninja", *options]
+    return timer(world, *command, before=clean, statuses=[status])
+
+
+def added_time(world):
+    """Gives B."""
+    source = world.write("count.cu", COUNT)
+    cases = [
+        ("New tree, installed, warm cache", INSTALLED, ["b"], 0.02, 0.01),
+        ("New tree, from source, warm cache", SOURCES, ["b"], 0.03, 0.01),
+        ("Empty cache, installed", INSTALLED, ["b", "cache"], 0.35, 0.2),
+        ("Empty cache, from source", SOURCES, ["b", "cache"], 2.5, 1.5),
+    ]
+    b, plain, *times = medians(
+        15,
+        timer(world, "sh", "-c", f"nvcc {source} -o count && ./count"),
+        configure(world, "plain", remove=["b"]),
+        *(configure(world, f"case{n}", *case[1:3]) for n, case in enumerate(cases)),
+    )
+    for (what, _, _, must, aim), time in zip(cases, times):
+        row(what, time - plain, b, (time - plain) / b, " B", must, aim)
+    reconfigure(world, "Reconfigure", b)
+    return b
+
+
+def reconfigure(world, what, b, *bounds):
+    ways = {"installed": INSTALLED, "from source": SOURCES}
+    plain, *times = medians(
+        15,
+        configure(world, "plain"),
+        *(configure(world, f"case{n}", find) for n, find in enumerate(ways.values())),
+    )
+    for way, time in zip(ways, times):
+        row(f"{what}, {way}", time - plain, b, (time - plain) / b, " B", *bounds)
+
+
+def with_a_slow_driver(world, b):
+    world.gpus(80, 90, delays={"cuInit": 250, "nvmlInit_v2": 25})
+    reconfigure(world, "Reconfigure, H200's delays", b, 0.06, 0.03)
+    world.gpus(80, 90)
+
+
+def runtime_from_source(world, b):
+    """The processor time and the bytes that STARTUP_CHECK adds to a Release build."""
+    costs = []
+    for name, check in (("unchecked", ""), ("checked", "gpuprobe_attach(app STARTUP_CHECK ERROR)")):
+        world.write(f"{name}/main.cpp", "int main() {}")
+        text = f"{START.format('CXX')}set(CMAKE_BUILD_TYPE Release)\n{FIND}add_executable(app main.cpp)\n{check}"
+        configure(world, name, SOURCES, text=text)()
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        world.run("cmake", "--build", f"{name}/b").succeeded()
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        costs.append((seconds, (world.folder / name / "b/app").stat().st_size))
+    seconds, size = (checked - plain for plain, checked in zip(*costs))
+    row("STARTUP_CHECK from source, CPU time", seconds, b, seconds / b, " B", 8.5, 5)
+    print(f"STARTUP_CHECK from source adds {size / 1000:.0f} KB (must stay below 325)")
+    if size > 325_000:
+        missed.append("size")
+
+
+def growth(world):
+    """Tests on a shared library graph. CMake's own generation is left out, as it is not linear."""
+
+    def added(count):
+        timers = []
+        for add_test, find in (("add_test", None), ("gpuprobe_add_test", INSTALLED)):
+            name = f"{add_test}{count}"
+            world.write(f"{name}/a.cpp", "int main() {}")
+            text = f"""{START.format("CXX")}{FIND if find else ""}enable_testing()
+add_library(core a.cpp)
+foreach(i RANGE 1 {count})
+  add_library(l${{i}} a.cpp)
+  target_link_libraries(core PUBLIC l${{i}})
+  add_executable(t${{i}} a.cpp)
+  target_link_libraries(t${{i}} core)
+  {add_test}(NAME t${{i}} COMMAND t${{i}})
+endforeach()
+cmake_language(DEFER CALL cmake_language DEFER CALL message FATAL_ERROR "Enough")"""
+            timers.append(configure(world, name, find, text=text, status=1))
+        plain, ours = medians(3, *timers)
+        return ours - plain
+
+    few, many = added(50), added(500)
+    cells = f"50: {few * 1e3:.0f} ms", f"500: {many * 1e3:.0f} ms"
+    print(f"{'Tests on as many libraries':<28}{cells[0]:>24}{cells[1]:>26}{many / few:>7.1f}x")
