@@ -9,7 +9,13 @@ get_property(_gpuprobe_injected GLOBAL PROPERTY _GPUPROBE_INJECTED)
 if(NOT _gpuprobe_injected)
   set_property(GLOBAL PROPERTY _GPUPROBE_INJECTED TRUE)
   # It is not REQUIRED, because the project may have no GPU code. The end of the configure knows.
-  find_package(GpuProbe QUIET PATHS "${CMAKE_CURRENT_LIST_DIR}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+  find_package(
+    GpuProbe
+    QUIET
+    PATHS "${CMAKE_CURRENT_LIST_DIR}"
+    NO_DEFAULT_PATH
+    NO_CMAKE_FIND_ROOT_PATH
+  )
   if(NOT GpuProbe_FOUND)
     message(STATUS "${GpuProbe_NOT_FOUND_MESSAGE}")
   endif()

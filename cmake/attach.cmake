@@ -24,6 +24,7 @@ macro(gpuprobe_attach)
 endmacro()
 
 function(_gpuprobe_link_runtime target)
+  _gpuprobe_use(runtime)
   _gpuprobe_settle_runtime()
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES GpuProbe::runtime)
   # An export of a static library names the runtime only for users who have it.
@@ -65,7 +66,10 @@ function(_gpuprobe_add_startup_check target mode)
   endif()
   # After install(EXPORT), a user who has not found GpuProbe could not link the check.
   string(REPLACE "," "$<COMMA>" option "${option}")
-  target_link_options(${target} INTERFACE "$<$<TARGET_EXISTS:GpuProbe::runtime>:$<HOST_LINK:LINKER:${option}>>")
+  target_link_options(
+    ${target}
+    INTERFACE "$<$<TARGET_EXISTS:GpuProbe::runtime>:$<HOST_LINK:LINKER:${option}>>"
+  )
 endfunction()
 
 function(_gpuprobe_add_binary_check target allow_partial)
@@ -102,7 +106,10 @@ function(_gpuprobe_attach target)
     set(checks_startup TRUE)
   endif()
   if(checks_startup AND arg_NO_RUNTIME)
-    message(FATAL_ERROR "gpuprobe_attach: STARTUP_CHECK needs the runtime library. Take out either it or NO_RUNTIME.")
+    message(
+      FATAL_ERROR
+      "gpuprobe_attach: STARTUP_CHECK needs the runtime library. Take out either it or NO_RUNTIME."
+    )
   endif()
 
   # Through the properties, because target_link_libraries() would bind the project to one of its two

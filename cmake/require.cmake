@@ -36,7 +36,10 @@ function(gpuprobe_require)
 
   if(NOT DEFINED arg_RESULT_VARIABLE)
     if(DEFINED arg_REASON_VARIABLE OR DEFINED arg_ARCHITECTURES_VARIABLE)
-      message(FATAL_ERROR "gpuprobe_require: REASON_VARIABLE and ARCHITECTURES_VARIABLE need RESULT_VARIABLE.")
+      message(
+        FATAL_ERROR
+        "gpuprobe_require: REASON_VARIABLE and ARCHITECTURES_VARIABLE need RESULT_VARIABLE."
+      )
     endif()
     set(before "$CACHE{GpuProbe_CUDA_ARCHITECTURES}")
     set_property(GLOBAL APPEND PROPERTY _GPUPROBE_REQUIREMENTS ${arg_UNPARSED_ARGUMENTS})

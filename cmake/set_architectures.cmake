@@ -27,7 +27,11 @@ function(gpuprobe_set_architectures target)
   include("${_gp_answer}")
   _gpuprobe_collect_findings()
   _gpuprobe_show_findings()
-  if(_gp_CUDA_source STREQUAL "own_list" AND arg_SPECIALIZE AND NOT _gp_CUDA_value MATCHES "[0-9][af]")
+  if(
+    _gp_CUDA_source STREQUAL "own_list"
+    AND arg_SPECIALIZE
+    AND NOT _gp_CUDA_value MATCHES "[0-9][af]"
+  )
     message(
       WARNING
       "gpuprobe_set_architectures: SPECIALIZE has no effect on ${target}, because the list ${_gp_CUDA_value} is ${_gp_CUDA_origin}. Name the GPUs in GPUPROBE_TARGETS in its place, or after TARGETS in this call."

@@ -50,6 +50,18 @@ need_conda() {
   touch "$prefix/.complete"
 }
 
+# need_wheels NAME PIP-ARGUMENT...
+need_wheels() {
+  local folder="$GPUPROBE_DEV_TOOLS/$1"
+  shift
+  [[ -f $folder/.complete ]] && return
+  need_python
+  say "Installing from PyPI in $folder: $*"
+  rm -rf "$folder"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --only-binary=:all: "$@"
+  touch "$folder/.complete"
+}
+
 set_up_build() {
   need_packages g++ cmake ninja-build make libcli11-dev libvulkan-dev opencl-c-headers \
     directx-headers-dev
@@ -84,6 +96,9 @@ set_up_tests() {
   set_up_toolkit
   need_conda nvcc-12.4 cuda-nvcc-impl cuda-version=12.4
   need_conda nvcc-12.9 cuda-nvcc-impl cuda-version=12.9
+  need_wheels nvcc-13.5 --target "$GPUPROBE_DEV_TOOLS/nvcc-13.5/lib/python3/site-packages" \
+    nvidia-cuda-nvcc==13.5.37 nvidia-cuda-cccl
+  need_conda clang clangxx
   need_conda driver-595 cuda-compat-impl=595.45.04
   need_conda nvml cuda-nvml-dev
   need_conda cuobjdump cuda-cuobjdump
@@ -99,6 +114,8 @@ set_up_clang_runtime() {
 
 set_up_windows() {
   need_packages g++-mingw-w64-x86-64-posix wine wine64 xvfb xauth mesa-vulkan-drivers
+  need_wheels windows-tools --target "$GPUPROBE_DEV_TOOLS/windows-tools" --platform win_amd64 \
+    cmake ninja nvidia-cuda-nvcc
 }
 
 set_up_linters() {

@@ -119,6 +119,12 @@ function(_gpuprobe_supersede lang list)
   set_property(GLOBAL APPEND PROPERTY _GPUPROBE_${lang}_SUPERSEDED "${key}")
 endfunction()
 
+# A target that is given <list> leaves the other GPUs out on purpose.
+function(_gpuprobe_note_list_for_some_gpus list)
+  string(REPLACE ";" "," key "${list}")
+  set_property(GLOBAL APPEND PROPERTY _GPUPROBE_LISTS_FOR_SOME_GPUS "${key}")
+endfunction()
+
 # The targets so far copied CMake's default. One that is given the same list later has chosen it.
 function(_gpuprobe_replace_default default list)
   _gpuprobe_compiled_targets(targets "${CMAKE_SOURCE_DIR}")

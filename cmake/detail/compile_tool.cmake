@@ -30,14 +30,19 @@ function(_gpuprobe_find_host_compiler out)
   set(${out} "${_gpuprobe_cxx}" PARENT_SCOPE)
 endfunction()
 
-# Writes a unit for each core, and gives their names. Each reads the standard headers anew, so more than
-# four do not pay.
-function(_gpuprobe_write_tool_units out name folder)
+function(_gpuprobe_tool_sources out name)
   set(system posix)
   if(CMAKE_HOST_WIN32)
     set(system windows)
   endif()
   _gpuprobe_sources(sources ${system} ${name})
+  set(${out} "${sources}" PARENT_SCOPE)
+endfunction()
+
+# Writes a unit for each core, and gives their names. Each reads the standard headers anew, so more than
+# four do not pay.
+function(_gpuprobe_write_tool_units out name folder)
+  _gpuprobe_tool_sources(sources ${name})
   cmake_host_system_information(RESULT count QUERY NUMBER_OF_LOGICAL_CORES)
   if(NOT count MATCHES "^[1-3]$")
     set(count 4)
@@ -58,7 +63,15 @@ endfunction()
 function(_gpuprobe_compile_directly compiler folder program units)
   _gpuprobe_state(data DATA)
   _gpuprobe_state(include INCLUDE)
-  set(flags -std=c++17 -O0 -w -pipe -fno-rtti -fno-stack-protector)
+  set(
+    flags
+    -std=c++17
+    -O0
+    -w
+    -pipe
+    -fno-rtti
+    -fno-stack-protector
+  )
   set(link_flags "")
   if(CMAKE_HOST_WIN32)
     list(APPEND flags -Wa,-mbig-obj)
@@ -71,10 +84,25 @@ function(_gpuprobe_compile_directly compiler folder program units)
   list(APPEND flags "-I${data}/src" "-I${include}")
   set(commands "")
   foreach(unit IN LISTS units)
-    list(APPEND commands COMMAND "${compiler}" ${flags} -c ${unit}.cpp -o ${unit}.o)
+    list(
+      APPEND commands
+      COMMAND
+      "${compiler}"
+      ${flags}
+      -c
+      ${unit}.cpp
+      -o
+      ${unit}.o
+    )
   endforeach()
   list(TRANSFORM units APPEND .o OUTPUT_VARIABLE objects)
-  execute_process(${commands} WORKING_DIRECTORY "${folder}" RESULTS_VARIABLE results OUTPUT_VARIABLE log ERROR_VARIABLE log)
+  execute_process(
+    ${commands}
+    WORKING_DIRECTORY "${folder}"
+    RESULTS_VARIABLE results
+    OUTPUT_VARIABLE log
+    ERROR_VARIABLE log
+  )
   if(results MATCHES "^[0;]+$")
     execute_process(
       COMMAND "${compiler}" ${objects} ${link_flags} -o "draft-${program}"

@@ -11,7 +11,7 @@ function(_gpuprobe_find_directml)
   if(_gp_failed)
     return()
   endif()
-  _gpuprobe_host_tool(helper helper)
+  _gpuprobe_find_helper(helper)
   _gpuprobe_state(work WORK)
   execute_process(COMMAND "${helper}" directml "${work}/main" RESULT_VARIABLE result)
   if(result STREQUAL "0")
@@ -50,11 +50,17 @@ function(_gpuprobe_why_not_found out)
   _gpuprobe_state(cause NO_GPU_CAUSE)
   set(advice_CUDA "no working CUDA compiler was found. Name one in CMAKE_CUDA_COMPILER.")
   set(advice_GPU "no usable GPU was found. ${cause}")
-  set(advice_HIP "no working HIP compiler was found. Name one in CMAKE_HIP_COMPILER, or set ROCM_PATH.")
+  set(
+    advice_HIP
+    "no working HIP compiler was found. Name one in CMAKE_HIP_COMPILER, or set ROCM_PATH."
+  )
   set(advice_DirectML "no adapter gives a DirectML device.")
   foreach(library IN ITEMS cuDNN NCCL TensorRT)
     string(TOUPPER ${library} hint)
-    set(advice_${library} "its header and library were not found. Name their prefix in ${hint}_ROOT.")
+    set(
+      advice_${library}
+      "its header and library were not found. Name their prefix in ${hint}_ROOT."
+    )
   endforeach()
   set(missing "")
   foreach(component IN LISTS GpuProbe_FIND_COMPONENTS)

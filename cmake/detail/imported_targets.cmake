@@ -71,7 +71,10 @@ function(_gpuprobe_define_static_cudnn)
   _gpuprobe_literal(dependencies "${_gp_cudnn_dependencies}")
   add_library(GpuProbe::cudnn_static INTERFACE IMPORTED GLOBAL)
   set(items -Wl,--whole-archive ${archives} -Wl,--no-whole-archive ${dependencies})
-  set_property(TARGET GpuProbe::cudnn_static PROPERTY INTERFACE_LINK_LIBRARIES ${items} stdc++ m dl rt pthread)
+  set_property(
+    TARGET GpuProbe::cudnn_static
+    PROPERTY INTERFACE_LINK_LIBRARIES ${items} stdc++ m dl rt pthread
+  )
   _gpuprobe_give_headers(GpuProbe::cudnn_static cuDNN)
 endfunction()
 

@@ -29,7 +29,11 @@ _gpuprobe_known_project(xgboost DECIDES GPU_COMPUTE_VER)
 # Kokkos has a switch for each architecture, and takes only one.
 function(_gpuprobe_kokkos_switches out)
   get_cmake_property(names CACHE_VARIABLES)
-  list(FILTER names INCLUDE REGEX "^Kokkos_ARCH_(KEPLER|MAXWELL|PASCAL|VOLTA|TURING|AMPERE|ADA|HOPPER|BLACKWELL)[0-9]+$")
+  list(
+    FILTER names
+    INCLUDE
+    REGEX "^Kokkos_ARCH_(KEPLER|MAXWELL|PASCAL|VOLTA|TURING|AMPERE|ADA|HOPPER|BLACKWELL)[0-9]+$"
+  )
   set(${out} "${names}" PARENT_SCOPE)
 endfunction()
 
@@ -109,7 +113,12 @@ function(_gpuprobe_note_projects_variable)
   _gpuprobe_state(users_list CUDA_REQUEST)
   if(NOT variable STREQUAL "")
     set(reason "${variable} is set")
-  elseif(DEFINED CACHE{GGML_NATIVE} AND NOT GGML_NATIVE AND targets STREQUAL "" AND users_list STREQUAL "")
+  elseif(
+    DEFINED CACHE{GGML_NATIVE}
+    AND NOT GGML_NATIVE
+    AND targets STREQUAL ""
+    AND users_list STREQUAL ""
+  )
     set(reason "GGML_NATIVE=OFF asks for a build that runs elsewhere")
     set(variable CMAKE_CUDA_ARCHITECTURES)
   else()

@@ -44,7 +44,12 @@ function(_gpuprobe_finish_test program)
   _gpuprobe_property(subfolder TARGET ${program} PROPERTY _GPUPROBE_SUBFOLDER)
   _gpuprobe_property(lists TARGET ${program} PROPERTY _GPUPROBE_LINKED_LISTS)
   get_property(has_kernels TARGET ${program} PROPERTY _GPUPROBE_HAS_KERNELS)
-  if(subfolder STREQUAL "" AND NOT has_kernels AND NOT lists STREQUAL "" AND NOT "build" IN_LIST lists)
+  if(
+    subfolder STREQUAL ""
+    AND NOT has_kernels
+    AND NOT lists STREQUAL ""
+    AND NOT "build" IN_LIST lists
+  )
     string(REPLACE "," ";" union "${lists}")
     set(records "")
     _gpuprobe_record(records OWN_CUDA_LIST "${union}")

@@ -24,17 +24,22 @@ function(_gpuprobe_load)
   set_property(GLOBAL PROPERTY _GPUPROBE_INCLUDE "${include}")
   set_property(GLOBAL PROPERTY _GPUPROBE_WORK "${CMAKE_BINARY_DIR}/CMakeFiles/GpuProbe")
 
+  # Reads files of this folder, each once. Most are read only by a configure that needs them.
+  function(_gpuprobe_use)
+    foreach(name IN LISTS ARGV)
+      get_property(done GLOBAL PROPERTY _GPUPROBE_READ_${name} SET)
+      if(NOT done)
+        set_property(GLOBAL PROPERTY _GPUPROBE_READ_${name} TRUE)
+        include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}.cmake")
+      endif()
+    endforeach()
+  endfunction()
+
   # gersemi: off
-  foreach(name IN ITEMS
-      architectures cache_folder compile_tool components finish host_tools imported_targets
-      link_graph linked_code messages offers package probe project_targets request run_kernel runtime
-      sources state target_flags toolchain users_list variants)
-    include("${here}/${name}.cmake")
-  endforeach()
+  _gpuprobe_use(architectures cache_folder components finish host_tools imported_targets messages
+    offers package probe project_targets request state users_list)
   # gersemi: on
-  foreach(name IN ITEMS add_test attach require set_architectures)
-    include("${here}/../${name}.cmake")
-  endforeach()
+  _gpuprobe_use(../add_test ../attach ../require ../set_architectures)
 endfunction()
 
 _gpuprobe_load()

@@ -32,7 +32,11 @@ endfunction()
 function(_gpuprobe_begin_configure)
   _gpuprobe_prepare_work_folder()
   _gpuprobe_withdraw_offers()
-  foreach(component IN ITEMS CUDA GPU cuDNN NCCL TensorRT HIP DirectML)
+  foreach(
+    component
+    IN
+    ITEMS CUDA GPU cuDNN NCCL TensorRT HIP DirectML
+  )
     set(GpuProbe_${component}_FOUND FALSE CACHE INTERNAL "")
   endforeach()
   if(NOT CMAKE_SCRIPT_MODE_FILE)
@@ -41,7 +45,11 @@ function(_gpuprobe_begin_configure)
 endfunction()
 
 function(_gpuprobe_publish_results)
-  foreach(name IN ITEMS CUDA_FOUND CUDA_VERSION GPU_FOUND DEVICE_COUNT HIP_FOUND)
+  foreach(
+    name
+    IN
+    ITEMS CUDA_FOUND CUDA_VERSION GPU_FOUND DEVICE_COUNT HIP_FOUND
+  )
     set(GpuProbe_${name} "${_gp_${name}}" CACHE INTERNAL "")
   endforeach()
   set_property(GLOBAL PROPERTY _GPUPROBE_NO_GPU_CAUSE "${_gp_no_gpu_cause}")
@@ -49,7 +57,12 @@ function(_gpuprobe_publish_results)
 
   # We also look where CMake does not, and it must enable the compiler that the list is for.
   _gpuprobe_environment(named CUDACXX)
-  if(_gp_CUDA_FOUND AND NOT DEFINED CMAKE_CUDA_COMPILER AND named STREQUAL "" AND NOT CMAKE_GENERATOR MATCHES "Visual Studio")
+  if(
+    _gp_CUDA_FOUND
+    AND NOT DEFINED CMAKE_CUDA_COMPILER
+    AND named STREQUAL ""
+    AND NOT CMAKE_GENERATOR MATCHES "Visual Studio"
+  )
     set(CMAKE_CUDA_COMPILER "${_gp_compiler}" CACHE FILEPATH "CUDA compiler")
   endif()
 
@@ -73,7 +86,11 @@ function(_gpuprobe_apply_first_answer)
   if(injected AND NOT project_decides)
     _gpuprobe_watch_for_known_projects()
   endif()
-  _gpuprobe_run_kernel()
+  _gpuprobe_input(run_kernel GPUPROBE_RUN_KERNEL)
+  if(run_kernel)
+    _gpuprobe_use(run_kernel)
+    _gpuprobe_run_kernel()
+  endif()
 endfunction()
 
 # The component Libraries: no device, no trial, no list, no header and no output.
@@ -84,7 +101,10 @@ function(_gpuprobe_find_libraries)
     return()
   endif()
   set_property(GLOBAL PROPERTY _GPUPROBE_QUIET TRUE)
-  _gpuprobe_preview_toolchain()
+  if(NOT CMAKE_SYSTEM_LOADED)
+    _gpuprobe_use(toolchain)
+    _gpuprobe_preview_toolchain()
+  endif()
   _gpuprobe_toolchain_records(request)
   _gpuprobe_record(request ONLY_LIBRARIES ON)
   _gpuprobe_state(work WORK)

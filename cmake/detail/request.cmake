@@ -39,7 +39,10 @@ function(_gpuprobe_input out name)
       if(DEFINED CACHE{${name}}) # The project declares it, so an empty one says nothing.
         set(way "-U_GPUPROBE_ENV_${name}")
       endif()
-      _gpuprobe_add_finding(note "${name} is remembered from an earlier environment; ${way} forgets it")
+      _gpuprobe_add_finding(
+        note
+        "${name} is remembered from an earlier environment; ${way} forgets it"
+      )
     endif()
   endif()
   set(${out} "${value}" PARENT_SCOPE)
@@ -47,7 +50,11 @@ endfunction()
 
 # Where CMake keeps what it has found out about the compiler of <lang>, from one configure to the next.
 function(_gpuprobe_compiler_file out lang)
-  set(${out} "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMake${lang}Compiler.cmake" PARENT_SCOPE)
+  set(
+    ${out}
+    "${CMAKE_BINARY_DIR}/CMakeFiles/${CMAKE_VERSION}/CMake${lang}Compiler.cmake"
+    PARENT_SCOPE
+  )
 endfunction()
 
 # Whether CMake has compiled with the compiler of <lang>, in this configure or an earlier one. It also
@@ -117,9 +124,16 @@ endfunction()
 
 # Sets up the part of the request that is the same for every run of this configure.
 function(_gpuprobe_begin_request)
-  _gpuprobe_preview_toolchain()
+  if(NOT CMAKE_SYSTEM_LOADED)
+    _gpuprobe_use(toolchain)
+    _gpuprobe_preview_toolchain()
+  endif()
   _gpuprobe_toolchain_records(records)
-  foreach(name IN ITEMS TARGETS FALLBACK SPECIALIZE TIMEOUT CPU_FEATURES)
+  foreach(
+    name
+    IN
+    ITEMS TARGETS FALLBACK SPECIALIZE TIMEOUT CPU_FEATURES
+  )
     _gpuprobe_input(value GPUPROBE_${name})
     _gpuprobe_record(records GPUPROBE_${name} "${value}")
   endforeach()
@@ -138,7 +152,7 @@ function(_gpuprobe_begin_request)
   _gpuprobe_note_users_list(CUDA)
   _gpuprobe_note_users_list(HIP)
   if(injected)
-    include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/known_projects.cmake")
+    _gpuprobe_use(known_projects)
     _gpuprobe_note_projects_variable()
   endif()
 endfunction()

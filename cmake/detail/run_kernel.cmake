@@ -1,14 +1,14 @@
 # GPUPROBE_RUN_KERNEL: the helper compiles a kernel with the answer's compiler and list, and runs it on
 # each GPU.
 function(_gpuprobe_run_kernel)
-  _gpuprobe_input(wanted GPUPROBE_RUN_KERNEL)
-  if(NOT wanted)
-    return()
-  elseif(NOT _gp_CUDA_FOUND)
-    _gpuprobe_add_finding(warning "[kernel-not-run] GPUPROBE_RUN_KERNEL is on, but there is no working CUDA compiler.")
+  if(NOT _gp_CUDA_FOUND)
+    _gpuprobe_add_finding(
+      warning
+      "[kernel-not-run] GPUPROBE_RUN_KERNEL is on, but there is no working CUDA compiler."
+    )
     return()
   endif()
-  _gpuprobe_host_tool(helper helper)
+  _gpuprobe_find_helper(helper)
   if(helper STREQUAL "")
     return()
   endif()

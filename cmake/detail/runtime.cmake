@@ -1,6 +1,8 @@
 # What stands behind GpuProbe::runtime: the installed library where it fits the project's compiler,
 # else a static one that is built with the project, and only if something links it.
 
+_gpuprobe_use(sources)
+
 function(_gpuprobe_prebuilt_runtime_fits out)
   _gpuprobe_state(built_for PREBUILT_FOR)
   _gpuprobe_state(built_by PREBUILT_BY)
@@ -36,6 +38,14 @@ function(_gpuprobe_add_compiled target)
   if(WIN32)
     set(system windows)
   endif()
+  # These take a third of GCC's time, and make the code no smaller.
+  # gersemi: off
+  set(spared_passes
+    -fno-code-hoisting -fno-expensive-optimizations -fno-gcse -fno-ipa-cp -fno-rerun-cse-after-loop
+    -fno-schedule-insns2 -fno-thread-jumps -fno-tree-dominator-opts -fno-tree-pre -fno-tree-pta
+    -fno-tree-vrp)
+  # gersemi: on
+  list(JOIN spared_passes "$<SEMICOLON>" spared_passes)
   foreach(product IN LISTS ARGN)
     set(unit "${CMAKE_BINARY_DIR}/gpuprobe/src/${product}.cpp")
     _gpuprobe_sources(files ${system} ${product})
@@ -44,7 +54,10 @@ function(_gpuprobe_add_compiled target)
     # The library waits for drivers, so optimising it would cost a build time and gain nothing. Only the
     # startup check, which many programs link, is made small.
     if(product STREQUAL "startup" AND NOT MSVC)
-      set_property(SOURCE "${unit}" PROPERTY COMPILE_OPTIONS -Os)
+      set_property(
+        SOURCE "${unit}"
+        PROPERTY COMPILE_OPTIONS -Os "$<$<CXX_COMPILER_ID:GNU>:${spared_passes}>"
+      )
     elseif(NOT MSVC)
       set_property(SOURCE "${unit}" PROPERTY COMPILE_OPTIONS -O0)
     endif()

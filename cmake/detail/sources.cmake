@@ -12,7 +12,7 @@ function(_gpuprobe_sources out system product)
     model/arch model/build model/device model/finding model/gpu_arch model/target model/text
     model/timeout model/version knowledge/architectures knowledge/releases formats/records os/path
     os/${system}/child os/${system}/environment os/${system}/file os/${system}/library
-    os/${system}/random_access binary/bytes binary/elf binary/pe cache/cache devices/cuda_driver
+    os/${system}/random_access binary/bytes binary/elf binary/pe devices/cuda_driver
     devices/evidence devices/gpus devices/isolation devices/jetson devices/kfd devices/nvml
     devices/pci devices/source libraries/cudnn_parts libraries/loaded libraries/loader
     decide/acceptance decide/coverage decide/diagnosis decide/libraries decide/machine
@@ -23,7 +23,7 @@ function(_gpuprobe_sources out system product)
     decide/device_link decide/file_check decide/file_verdict decide/startup runtime/file_check)
   set(commands model/compiler os/command decide/toolchain)
   set(software
-    model/flags model/request formats/json devices/cpu toolchain/command_line toolchain/compiler
+    model/flags model/request cache/cache formats/json devices/cpu toolchain/command_line toolchain/compiler
     toolchain/cuda_toolchain toolchain/environment toolchain/headers toolchain/hip_compiler
     toolchain/host_compiler toolchain/search toolchain/trial libraries/install libraries/libraries
     libraries/library_places decide/plan)
@@ -36,14 +36,16 @@ function(_gpuprobe_sources out system product)
     formats/result_json devices/drm libraries/software smi/query smi/query_fields decide/doctor
     decide/selection survey/doctor survey/machine survey/processes runtime/c_api runtime/choose
     runtime/doctor runtime/features runtime/machine runtime/select)
+  # The probe is cut into units of equally many files, so those that are slow to compile stand at both ends.
   set(probe
-    ${gpus} ${commands} ${software} ${tools} formats/spellings knowledge/gpu_lookup formats/encoding
+    formats/spellings knowledge/gpu_lookup formats/encoding
     formats/profile formats/profile_csv formats/profile_json decide/choose_cuda decide/choose_hip
     decide/compile_options decide/cuda_targets decide/decide decide/delivery decide/fallback
-    decide/hip_plan decide/own_list decide/portable decide/precedence decide/question
-    decide/same_machine decide/target_words survey/remembered_gpus configure/configure
-    configure/fact_finder configure/header configure/target_list tool/cmake_answer
-    tool/cmake_request tool/probe)
+    decide/hip_plan decide/own_list decide/portable decide/precedence decide/qualification decide/question decide/requirement_words
+    decide/same_machine decide/target_words survey/remembered_gpus
+    configure/header configure/target_list tool/cmake_answer tool/cmake_request
+    ${gpus} ${commands} ${software} ${tools}
+    configure/configure configure/fact_finder tool/probe)
   set(helper
     ${gpus} ${binaries} ${commands} ${launches} ${tools} formats/encoding tool/build_checks
     tool/helper tool/test_launcher)

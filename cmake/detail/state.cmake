@@ -4,8 +4,11 @@
 # The module's state lives in global properties named _GPUPROBE_*, because its commands are called
 # from other directories than the one that found the package.
 function(_gpuprobe_state out name)
-  _gpuprobe_property(value GLOBAL PROPERTY _GPUPROBE_${name})
-  set(${out} "${value}" PARENT_SCOPE)
+  get_property(_gpuprobe_value GLOBAL PROPERTY _GPUPROBE_${name})
+  if(NOT DEFINED _gpuprobe_value)
+    set(_gpuprobe_value "")
+  endif()
+  set(${out} "${_gpuprobe_value}" PARENT_SCOPE)
 endfunction()
 
 # Sets <out> to TRUE the first time that it is called with <name>, and to FALSE from then on.

@@ -55,7 +55,15 @@ function(_gpuprobe_source_flags out target source)
   set(flags "")
   if(IS_ABSOLUTE "${source}")
     foreach(property IN ITEMS COMPILE_FLAGS COMPILE_OPTIONS)
-      _gpuprobe_property(more SOURCE "${source}" TARGET_DIRECTORY ${target} PROPERTY ${property})
+      _gpuprobe_property(
+        more
+        SOURCE
+        "${source}"
+        TARGET_DIRECTORY
+        ${target}
+        PROPERTY
+        ${property}
+      )
       string(APPEND flags ";${more}")
     endforeach()
   endif()
@@ -88,8 +96,14 @@ endfunction()
 
 # For GPUPROBE_FORCE.
 function(_gpuprobe_drop_architecture_options target)
-  set(gencode "(gencode|generate-code)[= ;]arch=[a-z0-9_]+,code=(\\[[^]]*\\]|\\\\?\"[^\"]*\"|[a-z0-9_]+)")
-  set(arch "(arch|gpu-architecture|code|gpu-code)[= ;]((sm|compute)_[0-9a-z_,]+|native|all-major|all)")
+  set(
+    gencode
+    "(gencode|generate-code)[= ;]arch=[a-z0-9_]+,code=(\\[[^]]*\\]|\\\\?\"[^\"]*\"|[a-z0-9_]+)"
+  )
+  set(
+    arch
+    "(arch|gpu-architecture|code|gpu-code)[= ;]((sm|compute)_[0-9a-z_,]+|native|all-major|all)"
+  )
   foreach(property IN ITEMS COMPILE_FLAGS COMPILE_OPTIONS)
     _gpuprobe_property(options TARGET ${target} PROPERTY ${property})
     string(REGEX REPLACE "(^|[ ;:])--?(${gencode}|${arch})" "\\1" kept "${options}")

@@ -3,9 +3,6 @@
 
 # Sets in the caller what the toolchain file will set, as far as the probe needs it.
 function(_gpuprobe_preview_toolchain)
-  if(CMAKE_SYSTEM_LOADED)
-    return()
-  endif()
   _gpuprobe_variable(file CMAKE_TOOLCHAIN_FILE)
   if(NOT file)
     _gpuprobe_environment(file CMAKE_TOOLCHAIN_FILE)

@@ -5,7 +5,11 @@
 # beside it.
 
 function(_gpuprobe_help_string out)
-  set(${out} "Chosen by GpuProbe. Set GPUPROBE_TARGETS to steer that, or this to overrule it." PARENT_SCOPE)
+  set(
+    ${out}
+    "Chosen by GpuProbe. Set GPUPROBE_TARGETS to steer that, or this to overrule it."
+    PARENT_SCOPE
+  )
 endfunction()
 
 # Whether a normal variable hides the cache entry, even with the same value.
@@ -61,7 +65,10 @@ function(_gpuprobe_users_cached_list lang)
   # CMake may have enabled the language in an earlier configure, before the project used GpuProbe.
   _gpuprobe_compiler_file(compiler_file ${lang})
   set(enabled FALSE)
-  if(CMAKE_${lang}_COMPILER_LOADED OR (EXISTS "${compiler_file}" AND NOT DEFINED CACHE{GpuProbe_${lang}_ARCHITECTURES}))
+  if(
+    CMAKE_${lang}_COMPILER_LOADED
+    OR (EXISTS "${compiler_file}" AND NOT DEFINED CACHE{GpuProbe_${lang}_ARCHITECTURES})
+  )
     set(enabled TRUE)
   endif()
 
@@ -102,6 +109,9 @@ endfunction()
 # Adds to the request the user's own list for <lang>, if there is one.
 function(_gpuprobe_note_users_list lang)
   set(name CMAKE_${lang}_ARCHITECTURES)
+  if(NOT DEFINED ${name} AND NOT DEFINED ENV{${lang}ARCHS})
+    return()
+  endif()
   _gpuprobe_is_shadowed(shadowed ${name})
   _gpuprobe_variable(value ${name})
   _gpuprobe_state(injected INJECTED)

@@ -42,12 +42,6 @@ function(_gpuprobe_ask_about_variants)
   set(_gp_answer "${_gp_answer}" PARENT_SCOPE)
 endfunction()
 
-# A target that is given <list> leaves the other GPUs out on purpose.
-function(_gpuprobe_note_list_for_some_gpus list)
-  string(REPLACE ";" "," key "${list}")
-  set_property(GLOBAL APPEND PROPERTY _GPUPROBE_LISTS_FOR_SOME_GPUS "${key}")
-endfunction()
-
 function(_gpuprobe_list_is_among out list state)
   string(REPLACE ";" "," key "${list}")
   _gpuprobe_state(keys ${state})
@@ -130,7 +124,14 @@ endfunction()
 
 # Notes a variant for each of <sources> that has architectures in flags of its own. Sets <out> to all
 # those flags if every source has some, and to nothing otherwise.
-function(_gpuprobe_add_source_variants out target sources records target_flags)
+function(
+  _gpuprobe_add_source_variants
+  out
+  target
+  sources
+  records
+  target_flags
+)
   set(all "")
   set(any_plain FALSE)
   foreach(source IN LISTS sources)
@@ -208,7 +209,10 @@ function(_gpuprobe_apply_variant target)
   if(NOT DEFINED _gp_${name}_compiled)
     return()
   endif()
-  set_target_properties(${target} PROPERTIES _GPUPROBE_SUBFOLDER /${name} _GPUPROBE_COMPILED "${_gp_${name}_compiled}")
+  set_target_properties(
+    ${target}
+    PROPERTIES _GPUPROBE_SUBFOLDER /${name} _GPUPROBE_COMPILED "${_gp_${name}_compiled}"
+  )
   get_property(planned_apart TARGET ${target} PROPERTY _GPUPROBE_PLANNED_APART)
   foreach(lang IN ITEMS CUDA HIP)
     get_property(list TARGET ${target} PROPERTY ${lang}_ARCHITECTURES)

@@ -32,6 +32,15 @@ Strings stamps_of(const Strings& files) {
 
 }  // namespace
 
+bool claim_cache_folder(const std::string& folder) {
+  if (!is_absolute(folder)) return false;
+  if (!exists(folder)) {
+    if (parent_path(folder) != folder) claim_cache_folder(parent_path(folder));
+    make_private_folder(folder);
+  }
+  return is_private_folder(folder);
+}
+
 std::string Cache::path_for(const Strings& key) const {
   return join_path(folder_, checksum(encode(key)));
 }

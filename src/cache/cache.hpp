@@ -8,11 +8,14 @@
 
 namespace gpuprobe::detail {
 
+/// Makes `folder` with its parents if need be, and tells whether it is this user's alone.
+bool claim_cache_folder(const std::string& folder);
+
 class Cache {
  public:
   /// Keeps nothing.
   Cache() = default;
-  /// The caller has made sure that nobody else can write to the parent of `folder`.
+  /// The parent of `folder` is the build tree's, or has been claimed.
   explicit Cache(std::string folder) : folder_(std::move(folder)) {}
 
   /// What was kept under `key`, unless one of its files has changed since.

@@ -1,6 +1,6 @@
 #include "cli/configure.hpp"
 
-#include "decide/requirements.hpp"
+#include "decide/requirement_words.hpp"
 #include "libraries/library_places.hpp"
 #include "os/environment.hpp"
 

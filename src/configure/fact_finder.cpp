@@ -5,6 +5,8 @@
 #include "decide/precedence.hpp"
 #include "devices/cpu.hpp"
 #include "formats/fact_records.hpp"
+#include "knowledge/library_kinds.hpp"
+#include "libraries/cudnn_parts.hpp"
 #include "libraries/libraries.hpp"
 #include "survey/remembered_gpus.hpp"
 #include "toolchain/cuda_toolchain.hpp"
@@ -13,7 +15,7 @@
 namespace gpuprobe::detail {
 
 void transfer(Transfer& members, Gathered::Software& software) {
-  members(software.compiler, software.cuda, software.libraries);
+  members(software.compiler, software.cuda, software.libraries, software.cudnn_faults);
 }
 
 void transfer(Transfer& members, Gathered::NamedTargets& targets) {
@@ -43,10 +45,16 @@ Facts FactFinder::facts_for(const Request& request) {
     gather_gpus(facts, request, inquiry.compiler());  // While the compiler's trial runs.
     LibraryFacts libraries = find_libraries(request.libraries, request.platform, inquiry.compiler(),
                                             request.isolation, cache_);
-    software = {request.cuda.path.value, inquiry.finish(), std::move(libraries)};
+    software = {request.cuda.path.value, inquiry.finish(), std::move(libraries), {}};
   }
   facts.cuda = software->cuda;
   facts.libraries = software->libraries;
+  const Library& cudnn = facts.libraries.found.cudnn;
+  if (uses_cudnn(request) && can_build_with(cudnn) && cudnn.version && !request.platform.cross) {
+    if (!software->cudnn_faults)
+      add(software->cudnn_faults.emplace(), find_stray_cudnn_part(cudnn));
+    facts.cudnn_faults = *software->cudnn_faults;
+  }
   facts.hip = hip_for(request, facts);
   if (request.wants_cpu_features) facts.cpu_features = read_cpu().features;
   return facts;

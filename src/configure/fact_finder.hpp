@@ -14,6 +14,7 @@ struct Gathered {
     std::string compiler;  ///< As the request named it. A project may name another later.
     CudaToolchain cuda;
     LibraryFacts libraries;
+    std::optional<Findings> cudnn_faults;
   };
   struct NamedTargets {
     Strings source;  ///< The text, and the folders that its paths start from.

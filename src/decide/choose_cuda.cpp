@@ -9,7 +9,7 @@
 #include "decide/own_list.hpp"
 #include "decide/plan.hpp"
 #include "decide/portable.hpp"
-#include "decide/requirements.hpp"
+#include "decide/qualification.hpp"
 
 namespace gpuprobe::detail {
 namespace {

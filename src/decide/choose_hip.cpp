@@ -3,7 +3,7 @@
 #include "decide/coverage.hpp"
 #include "decide/hip_plan.hpp"
 #include "decide/portable.hpp"
-#include "decide/requirements.hpp"
+#include "decide/qualification.hpp"
 
 namespace gpuprobe::detail {
 namespace {

@@ -67,8 +67,7 @@ Answer decide(const Request& request, const Facts& facts) {
   add_all(answer.findings, toolchain.of_toolkit, worst_severity_of(request.cuda.path, request));
   add_all(answer.findings, toolchain.of_host_compiler);
   add_all(answer.findings, facts.libraries.findings);
-  add_all(answer.findings, facts.libraries.of_cudnn,
-          uses_cudnn(request) ? Severity::warning : Severity::note);
+  add_all(answer.findings, facts.cudnn_faults, Severity::warning);
   const Findings unmet = check_software(request.requirements, facts);
   answer.software_suffices = !has_error(unmet);
   add_all(answer.findings, unmet);

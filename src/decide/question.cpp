@@ -1,6 +1,6 @@
 #include "decide/question.hpp"
 
-#include "decide/requirements.hpp"
+#include "decide/qualification.hpp"
 
 namespace gpuprobe::detail {
 

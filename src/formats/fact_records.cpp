@@ -53,7 +53,7 @@ void transfer(Transfer& members, TargetReading& value) {
 
 void transfer(Transfer& members, LibraryFacts& value) {
   members(value.found, value.cudnn_archives, value.cudnn_dependencies, value.headers_to_set_apart,
-          value.findings, value.of_cudnn);
+          value.findings);
 }
 
 void transfer(Transfer& members, Compiler& value) {

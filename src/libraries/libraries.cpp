@@ -1,6 +1,5 @@
 #include "libraries/libraries.hpp"
 
-#include "libraries/cudnn_parts.hpp"
 #include "libraries/install.hpp"
 #include "libraries/library_places.hpp"
 #include "libraries/loaded.hpp"
@@ -16,6 +15,18 @@ struct SearchContext {
   const Isolation& isolation;
   const Cache& cache;
 };
+
+// What it says is cached for as long as the file stays the same.
+LibraryAnswer ask_library_file(const LibraryKind& kind, const std::string& path,
+                               const Isolation& isolation, const Cache& cache) {
+  const Strings key{"library", path, file_stamp(path)};
+  if (const std::optional<std::string> kept = cache.find(key))
+    return {path, Version::parse(until(*kept, " ")), Version::parse(after(*kept, " ")), {}};
+  LibraryAnswer answer = ask_library(kind, path, isolation);
+  if (answer.version)
+    cache.keep(key, format("{} {}", {answer.version, answer.cuda}), {parent_path(real_path(path))});
+  return answer;
+}
 
 Strings paths_of(const std::vector<Given>& hints) {
   Strings paths;
@@ -221,7 +232,7 @@ LibraryFacts find_libraries(const LibraryRequest& request, const Platform& platf
   if (!can_build_with(cudnn) || !request.may_load) return facts;
   facts.cudnn_archives = cudnn_archives(parent_path(cudnn.path));
   if (!facts.cudnn_archives.empty()) facts.cudnn_dependencies = static_cudnn_dependencies(context);
-  if (cudnn.version && !platform.cross) add(facts.of_cudnn, find_stray_cudnn_part(cudnn));
+
   return facts;
 }
 

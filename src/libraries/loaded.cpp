@@ -48,6 +48,8 @@ void library_task(Sink& sink, const std::string& argument) {
   finish(sink);
 }
 
+}  // namespace
+
 LibraryAnswer ask_library(const LibraryKind& kind, const std::string& name,
                           const Isolation& isolation) {
   LibraryAnswer answer;
@@ -61,21 +63,8 @@ LibraryAnswer ask_library(const LibraryKind& kind, const std::string& name,
   return answer;
 }
 
-}  // namespace
-
 Version version_in_file_name(const std::string& path) {
   return first_version(after(file_name(real_path(path)), ".so."));
-}
-
-LibraryAnswer ask_library_file(const LibraryKind& kind, const std::string& path,
-                               const Isolation& isolation, const Cache& cache) {
-  const Strings key{"library", path, file_stamp(path)};
-  if (const std::optional<std::string> kept = cache.find(key))
-    return {path, Version::parse(until(*kept, " ")), Version::parse(after(*kept, " ")), {}};
-  LibraryAnswer answer = ask_library(kind, path, isolation);
-  if (answer.version)
-    cache.keep(key, format("{} {}", {answer.version, answer.cuda}), {parent_path(real_path(path))});
-  return answer;
 }
 
 LoadedLibrary load_library(const LibraryKind& kind, int major, const Isolation& isolation) {

@@ -1,7 +1,6 @@
 // Loads cuDNN or NCCL, in a child, and asks it.
 #pragma once
 
-#include "cache/cache.hpp"
 #include "knowledge/library_kinds.hpp"
 #include "model/facts.hpp"
 #include "model/timeout.hpp"
@@ -15,9 +14,9 @@ struct LibraryAnswer {
   Findings faults;
 };
 
-/// Asks one file. What it says is cached for as long as the file stays the same.
-LibraryAnswer ask_library_file(const LibraryKind& kind, const std::string& path,
-                               const Isolation& isolation, const Cache& cache);
+/// `name` is a path, or a name for the loader to find.
+LibraryAnswer ask_library(const LibraryKind& kind, const std::string& name,
+                          const Isolation& isolation);
 
 /// The library of this major version that the loader gives this process.
 LoadedLibrary load_library(const LibraryKind& kind, int major, const Isolation& isolation);

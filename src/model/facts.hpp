@@ -22,7 +22,6 @@ struct LibraryFacts {
   /// headers too, or because the toolkit has another copy of them.
   Strings headers_to_set_apart;
   Findings findings;
-  Findings of_cudnn;  ///< These matter only to a project that uses it.
 };
 
 /// A library as the loader finds it, which need not be what the build found.
@@ -35,6 +34,7 @@ struct Facts {
   CudaToolchain cuda;
   HipToolchain hip;
   LibraryFacts libraries;
+  Findings cudnn_faults;  ///< Looked for only if the project uses it.
   TargetReading targets;
   TargetReading fallback;
   std::optional<Machine> machine;  ///< This one. Profiles and cross builds leave it out.

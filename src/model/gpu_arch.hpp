@@ -1,8 +1,6 @@
 // What kind of GPU it is: a compute capability of NVIDIA's, or an architecture of AMD's.
 #pragma once
 
-#include <variant>
-
 #include "model/text.hpp"
 
 namespace gpuprobe::detail {
@@ -59,21 +57,25 @@ std::string cmake_text(const GfxList& list);
 class GpuArch {
  public:
   GpuArch() = default;
-  GpuArch(Capability capability) : value_(capability) {}
-  GpuArch(Gfx gfx) : value_(std::move(gfx)) {}
+  GpuArch(Capability capability) : capability_(capability) {}
+  GpuArch(Gfx gfx) : capability_(std::nullopt), gfx_(std::move(gfx)) {}
 
-  [[nodiscard]] bool is_nvidia() const { return std::holds_alternative<Capability>(value_); }
+  [[nodiscard]] bool is_nvidia() const { return capability_.has_value(); }
   [[nodiscard]] Vendor vendor() const { return is_nvidia() ? Vendor::nvidia : Vendor::amd; }
-  /// Each of these two throws for a GPU of the other vendor.
-  [[nodiscard]] Capability capability() const { return std::get<Capability>(value_); }
-  [[nodiscard]] const Gfx& gfx() const { return std::get<Gfx>(value_); }
+  /// Throws for one of AMD's.
+  [[nodiscard]] Capability capability() const { return capability_.value(); }
+  /// Has no name for one of NVIDIA's.
+  [[nodiscard]] const Gfx& gfx() const { return gfx_; }
   /// "9.0" or "gfx90a".
   [[nodiscard]] std::string text() const;
 
-  friend bool operator==(const GpuArch& a, const GpuArch& b) { return a.value_ == b.value_; }
+  friend bool operator==(const GpuArch& a, const GpuArch& b) {
+    return a.capability_ == b.capability_ && a.gfx_ == b.gfx_;
+  }
 
  private:
-  std::variant<Capability, Gfx> value_;
+  std::optional<Capability> capability_ = Capability();
+  Gfx gfx_;
 };
 
 }  // namespace gpuprobe::detail

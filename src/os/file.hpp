@@ -34,6 +34,9 @@ void write_file(const std::string& path, string_view content);
 
 /// Makes a folder that only this user can enter. False when it exists already, or cannot be made.
 bool make_private_folder(const std::string& path);
+/// Whether it is a folder, and no link, in which this user and nobody else can write. On Windows,
+/// any folder is: it inherits the rights of the profile that it is in.
+bool is_private_folder(const std::string& path);
 /// Removes a file or an empty folder, if it can.
 void remove_path(const std::string& path);
 

@@ -2,7 +2,7 @@
 
 #include "configure/configure.hpp"
 #include "decide/compile_options.hpp"
-#include "decide/requirements.hpp"
+#include "decide/requirement_words.hpp"
 #include "formats/records.hpp"
 #include "libraries/library_places.hpp"
 #include "model/flags.hpp"

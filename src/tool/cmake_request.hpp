@@ -21,7 +21,7 @@ struct CMakeRequest {
 
   std::string header_template;
   std::string work_folder;   ///< The build tree's.
-  std::string cache_folder;  ///< The user's, or else the build tree's.
+  std::string cache_folder;  ///< The user's; empty when there is none.
 };
 
 /// Throws Error for bad input.

@@ -30,8 +30,8 @@ int run_helper(const Strings& arguments) {
   if (command == "resources" && count == 4) return write_test_resources(arguments[2], gpus);
   if (command == "launch" && count > 4)
     return launch_test(arguments[2], gpus, {arguments.begin() + 4, arguments.end()});
-  std::puts("gpuprobe-helper: run by GpuProbe's CMake module");  // Shows that a prebuilt one runs.
-  return count > 1 ? 2 : 0;
+  std::puts("gpuprobe-helper: run by GpuProbe's CMake module");  // Shows that it runs here.
+  return command == "name" ? exit_yes : exit_bad_input;
 }
 
 }  // namespace

@@ -37,7 +37,9 @@ class Probe {
         findings_(findings) {
     std::string saved;
     if (!read_file(facts_file_, SIZE_MAX, saved)) saved.clear();
-    finder_ = FactFinder(Cache(join_path(asked_.cache_folder, "answers")),
+    const std::string& cache =
+        claim_cache_folder(asked_.cache_folder) ? asked_.cache_folder : asked_.work_folder;
+    finder_ = FactFinder(Cache(join_path(cache, "answers")),
                          Cache(join_path(asked_.work_folder, "gpus")), saved);
   }
 
@@ -128,10 +130,10 @@ void answer_request(const std::string& folder) {
 int main(int argc, char** argv) {
   using namespace gpuprobe::detail;
   const Strings arguments = program_arguments(argc, argv);
-  if (arguments.size() != 2) {
-    std::puts("gpuprobe-probe: run by GpuProbe's CMake module");
-    return exit_yes;
-  }
+  // This shows CMake that the program runs on this machine.
+  std::puts("gpuprobe-probe: run by GpuProbe's CMake module");
+  std::fflush(stdout);
+  if (arguments.size() != 2) return exit_bad_input;
   try {
     answer_request(arguments[1]);
     return exit_yes;
@@ -140,5 +142,5 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
   }
-  return exit_cannot_tell;  // Any other failure means that this program cannot run here.
+  return exit_cannot_tell;
 }

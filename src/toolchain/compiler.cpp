@@ -28,15 +28,34 @@ bool is_no_wrapper(const std::string& path) {
          is_file(join_path(parent_path(real), "nvcc.profile"));
 }
 
-// A program's output. `circumstances` are what it depends on besides the program and the arguments.
+// A program's output, from the cache or from a run that starts at once. `circumstances` are what it
+// depends on besides the program and the arguments.
+class CompilerQuestion {
+ public:
+  CompilerQuestion(const Strings& command, Cache cache, const Strings& circumstances = {})
+      : key_(command), cache_(std::move(cache)) {
+    key_.push_back(file_stamp(command[0]));
+    append_all(key_, circumstances);
+    kept_ = cache_.find(key_);
+    if (!kept_) running_.emplace(command);
+  }
+
+  std::string answer() {
+    if (!running_) return kept_.value_or("");
+    const CommandResult result = running_->finish();
+    if (result.succeeded) cache_.keep(key_, result.output, {});
+    return result.output;
+  }
+
+ private:
+  Strings key_;
+  Cache cache_;
+  std::optional<std::string> kept_;
+  std::optional<RunningCommand> running_;
+};
+
 std::string ask(const Strings& command, const Cache& cache, const Strings& circumstances = {}) {
-  Strings key = command;
-  key.push_back(file_stamp(command[0]));
-  key.insert(key.end(), circumstances.begin(), circumstances.end());
-  if (std::optional<std::string> kept = cache.find(key)) return *kept;
-  const CommandResult result = run_command(command);
-  if (result.succeeded) cache.keep(key, result.output, {});
-  return result.output;
+  return CompilerQuestion(command, cache, circumstances).answer();
 }
 
 // Every "sm_90" or "sm_90a" in `text`.
@@ -81,19 +100,21 @@ void query_nvcc(Compiler& compiler, const std::string& banner, const CudaRequest
                 const Cache& cache) {
   const std::string& path = compiler.path;
   compiler.toolkit = first_version(after(banner, "release "));
+  const std::string bin_folder = parent_path(real_path(path));
+  Strings dry_run{path, "--dryrun", "-E", "-x", "cu", null_file};
+  const std::string host = named_host_compiler(request);
+  if (!host.empty()) dry_run.push_back("-ccbin=" + host);
+  CompilerQuestion steps(
+      dry_run, is_no_wrapper(path) ? cache : Cache(),
+      {file_stamp(join_path(bin_folder, "nvcc.profile")), compiler_environment({})});
+
   compiler.supported = listed_architectures(ask({path, "--list-gpu-code"}, cache, {banner}));
   const bool listed = !compiler.supported.empty();  // Toolkits before 11.1 cannot list.
   for (const Arch& arch : allowed_values(ask({path, "--help"}, cache, {banner}), "\n--gpu-code")) {
     if (!listed || accepts(compiler, arch.capability)) merge(compiler.supported, arch);
   }
 
-  const std::string bin_folder = parent_path(real_path(path));
-  Strings dry_run{path, "--dryrun", "-E", "-x", "cu", null_file};
-  const std::string host = named_host_compiler(request);
-  if (!host.empty()) dry_run.push_back("-ccbin=" + host);
-  const std::string plan =
-      ask(dry_run, is_no_wrapper(path) ? cache : Cache(),
-          {file_stamp(join_path(bin_folder, "nvcc.profile")), compiler_environment({})});
+  const std::string plan = steps.answer();
   if (const Version arch = first_version(after(plan, "__CUDA_ARCH__=")))
     compiler.default_capability = sm(arch.major / 10);
   compiler.search_path = dry_run_variable(plan, "PATH");

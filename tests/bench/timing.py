@@ -47,5 +47,3 @@ def row(what, ours, peer, ratio, unit, must=None, aim=None):
     bounds = "" if unbounded else f"{must:>6}{aim:>6}  {'ok' if holds else 'MISSED'}"
     times = f"{ours * 1e3:>9.1f} ms{peer * 1e3:>9.1f} ms"
     print(f"{what:<42}{times}{ratio:>9.3g}{unit:<3}{bounds}", flush=True)
-
-

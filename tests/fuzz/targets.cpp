@@ -4,7 +4,8 @@
 #include "decide/hip_plan.hpp"
 #include "decide/plan.hpp"
 #include "decide/portable.hpp"
-#include "decide/requirements.hpp"
+#include "decide/qualification.hpp"
+#include "decide/requirement_words.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace gpuprobe::detail;

@@ -106,6 +106,13 @@ Strings list_directory(const std::string& path, std::string* error, string_view 
 
 bool make_private_folder(const std::string& path) { return mkdir(path.c_str(), S_IRWXU) == 0; }
 
+bool is_private_folder(const std::string& path) {
+  struct stat status {};
+  return lstat(path.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0 &&
+         access(path.c_str(), W_OK) == 0;
+}
+
 void remove_path(const std::string& path) { std::remove(path.c_str()); }
 
 std::string real_path(const std::string& path) {

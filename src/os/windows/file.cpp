@@ -42,6 +42,8 @@ bool make_private_folder(const std::string& path) {
   return CreateDirectoryW(to_utf16(path).c_str(), nullptr) != 0;
 }
 
+bool is_private_folder(const std::string& path) { return is_directory(path); }
+
 void remove_path(const std::string& path) {
   if (!DeleteFileW(to_utf16(path).c_str())) RemoveDirectoryW(to_utf16(path).c_str());
 }

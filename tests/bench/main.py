@@ -13,6 +13,8 @@ from support.project import Project
 from support.world import World
 
 ONLY_INIT = '#include <dlfcn.h>\n#include <string>\nint main(int, char** argv) { return std::string(argv[0]).empty() + ((int (*)(unsigned))dlsym(dlopen("libcuda.so.1", RTLD_LAZY), "cuInit"))(0); }'
+
+
 def startup(world):
     project = Project(world)
     text = "project(app CXX)\nfind_package(GpuProbe REQUIRED)\nenable_language(CUDA)\nadd_executable(app main.cu)\ngpuprobe_attach(app STARTUP_CHECK ERROR)\nadd_executable(bare bare.cpp)"
