@@ -3,7 +3,7 @@
 
 # The files that match, tracked or new, each ended by a NUL.
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
-cxx_files() { files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu'; }
+cxx_files() { files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh'; }
 cmake_files() { files '*.cmake' '*CMakeLists.txt'; }
 
 format() {

@@ -47,7 +47,8 @@ function(_gpuprobe_sources out system product)
     ${gpus} ${commands} ${software} ${tools}
     configure/configure configure/fact_finder tool/probe)
   set(helper
-    ${gpus} ${binaries} ${commands} ${launches} ${tools} formats/encoding tool/build_checks
+    ${gpus} ${binaries} ${commands} ${launches} ${tools} formats/encoding runtime/boundary
+    tool/build_checks
     tool/helper tool/test_launcher)
   # gersemi: on
   list(TRANSFORM ${product} APPEND .cpp OUTPUT_VARIABLE files)

@@ -57,8 +57,9 @@ void transfer(Transfer& members, LibraryFacts& value) {
 }
 
 void transfer(Transfer& members, Compiler& value) {
-  members(value.path, value.is_clang, value.toolkit, value.root, value.include_dir, value.supported,
-          value.default_capability, value.own_folder, value.search_path);
+  members(value.path, value.is_clang, value.toolkit, value.root, value.library_root,
+          value.include_dir, value.supported, value.default_capability, value.own_folder,
+          value.search_path);
 }
 
 void transfer(Transfer& members, Trial& value) {

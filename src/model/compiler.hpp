@@ -11,6 +11,8 @@ struct Compiler {
   bool is_clang = false;
   Version toolkit;
   std::string root;
+  std::string
+      library_root;  ///< The folder with nvvm/libdevice, which CMake gives clang as --cuda-path.
   std::string include_dir;
   ArchList supported;
   std::optional<Capability> default_capability;  ///< What nvcc builds for when it is told nothing.

@@ -13,7 +13,7 @@ Strings cuda_command(const Compiler& compiler, const CudaRequest& request, const
   Strings command{compiler.path};
   if (compiler.is_clang) {
     append_all(command,
-               {"-x", "cuda", "--cuda-path=" + compiler.root, "-Wno-unknown-cuda-version"});
+               {"-x", "cuda", "--cuda-path=" + compiler.library_root, "-Wno-unknown-cuda-version"});
   } else {
     command.emplace_back("-Wno-deprecated-gpu-targets");
     if (compiler.toolkit >= Version{10, 2})

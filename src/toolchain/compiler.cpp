@@ -91,6 +91,14 @@ std::string headers_outside_the_toolkit(const CudaRequest& request) {
   return {};
 }
 
+// CMake's rule. The last place is Debian's.
+std::string library_root_of(const std::string& root, const std::string& libdevice) {
+  if (ends_with(libdevice, "nvvm/libdevice")) return real_path(parent_path(parent_path(libdevice)));
+  const bool scattered =
+      !exists(join_path(root, "nvvm/libdevice")) && exists("/usr/lib/cuda/nvvm/libdevice");
+  return scattered ? "/usr/lib/cuda" : root;
+}
+
 void set_root(Compiler& compiler, const std::string& bin_folder) {
   compiler.root = parent_path(bin_folder);
   compiler.include_dir = toolkit_headers(compiler.root);
@@ -124,6 +132,8 @@ void query_nvcc(Compiler& compiler, const std::string& banner, const CudaRequest
   if (compiler.include_dir.empty() && !compiler.own_folder.empty())
     set_root(compiler, real_path(compiler.own_folder));
   if (compiler.include_dir.empty()) compiler.include_dir = headers_outside_the_toolkit(request);
+  compiler.library_root =
+      library_root_of(compiler.root, dry_run_variable(plan, "NVVMIR_LIBRARY_DIR"));
 }
 
 std::string toolkit_for_clang(const std::string& clang, const CudaRequest& request,
@@ -146,6 +156,8 @@ void query_clang(Compiler& compiler, const std::string& banner, const CudaReques
   if (root.empty() || ptxas.empty()) return;
   compiler.own_folder = parent_path(ptxas);
   set_root(compiler, compiler.own_folder);
+  const std::string nvcc = find_program(join_path(root, "bin/nvcc"));
+  compiler.library_root = nvcc.empty() ? root : query_compiler(nvcc, {}, cache).library_root;
   const std::string version = ask({ptxas, "--version"}, is_no_wrapper(ptxas) ? cache : Cache());
   compiler.toolkit = first_version(after(version, "release "));
   Compiler assembler;

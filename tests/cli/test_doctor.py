@@ -11,7 +11,7 @@ from support import tools
 def cause(world, **env):
     run = world.gpuprobe("doctor", "--json", **env)
     first = run.json["findings"][0]
-    assert run.status == (3 if first["code"] == "probe-timeout" else 1) and first["fix"]
+    assert run.status == (3 if first["code"].startswith("probe-") else 1) and first["fix"]
     return first["code"], f"{first['message']} {first['fix']}"
 
 

@@ -52,21 +52,13 @@ def test_completions(world):
             assert world.run(*command, line, env=env).out.split() == [expected], command[0]
 
 
-def test_every_finding_is_documented():
-    code = "".join(
-        path.read_text() for path in [*sources(), *(tools.SOURCE / "cmake").rglob("*.cmake")]
-    )
-    used = set(re.findall(r'(?:Severity::\w+,|reject\(|report\(|code =)\s*"([a-z-]+)"[,;]', code))
-    documented = set(
-        re.findall(
-            r"`([a-z-]+)`",
-            "".join(re.findall(r"^\| (`.*?) \|", (DOCS / "findings.md").read_text(), re.M)),
-        )
-    )
-    assert len(used) > 35 and used - documented == set()
-    assert [
-        name for name in documented if f'"{name}"' not in code and f"[{name}]" not in code
-    ] == []
+def test_the_findings_page_has_exactly_the_codes():
+    table = (tools.SOURCE / "src/model/code.hpp").read_text()
+    codes = set(re.findall(r'{Code::\w+, "([a-z-]+)"', table))
+    cells = "".join(re.findall(r"^\| (`.*?) \|", (DOCS / "findings.md").read_text(), re.M))
+    assert len(codes) > 35 and set(re.findall(r"`([a-z-]+)`", cells)) == codes
+    module = "".join(path.read_text() for path in (tools.SOURCE / "cmake").rglob("*.cmake"))
+    assert set(re.findall(r'"\[([a-z-]+)\] ', module)) <= codes
 
 
 def test_links_lead_somewhere_once_installed():
@@ -86,3 +78,11 @@ def test_a_folder_uses_only_those_above_it():
         own = layers.index(path.relative_to(tools.SOURCE / "src").parts[0])
         for folder in re.findall(r'#include "(\w+)/', path.read_text()):
             assert layers.index(folder) <= own, (path, folder)
+
+
+def test_rules_make_no_system_calls_and_gatherers_hold_no_rules():
+    gatherers = ("binary", "devices", "toolchain", "libraries", "smi")
+    for path in sources():
+        own, text = path.parent.name, path.read_text()
+        assert own != "decide" or '"os/' not in text, path
+        assert own not in gatherers or '"decide/' not in text, path

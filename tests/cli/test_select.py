@@ -72,7 +72,7 @@ def test_wait_ends_when_there_is_nothing_to_wait_for(world):
 
 @pytest.mark.parametrize(
     ("fault", "status", "code"),
-    [("hang", 3, "probe-timeout"), ("crash", 1, "probe-crashed"), (18, 0, "driver-mismatch")],
+    [("hang", 3, "probe-timeout"), ("crash", 3, "probe-crashed"), (18, 0, "driver-mismatch")],
 )
 def test_a_fault_of_nvml_is_never_silent(world, fault, status, code):
     world.gpus({"capability": 80, "load": 99}, faults={"nvmlInit_v2": fault})

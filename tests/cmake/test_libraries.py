@@ -3,7 +3,10 @@
 import pytest
 
 from support import tools
-from support.project import FIND
+from support.project import (
+    FIND,
+    FIND_CUDA,
+)
 
 SHOW = """if(TARGET GpuProbe::cudnn)
   get_target_property(file GpuProbe::cudnn IMPORTED_LOCATION)
@@ -139,4 +142,73 @@ def test_the_real_nccl_links(project):
         "project(app CXX)\nfind_package(GpuProbe REQUIRED NCCL)\nadd_executable(app main.cpp)\ntarget_link_libraries(app GpuProbe::nccl GpuProbe::config)",
         main_cpp=source,
     ).make(CMAKE_EXE_LINKER_FLAGS="-Wl,--allow-shlib-undefined")  # Conda's has its own libstdc++.
+    project.start().succeeded()
+
+
+def test_a_cudnn_says_itself_which_toolkit_it_is_for(world, find):
+    wrong, right = (
+        world.cudnn("wrong", "9.8.0", cuda=13000),
+        world.cudnn("right", "9.7.0", cuda=12080),
+    )
+    assert find(env={"CMAKE_PREFIX_PATH": f"{wrong}:{right}"}) == "9.7.0"
+    assert find(CUDNN_ROOT=wrong) is None and "built for CUDA 13" in find.run.text
+
+
+@pytest.mark.parametrize("below", ["lib", "lib/", "include", "lib/libcudnn.so"])
+def test_a_hint_may_point_into_the_install(world, project, find, below):
+    root = world.cudnn("cudnn", "9.1.0")
+    assert find(env={"CUDNN_PATH": f"{root}/{below}"}) == "9.1.0"
+    assert project.cached("GpuProbe_cuDNN_INCLUDE_DIR") == f"{root}/include"
+    assert project.cached("GpuProbe_cuDNN_LIBRARY") == f"{root}/lib/libcudnn.so"
+
+
+@pytest.mark.parametrize(
+    ("folder", "said"), [("absent", "does not exist"), ("root", "has neither")]
+)
+def test_a_hint_that_leads_nowhere_says_why(world, find, folder, said):
+    assert find(CUDNN_ROOT=world.folder / folder) is None
+    assert f"CUDNN_ROOT is {world.folder / folder}, which {said}" in find.run.text
+
+
+@pytest.mark.parametrize("version", ["3.22", "newest"])
+def test_neither_cudnn_nor_the_toolkit_hides_the_others_headers(world, project, version):
+    project.cmake = tools.cmake(version)
+    root = world.cudnn("cudnn", "9.1.0")
+    world.write("cudnn/include/cuda_runtime_api.h", "#error This is another toolkit's\n")
+    source = "#include <cudnn_version.h>\n#include <cuda_runtime_api.h>\nstatic_assert(CUDNN_MINOR == 1);\n"
+    text = "add_library(user OBJECT user.cu user.cpp)\ntarget_link_libraries(user GpuProbe::cudnn)"
+    project.write(FIND_CUDA + text, user_cu=source, user_cpp=source)
+    project.make(CUDNN_ROOT=root, GPUPROBE_TARGETS="H100")
+
+
+def test_a_cudnn_that_is_older_than_the_gpu(world, project):
+    project.write("project(app NONE)\nfind_package(GpuProbe REQUIRED cuDNN)")
+    run = project.configure(GPUPROBE_TARGETS="RTX 5090", CUDNN_ROOT=world.cudnn("cudnn", "9.1.0"))
+    assert "[cudnn-unsupported-gpu]" in run.succeeded().err and "9.7" in run.err
+
+
+def test_a_part_of_cudnn_from_another_install(world, project):
+    root = world.cudnn("wheel", "9.1.0", wheel=True)
+    world.library("wheel/lib/libcudnn_graph.so.9", "")
+    stray = world.library("system/libcudnn_ops.so.9.8.0", "")
+    project.write("project(app NONE)\nfind_package(GpuProbe REQUIRED cuDNN)")
+    run = project.configure(
+        GPUPROBE_TARGETS="H100", CUDNN_ROOT=root, env={"LD_LIBRARY_PATH": stray.parent}
+    )
+    assert "[cudnn-mismatch]" in run.succeeded().err and str(stray) in run.err
+
+
+def test_static_cudnn_keeps_the_engines_that_register_themselves(world, project):
+    root = world.cudnn("cudnn", "9.1.0", lib=None)
+    (root / "lib").mkdir()
+    parts = {
+        "graph": "int engines; int cudnnEngines(void) { return engines; }",
+        "engines_precompiled": "extern int engines; __attribute__((constructor)) static void add(void) { ++engines; }",
+    }
+    for name, source in parts.items():
+        world.run("gcc", "-c", "-fPIC", world.write(f"{name}.c", source)).succeeded()
+        world.run("ar", "rcs", root / f"lib/libcudnn_{name}_static.a", f"{name}.o").succeeded()
+    text = "project(app C)\nfind_package(GpuProbe REQUIRED Libraries cuDNN)\nadd_executable(app main.c)\ntarget_link_libraries(app GpuProbe::cudnn_static)"
+    main = "#include <cudnn_version.h>\nint cudnnEngines(void);\nint main(void) { return cudnnEngines() != CUDNN_MINOR; }"
+    project.write(text, main_c=main).make(CUDNN_ROOT=root, CMAKE_CUDA_COMPILER=tools.nvcc("12.9"))
     project.start().succeeded()

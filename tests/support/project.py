@@ -1,6 +1,7 @@
 """A user's CMake project, outside the checkout."""
 
 import re
+import shutil
 
 from support import tools
 
@@ -8,6 +9,8 @@ KERNEL = "__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n"
 PROGRAM = KERNEL + '#include <cstdio>\nint main() { std::puts("main ran"); }\n'
 FIND = "project(app LANGUAGES NONE)\nfind_package(GpuProbe REQUIRED)\n"
 FIND_CUDA = "project(app LANGUAGES CXX)\nfind_package(GpuProbe REQUIRED)\nenable_language(CUDA)\n"
+INJECT = f"-DCMAKE_PROJECT_TOP_LEVEL_INCLUDES={tools.PREFIX}/share/cmake/GpuProbe/Inject.cmake"
+FROM_SOURCE = f"-DGpuProbe_DIR={tools.SOURCE}/cmake"
 SHOW = '\nmessage(STATUS "list=<${CMAKE_CUDA_ARCHITECTURES}>")\n'
 
 
@@ -30,6 +33,10 @@ class Project:
 
     def file(self, name, content):
         return self.world.write(f"{self.source.name}/{name}", content)
+
+    def anew(self):
+        shutil.rmtree(self.binary, ignore_errors=True)
+        return self
 
     def configure(self, *options, env=None, **variables):
         if not (self.source / "CMakeLists.txt").exists():
@@ -58,6 +65,16 @@ class Project:
         report = self.world.gpuprobe("check", "--json", self.binary / name)
         return " ".join(report.json["files"][0]["holds"])
 
+    def compiled_for(self):
+        """The images that the build's commands ask the compiler for."""
+        text = (self.binary / "build.ninja").read_text()
+        flags = re.findall(r"(?:code|-arch)=(\S+)", text.replace("=arch=", " "))
+        images = set(re.findall(r"(?:sm|compute)_\d+[af]?", " ".join(flags)))
+        order = sorted(
+            images, key=lambda name: (name[0] == "c", int(re.sub(r"\D", "", name)), name)
+        )
+        return " ".join(order)
+
     def cached(self, name):
         cache = (self.binary / "CMakeCache.txt").read_text()
         return re.search(rf"^{name}:\w+=(.*)$", cache, re.MULTILINE)[1]
@@ -72,3 +89,11 @@ class Project:
 
 def shown(run, name="list"):
     return re.findall(rf"{name}=<(.*?)>", run.succeeded().out)[-1]
+
+
+def copy_of_sources(world, name):
+    copy = world.folder / name
+    for folder in ("cmake", "src", "templates"):
+        shutil.copytree(tools.SOURCE / folder, copy / folder)
+    shutil.copy(tools.SOURCE / "CMakeLists.txt", copy)
+    return copy

@@ -24,7 +24,8 @@ def program(name):
 
 
 def nvcc(version="13.0"):
-    return need(TOOLS / f"nvcc-{version}/bin/nvcc")
+    wheel = "lib/python3/site-packages/nvidia/cu13/" if version == "13.5" else ""
+    return need(TOOLS / f"nvcc-{version}/{wheel}bin/nvcc")
 
 
 def cmake(version="system"):

@@ -92,6 +92,11 @@ class World:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
+    def script(self, name, text):
+        path = self.write(name, f"#!/bin/sh\n{text}\n")
+        path.chmod(0o755)
+        return path
+
     def system_file(self, name, content=""):
         return self.write(f"root{name}", content)
 
@@ -206,9 +211,16 @@ class World:
         return path
 
     def cudnn(
-        self, prefix, version, lib="lib", include="include", header="cudnn_version.h", wheel=False
+        self,
+        prefix,
+        version,
+        lib="lib",
+        include="include",
+        header="cudnn_version.h",
+        wheel=False,
+        cuda=None,
     ):
-        """A cuDNN that knows nothing but its version."""
+        """A cuDNN that knows nothing but its version, and perhaps its toolkit's."""
         major, minor, patch = map(int, version.split("."))
         if include is not None:
             macros = {"MAJOR": major, "MINOR": minor, "PATCHLEVEL": patch}
@@ -217,6 +229,8 @@ class World:
         if lib is not None:
             number = major * (10000 if major >= 9 else 1000) + minor * 100 + patch
             source = f"unsigned long cudnnGetVersion(void) {{ return {number}; }}"
+            if cuda:
+                source += f"unsigned long cudnnGetCudartVersion(void) {{ return {cuda}; }}"
             path = self.library(f"{prefix}/{lib}/libcudnn.so.{major if wheel else version}", source)
             if not wheel:
                 path.with_name("libcudnn.so").symlink_to(path.name)

@@ -2,14 +2,21 @@ add_executable(
   unit_tests
   main.cpp
   binary.cpp
+  build.cpp
   coverage.cpp
+  delivery.cpp
   devices.cpp
+  diagnosis.cpp
   json.cpp
   plan.cpp
   plan_properties.cpp
+  precedence.cpp
   profiles.cpp
+  records.cpp
+  startup.cpp
   targets.cpp
   text.cpp
+  toolchain.cpp
 )
 target_link_libraries(unit_tests PRIVATE gpuprobe_tools nlohmann_json::nlohmann_json)
 target_compile_definitions(unit_tests PRIVATE GPUPROBE_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")

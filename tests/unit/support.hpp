@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "model/compiler.hpp"
+#include "model/device.hpp"
 #include "model/finding.hpp"
 #include "model/target.hpp"
 
@@ -31,6 +32,28 @@ inline Target gpu(int capability, const char* driver_cuda = "",
   target.machine = machine;
   target.driver.cuda = Version::parse(driver_cuda);
   return target;
+}
+
+/// A GPU as the CUDA driver lists it.
+inline Device cuda_device(int capability, int index = 0) {
+  Device device;
+  device.vendor = "nvidia";
+  device.name = "GPU";
+  device.apis = {"cuda"};
+  device.uuid = format("GPU-{}", {index});
+  device.cuda_index = index;
+  device.usable = true;
+  set_capability(device, sm(capability));
+  return device;
+}
+
+inline Machine machine_with(const std::vector<int>& capabilities,
+                            const char* driver_cuda = "13.0") {
+  Machine machine;
+  machine.driver.cuda = Version::parse(driver_cuda);
+  for (const int capability : capabilities)
+    machine.devices.push_back(cuda_device(capability, static_cast<int>(machine.devices.size())));
+  return machine;
 }
 
 /// "warning:gpu-too-old error:no-gpu".

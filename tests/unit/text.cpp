@@ -1,8 +1,4 @@
-#include "decide/requirements.hpp"
-#include "formats/records.hpp"
 #include "knowledge/releases.hpp"
-#include "model/build.hpp"
-#include "model/timeout.hpp"
 #include "support.hpp"
 
 namespace gpuprobe::detail {
@@ -35,35 +31,6 @@ TEST_CASE("sizes") {
 
 TEST_CASE("foreign text cannot steer a terminal") {
   CHECK(printable("a\033[2Jb\n\xff\xc2\x9b é") == "a?[2Jb??? é");
-}
-
-TEST_CASE("records carry any bytes, and a cut one is not taken") {
-  const std::string value("a\n3 \0b", 6);
-  const std::string encoded = encode_record("key", value);
-  string_view rest = encoded;
-  Record record;
-  REQUIRE(take_record(rest, record));
-  CHECK(record.value == value);
-  for (std::size_t size = 0; size < encoded.size(); ++size) {
-    rest = string_view(encoded).substr(0, size);
-    CHECK_FALSE(take_record(rest, record));
-  }
-}
-
-TEST_CASE("the text of a build, which programs carry, keeps its meaning") {
-  const char* text =
-      "architectures=80-real;90 hip=gfx90a cuda=13.0 cudnn=9.1.0 has=avx2 COMPUTE_CAPABILITY=8.0 "
-      "DRIVER=550 MEMORY=1024 DEVICE_COUNT=2 FEATURES=bf16,tma";
-  const Build build = Build::parse(format("{} from_the_future=1", {text}));
-  CHECK(build_text(build) == text);
-  CHECK(build.requirements.device_count == Number(2));
-}
-
-TEST_CASE("timeouts") {
-  CHECK(parse_timeout("") == 30);
-  CHECK(parse_timeout("2.5") == 2.5);
-  for (const char* text : {"0", "-1", "soon", "1e9", "86401", "1.2345x"})
-    CHECK_HAS(refusal([text] { parse_timeout(text); }), "bad-input");
 }
 
 }  // namespace gpuprobe::detail

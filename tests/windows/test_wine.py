@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from support import tools
-from support.project import KERNEL, Project
+from support.project import KERNEL, Project, shown
 from support.world import World
 
 PREFIX = tools.TOOLS / "wine-prefix"
@@ -180,3 +180,32 @@ def test_a_dlls_check_waits_for_the_loader(world):
     world.run(*compiler, world.write("main.cpp", main), "plugin.dll", "-o", "app.exe").succeeded()
     run = world.gpus(90, load=[]).run("wine", "app.exe")
     assert run.status == 1 and "[no-kernel-image]" in run.err
+
+
+def test_windows_own_cmake_configures_with_windows_own_nvcc(world):
+    """There is no cl.exe, so nvcc answers questions but fails its trial."""
+    programs = tools.need(tools.TOOLS / "windows-tools")
+    world.run("cmake", "--install", tools.BUILD, "--prefix", "the prefix").succeeded()
+    text = 'project(app NONE)\nfind_package(GpuProbe REQUIRED GPU)\nmessage(STATUS "found=<${GpuProbe_CUDA_FOUND}>")'
+    project = Project(world).write(text)
+    command = [
+        *(
+            "wine",
+            programs / "cmake/data/bin/cmake.exe",
+            "-S",
+            project.source.name,
+            "-B",
+            "build",
+            "-G",
+            "Ninja",
+        ),
+        f"-DCMAKE_MAKE_PROGRAM=Z:{programs}/bin/ninja.exe",
+        f"-DCMAKE_PREFIX_PATH=Z:{world.folder}/the prefix",
+        f"-DCMAKE_CUDA_COMPILER=Z:{programs}/nvidia/cu13/bin/nvcc.exe",
+        f"-DGPUPROBE_CACHE_DIR=Z:{world.folder}/cache",
+    ]
+    run = world.gpus(80, 90, load=[]).run(*command)
+    assert (shown(run), shown(run, "found")) == ("80-real;90", "FALSE")
+    assert "nvcc 13." in run.out and "Developer Command Prompt" in run.text
+    assert list(world.folder.glob("cache/v1/answers/*"))
+    assert shown(world.gpus(89, load=[]).run(*command)) == "89"

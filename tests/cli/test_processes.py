@@ -1,10 +1,8 @@
-"""test, ps, run, watch and features."""
+"""gpuprobe ps and run, which see who uses a GPU."""
 
 import json
-import re
 import signal
 import sys
-import time
 
 import pytest
 
@@ -25,24 +23,6 @@ for mib in (300, 100):
     while looks() < start + 8:
         time.sleep(0.01)
 """
-
-
-def test_kernel_runs_on_each_gpu(world):
-    run = world.gpus(80, {"capability": 90, "miscomputes": True}, 86).gpuprobe("test", "--json")
-    assert [device["passed"] for device in run.json["devices"]] == [True, False, True]
-    assert (run.status, run.codes) == (1, ["kernel-failed"])
-    assert world.gpus(90).gpuprobe("test").succeeded().out.endswith("passed\n")
-    assert world.gpus().gpuprobe("test").status == 1
-
-
-@pytest.mark.parametrize(
-    ("version", "arch"), [("12.4", "sm_50"), ("13.0", "sm_75"), ("13.0", "sm_121")]
-)
-def test_ptxas_accepts_the_embedded_ptx(world, version, arch):
-    ptx = re.search(rb"\n\.version [^\0]*gpuprobe_trial[^\0]*", tools.GPUPROBE.read_bytes())[0]
-    world.run(
-        tools.nvcc(version).with_name("ptxas"), f"-arch={arch}", world.write("trial.ptx", ptx)
-    ).succeeded()
 
 
 def test_ps(world):
@@ -108,66 +88,6 @@ def test_run_passes_signals_both_ways(world):
         assert process.wait(20) == 42
 
 
-def test_watch_in_a_real_terminal(world):
-    def tmux(*arguments):
-        return world.run(tools.program("tmux"), "-S", "tmux", *arguments).out
-
-    def screen_with(text):
-        for _ in range(600):
-            if text in (screen := tmux("capture-pane", "-p")):
-                return screen
-            time.sleep(0.05)
-        pytest.fail(f"no {text} on:\n{screen}")
-
-    world.gpus({"capability": 90, "load": 100, "used_mib": 8192}).amd_gpus(90010)
-    tmux(
-        "new-session",
-        "-d",
-        "-x",
-        "72",
-        "-y",
-        "12",
-        f"trap : INT; '{tools.GPUPROBE}' watch --interval 0.05; echo ended $?; sleep 60",
-    )
-    try:
-        screen_with("100%")
-        world.gpus({"capability": 90, "load": 0, "used_mib": 8192})
-        lines = screen_with("█▁").splitlines()
-        assert lines[1].startswith("cuda:0  NVIDIA H100") and lines[4].startswith("hip:0")
-        assert "8.0 GiB / 16.0 GiB" in lines[3] and "█░" in lines[3]
-        tmux("resize-window", "-y", "4")
-        lines = screen_with("hip:0 ░").splitlines()
-        assert len(lines[1]) <= 72 and "cuda:0" in lines[1] and "8.0 GiB / 16.0 GiB" in lines[1]
-        tmux("send-keys", "C-c")
-        assert "H100" not in screen_with("ended 0")
-    finally:
-        tmux("kill-server")
-
-
-def test_watch_into_a_pipe_is_plain(world):
-    out = (
-        world.gpus({"capability": 90, "load": 50})
-        .gpuprobe("watch", "--count", "2", "--interval", "0.01", LC_ALL="C")
-        .succeeded()
-        .out
-    )
-    assert out.count("50%") == 2 and out.isascii() and "\033" not in out
-
-
-def test_features(world):
-    world.gpus(80, 90).system_file("/proc/cpuinfo", "flags : sse avx2\n")
-    world.library("blas/libopenblas.so.0", "")
-    world.load("cuda", "nvml", world.folder / "blas")
-    found = world.gpuprobe("features", "--json").json["features"]
-    present = {name for name, feature in found.items() if feature["on_machine"]}
-    assert {"cuda", "cudnn", "nccl", "nvrtc", "cublas", "blas", "lapack", "avx2", "bf16"} <= present
-    assert not {"tensorrt", "avx512f", "neon", "fp8"} & present
-    assert found["cublas"]["machine_version"].startswith("13.")
-    assert [
-        world.gpuprobe("features", *names).status for names in (["cuDNN", "bf16"], ["cudnn", "fp8"])
-    ] == [0, 1]
-
-
 def test_run_passes_arguments_verbatim(world):
     words = ["[0,1]", "[]", "{}", "%%", "", "++", "--", "[ -d x ]"]
     assert world.gpuprobe("run", "--", "printf", "<%s>", *words).out == "".join(
@@ -192,11 +112,6 @@ def test_run_on_a_mig_instance(world):
         "run", "--require-gpu", "--", sys.executable, world.write("use.py", USE_GPU)
     )
     assert "used cuda:1, NVIDIA A100-SXM4-40GB MIG 1g.5gb" in run.succeeded().err
-
-
-def test_features_of_a_hung_driver_are_unknown(world):
-    run = world.gpus(90, faults={"cuInit": "hang"}).gpuprobe("features", "bf16", "--timeout", "0.5")
-    assert run.status == 3 and "[probe-timeout]" in run.err
 
 
 def test_ps_avoids_the_function_whose_record_once_grew(world):
@@ -248,8 +163,3 @@ def test_silence_is_not_absence(world):
         == "unknown"
     )
     assert world.gpuprobe("features", "avx2", "--timeout", "0.5").status == 0
-
-
-def test_the_kernel_test_fails_when_a_gpu_is_lost(world):
-    run = world.gpus(90, {"capability": 90, "lost": True}).gpuprobe("test")
-    assert run.status == 1 and "[gpu-lost]" in run.err

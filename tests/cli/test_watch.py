@@ -1,0 +1,53 @@
+"""gpuprobe watch."""
+
+import time
+
+import pytest
+
+from support import tools
+
+
+def test_watch_in_a_real_terminal(world):
+    def tmux(*arguments):
+        return world.run(tools.program("tmux"), "-S", "tmux", *arguments).out
+
+    def screen_with(text):
+        for _ in range(600):
+            if text in (screen := tmux("capture-pane", "-p")):
+                return screen
+            time.sleep(0.05)
+        pytest.fail(f"no {text} on:\n{screen}")
+
+    world.gpus({"capability": 90, "load": 100, "used_mib": 8192}).amd_gpus(90010)
+    tmux(
+        "new-session",
+        "-d",
+        "-x",
+        "72",
+        "-y",
+        "12",
+        f"trap : INT; '{tools.GPUPROBE}' watch --interval 0.05; echo ended $?; sleep 60",
+    )
+    try:
+        screen_with("100%")
+        world.gpus({"capability": 90, "load": 0, "used_mib": 8192})
+        lines = screen_with("█▁").splitlines()
+        assert lines[1].startswith("cuda:0  NVIDIA H100") and lines[4].startswith("hip:0")
+        assert "8.0 GiB / 16.0 GiB" in lines[3] and "█░" in lines[3]
+        tmux("resize-window", "-y", "4")
+        lines = screen_with("hip:0 ░").splitlines()
+        assert len(lines[1]) <= 72 and "cuda:0" in lines[1] and "8.0 GiB / 16.0 GiB" in lines[1]
+        tmux("send-keys", "C-c")
+        assert "H100" not in screen_with("ended 0")
+    finally:
+        tmux("kill-server")
+
+
+def test_watch_into_a_pipe_is_plain(world):
+    out = (
+        world.gpus({"capability": 90, "load": 50})
+        .gpuprobe("watch", "--count", "2", "--interval", "0.01", LC_ALL="C")
+        .succeeded()
+        .out
+    )
+    assert out.count("50%") == 2 and out.isascii() and "\033" not in out

@@ -1,0 +1,79 @@
+#include "decide/diagnosis.hpp"
+#include "decide/same_machine.hpp"
+#include "support.hpp"
+
+namespace gpuprobe::detail {
+namespace {
+
+using State = SourceReport::State;
+
+SourceReport failed_with(int status) {
+  SourceReport report;
+  report.state = status ? State::failed : State::absent;
+  report.failed_call = "cuInit";
+  report.status = status;
+  return report;
+}
+
+}  // namespace
+
+TEST_CASE("why CUDA does not work") {
+  const struct {
+    int cuda;  // 0 is a driver that is not there.
+    int nvml;
+    const char* bound_to;  // Null without a card.
+    const char* module;
+    const char* cause;
+  } rows[] = {
+      {0, 0, nullptr, "", "no-gpu"},
+      {cuda_status::no_device, 0, nullptr, "", "no-gpu"},
+      {0, 0, "", "", "no-driver"},
+      {0, 0, "nouveau", "", "wrong-kernel-driver"},
+      {cuda_status::no_device, 0, "vfio-pci", "580.65", "wrong-kernel-driver"},
+      {cuda_status::stub_library, 0, "nvidia", "580.65", "stub-driver"},
+      {cuda_status::driver_mismatch, nvml_status::version_mismatch, "nvidia", "580.65",
+       "driver-mismatch"},
+      {cuda_status::compat_not_supported, 0, "nvidia", "580.65", "driver-shadowed"},
+      {cuda_status::system_not_ready, 0, "nvidia", "580.65", "fabric-not-ready"},
+      {cuda_status::unknown, 0, "nvidia", "580.65", "uvm-unavailable"},
+      {cuda_status::not_initialized, 0, "nvidia", "580.65", "forked-after-init"},
+      {cuda_status::no_device, nvml_status::no_permission, "nvidia", "580.65", "permission-denied"},
+      {cuda_status::out_of_memory, 0, "nvidia", "580.65", "driver-error"},
+  };
+  for (const auto& row : rows) {
+    Devices cards;
+    if (row.bound_to) {
+      Device& card = cards.emplace_back();
+      card.vendor = "nvidia";
+      card.kernel_driver = row.bound_to;
+    }
+    Evidence evidence;
+    evidence.kernel_module = row.module;
+    CHECK(codes(diagnose(failed_with(row.cuda), failed_with(row.nvml), cards, evidence)) ==
+          format("error:{}", {row.cause}));
+  }
+}
+
+TEST_CASE("only a plain machine is taken on NVML's word") {
+  GpuReports plain;
+  plain.cuda.state = State::answered;
+  plain.cuda.devices = machine_with({80, 90}).devices;
+  CHECK(can_be_confirmed_later(plain));
+  void (*const doubts[])(GpuReports&) = {
+      [](GpuReports& reports) { reports.evidence.wsl = true; },
+      [](GpuReports& reports) { reports.evidence.jetson = true; },
+      [](GpuReports& reports) { reports.evidence.mps = true; },
+      [](GpuReports& reports) { reports.cuda.incomplete = true; },
+      [](GpuReports& reports) { reports.cuda.state = State::faulted; },
+      [](GpuReports& reports) { reports.cuda.devices[1].parent_uuid = "GPU-9"; },
+      [](GpuReports& reports) { reports.cuda.devices[1].usable = false; },
+      [](GpuReports& reports) { reports.cuda.devices.clear(); },
+  };
+  for (const auto& doubt : doubts) {
+    GpuReports reports = plain;
+    doubt(reports);
+    CHECK_MESSAGE(!can_be_confirmed_later(reports), "doubt ", &doubt - doubts);
+  }
+}
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,39 @@
+#include "decide/toolchain.hpp"
+#include "support.hpp"
+#include "toolchain/command_line.hpp"
+
+namespace gpuprobe::detail {
+
+TEST_CASE("the first error in a compiler's output") {
+  CHECK(first_error("In file included from /opt/error/a.h:1:\nb.h:3: error: no such type\nb.h:4: "
+                    "error: more") == "b.h:3: error: no such type");
+  CHECK(first_error("nvcc warning : old\nnvcc fatal   : Unsupported gpu architecture") ==
+        "nvcc fatal   : Unsupported gpu architecture");
+  CHECK(first_error("Killed") == "Killed");
+  CHECK_HAS(first_error(""), "without a message");
+}
+
+TEST_CASE("the trial decides, and a version only explains its failure") {
+  CudaToolchain toolchain;
+  toolchain.compiler = nvcc("12.4");
+  toolchain.host = {"gcc", "/bin/gcc", "GCC", 15, 13, "host_config.h", "x86_64-linux-gnu"};
+  toolchain.trial.result = Trial::Result::passed;
+  CHECK(judge_cuda_toolchain({}, {}, toolchain).works);
+  CHECK(judge_cuda_toolchain({}, {}, toolchain).of_host_compiler.empty());
+
+  toolchain.trial = {Trial::Result::did_not_compile, "nvcc",
+                     "x.h:1: error: #error unsupported GNU version"};
+  CHECK_FALSE(judge_cuda_toolchain({}, {}, toolchain).works);
+  CHECK(codes(judge_cuda_toolchain({}, {}, toolchain).of_host_compiler) ==
+        "warning:host-compiler-too-new");
+
+  toolchain.trial.output = "sh: 1: cicc: not found";
+  CHECK(codes(judge_cuda_toolchain({}, {}, toolchain).of_toolkit) == "warning:compiler-broken");
+}
+
+TEST_CASE("the files in a dependency list") {
+  CHECK(join(listed_dependencies("a.o: /a.cu \\\n /my\\ dir/b.h /c$$d.h\n"), "|") ==
+        "/a.cu|/my dir/b.h|/c$d.h");
+}
+
+}  // namespace gpuprobe::detail
