@@ -1,6 +1,9 @@
 # Cache entries that give the plan to other people's CMake code, in its own spelling.
 
 function(_gpuprobe_offer name value)
+  if(DEFINED CACHE{${name}} AND NOT DEFINED CACHE{_GPUPROBE_OFFER_${name}})
+    set(_GPUPROBE_BEFORE_OFFER_${name} "$CACHE{${name}}" CACHE INTERNAL "")
+  endif()
   set(${name} "${value}" CACHE STRING "Filled in by GpuProbe. Set it to overrule that." FORCE)
   set(_GPUPROBE_OFFER_${name} "${value}" CACHE INTERNAL "")
   _gpuprobe_cached(names _GPUPROBE_OFFERS)
@@ -9,16 +12,21 @@ function(_gpuprobe_offer name value)
   set(_GPUPROBE_OFFERS "${names}" CACHE INTERNAL "")
 endfunction()
 
-# Removes those of the last configure that the user has not touched, so that whatever stays is the user's.
+# Takes back those of the last configure that the user has not touched, so that whatever stays is the user's.
 function(_gpuprobe_withdraw_offers)
   _gpuprobe_cached(names _GPUPROBE_OFFERS)
   foreach(name IN LISTS names)
     _gpuprobe_cached(value ${name})
     _gpuprobe_cached(offered _GPUPROBE_OFFER_${name})
     _gpuprobe_given_with_d(given ${name})
-    if(value STREQUAL offered AND NOT given)
+    if(given OR NOT value STREQUAL offered)
+      # The user has set it.
+    elseif(DEFINED CACHE{_GPUPROBE_BEFORE_OFFER_${name}})
+      set_property(CACHE ${name} PROPERTY VALUE "$CACHE{_GPUPROBE_BEFORE_OFFER_${name}}")
+    else()
       unset(${name} CACHE)
     endif()
+    unset(_GPUPROBE_BEFORE_OFFER_${name} CACHE)
     unset(_GPUPROBE_OFFER_${name} CACHE)
   endforeach()
   unset(_GPUPROBE_OFFERS CACHE)

@@ -66,7 +66,7 @@ Answer decide(const Request& request, const Facts& facts) {
   answer.cuda_works = toolchain.works;
   add_all(answer.findings, toolchain.of_toolkit, worst_severity_of(request.cuda.path, request));
   add_all(answer.findings, toolchain.of_host_compiler);
-  add_all(answer.findings, facts.libraries.findings);
+  if (!request.project.injected) add_all(answer.findings, facts.libraries.findings);
   add_all(answer.findings, facts.cudnn_faults, Severity::warning);
   const Findings unmet = check_software(request.requirements, facts);
   answer.software_suffices = !has_error(unmet);

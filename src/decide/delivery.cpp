@@ -4,6 +4,7 @@
 
 #include "decide/coverage.hpp"
 #include "decide/own_list.hpp"
+#include "decide/plan.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -76,8 +77,12 @@ std::optional<Finding> find_unapplied_list(const CudaChoice& plan,
     for (const std::string& gpu : own.without_code) append_once(losses.without_code, gpu);
   }
   if (!first) return {};
-  std::string message = format("the project compiles {} in place of {}",
-                               {list_text(texts, 3), cmake_text(plan.compiled)});
+  // The lines before it have said which targets get what.
+  const std::string planned = cmake_text(plan.compiled);
+  std::string message = texts.size() == 1
+                            ? format("the project compiles {} in place of {}", {texts[0], planned})
+                            : format("the project compiles for {} lists of its own in place of {}",
+                                     {texts.size(), planned});
   if (!losses.without_code.empty())
     message += format(". That leaves out {}", {list_text(losses.without_code, 4)});
   if (!losses.compiled_at_start.empty())
@@ -116,7 +121,8 @@ Findings judge_deliveries(const CudaChoice& plan, const std::vector<Delivery>& d
       // These follow from the list that was not applied, whose finding has the fix.
       const bool follows = explained && should_follow_plan(delivery.request.variant);
       if (follows && has_code(finding, Code::jit)) continue;
-      if (follows && has_code(finding, Code::no_kernel_image)) finding.fix.clear();
+      if (follows && (has_code(finding, Code::no_kernel_image) || blames_the_compiler(finding)))
+        finding.fix.clear();
       add(findings, finding);
     }
   }

@@ -125,14 +125,12 @@ std::string project_list_advice(const Request& request, const ArchList& better) 
   const std::string list =
       better.empty() ? "a list that the compiler supports" : format("\"{}\"", {cmake_text(better)});
   if (project.takes_one_architecture)
-    return format(
-        "This project builds for one architecture, which {} chooses. Use a build folder for each "
-        "GPU.",
-        {project.variable});
+    return "This project builds for one architecture. Use a build folder for each GPU.";
   if (!project.variable.empty())
     return format(
-        "This project's own variable {} decides. Give it the architectures of {}, in its spelling.",
-        {project.variable, list});
+        "The project follows its own variable {}. Change that, or take it back with -U{} so that "
+        "GpuProbe chooses.",
+        {project.variable, project.variable});
   if (names_architectures(request.variant.flags) || is_false(request.variant.cuda_list))
     return format(
         "The project passes the architectures as compiler flags, so change it there to {}, or set "

@@ -128,8 +128,8 @@ bool add_target_word(TargetSet& set, string_view entry, const Compiler& compiler
   if (parse_architecture(entry, word, target, compiler)) {
     found.push_back(target);
   } else if (word.find_first_not_of("0123456789. ") != string_view::npos || parse_number(word)) {
- // "5070" is a name, but "5.0 7.0" is two architectures.
- found = named_targets(entry.substr(0, word.size()));
+    // "5070" is a name, but "5.0 7.0" is two architectures.
+    found = named_targets(entry.substr(0, word.size()));
   }
   if (with_ptx && !found.empty()) found.back().form = Target::Form::with_ptx;
   for (const Target& each : found) (each.arch.is_nvidia() ? set.nvidia : set.amd).push_back(each);

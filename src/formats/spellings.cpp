@@ -7,18 +7,25 @@ namespace gpuprobe::detail {
 
 namespace {
 
-// "AMPERE80", as in Kokkos_ARCH_AMPERE80. Kokkos takes one architecture, and the lowest serves the
-// most GPUs.
-std::string kokkos_name(const ArchList& list) {
-  const Architecture* lowest = list.empty() ? nullptr : find_architecture(list.front().capability);
-  return lowest ? format("{}{}", {upper(lowest->generation), lowest->capability.number()}) : "";
+// "AMPERE86;AMPERE80", as in Kokkos_ARCH_AMPERE80, best first. Kokkos takes one architecture, and
+// the lowest of the list serves the most GPUs.
+std::string kokkos_names(const ArchList& list) {
+  Strings names;
+  for (const Architecture& known : architectures) {
+    const Capability lowest = list.empty() ? Capability() : list.front().capability;
+    const bool stands_in = known.capability == Capability{lowest.major, 0} && is_discrete(lowest);
+    if (known.capability == lowest || stands_in)
+      names.insert(names.begin(),
+                   format("{}{}", {upper(known.generation), known.capability.number()}));
+  }
+  return join(names, ";");
 }
 
 }  // namespace
 
-std::vector<Spelling> spellings_of(const ArchList& list) {
+std::vector<Spelling> spellings_of(const ArchList& list, const ArchList& specific) {
   Strings numbers;
-  Strings suffixed;
+  Strings below_100;
   Strings dotted;
   Strings dotted_ptx;
   ArchList
@@ -26,17 +33,20 @@ std::vector<Spelling> spellings_of(const ArchList& list) {
   ArchList others;
   for (const Arch& arch : list) {
     append_once(numbers, std::to_string(arch.capability.number()));
-    suffixed.push_back(arch_name(arch));
+    if (arch.capability < sm(100)) append_once(below_100, std::to_string(arch.capability.number()));
     if (arch.real) append_once(dotted, arch.capability.version().str());
     if (arch.ptx) append_once(dotted_ptx, arch.capability.version().str());
     (arch.suffix || arch.capability >= sm(100) ? others : selectable).push_back(arch);
   }
+  Strings specific_names;
+  for (const Arch& arch : specific) specific_names.push_back(arch_name(arch));
   // To those two projects an empty list means detection, and a space means none.
   const auto or_space = [](const std::string& text) { return text.empty() ? " " : text; };
   return {{"numbers", join(numbers, ";")},
           {"cmake", cmake_text(list)},
-          {"kokkos", kokkos_name(list)},
-          {"suffixed", join(suffixed, ";")},
+          {"kokkos", kokkos_names(list)},
+          {"numbers_below_100", below_100.empty() ? "90" : join(below_100, ";")},
+          {"specific", join(specific_names, ";")},
           {"dotted", or_space(join(dotted, ";"))},
           {"dotted_ptx", join(dotted_ptx, ";")},
           {"selectable", or_space(torch_text(selectable))},

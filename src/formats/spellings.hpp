@@ -11,6 +11,8 @@ struct Spelling {
   std::string text;
 };
 
-std::vector<Spelling> spellings_of(const ArchList& list);
+/// `specific` is `list` with the suffix `a` where it can have it. CUTLASS leaves its fastest
+/// kernels out without.
+std::vector<Spelling> spellings_of(const ArchList& list, const ArchList& specific);
 
 }  // namespace gpuprobe::detail

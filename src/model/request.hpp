@@ -84,10 +84,10 @@ struct Variant {
 /// "target app's CUDA_ARCHITECTURES", or "the CUDA_ARCHITECTURES of the targets a, b and 3 more".
 std::string variant_subject(const Variant& variant, string_view property);
 
-/// A project that has never heard of GpuProbe, under Inject.cmake.
+/// The project that is being configured.
 struct Project {
-  bool injected = false;
-  std::string variable;  ///< Its own one for architectures, if it is known.
+  bool injected = false;  ///< It has never heard of GpuProbe.
+  std::string variable;   ///< Its own one for architectures, if the user has set it.
   bool takes_one_architecture = false;
 };
 

@@ -1,6 +1,7 @@
 #include "tool/cmake_answer.hpp"
 
 #include "decide/choices.hpp"
+#include "decide/plan.hpp"
 #include "formats/spellings.hpp"
 #include "knowledge/library_kinds.hpp"
 #include "knowledge/releases.hpp"
@@ -38,6 +39,14 @@ std::string software_summary(const Configuration& configuration) {
     if (can_build_with(library)) line += format(", {} {}", {kind.title, library.version});
   }
   return printable(line);
+}
+
+// The list with `a` wherever that leaves no GPU out.
+ArchList specific_list(const Configuration& configuration) {
+  const CudaChoice& cuda = configuration.answer.cuda;
+  if (cuda.portable || cuda.source == Choice::Source::own_list || cuda.list.empty())
+    return cuda.list;
+  return plan_architectures(cuda.targets, configuration.facts.cuda.compiler, Specialize::arch).list;
 }
 
 std::string finding_line(const Finding& finding) {
@@ -112,6 +121,8 @@ void CMakeAnswer::add_configuration(const Configuration& configuration) {
   set("CUDA_VERSION", facts.cuda.compiler.toolkit.str());
   set_flag("HIP_FOUND", answer.hip_works);
   set_flag("hip_wanted", answer.hip.wanted);
+  set_flag("hip_is_incidental", !answer.hip.wanted && answer.named.amd.empty() &&
+                                    answer.hip.source != Choice::Source::detection);
   set_flag("GPU_FOUND", answer.device_count > 0);
   set("DEVICE_COUNT", std::to_string(answer.device_count));
   const bool has_cause = facts.machine && !facts.machine->findings.empty();
@@ -120,7 +131,7 @@ void CMakeAnswer::add_configuration(const Configuration& configuration) {
   set_choice("HIP", answer.hip);
   set_flag("replaces_cmakes_default", answer.cuda.replaces_cmakes_default);
   set("compiled", cmake_text(answer.cuda.compiled));
-  for (const Spelling& spelling : spellings_of(answer.cuda.list))
+  for (const Spelling& spelling : spellings_of(answer.cuda.list, specific_list(configuration)))
     set(format("as_{}", {spelling.name}), spelling.text);
 }
 

@@ -65,8 +65,11 @@ void read_toolchain(const Records& records, Request& request) {
   CudaRequest& cuda = request.cuda;
   read_compiler(records, "CUDA", cuda);
   read_compiler(records, "HIP", request.hip);
-  if (!records.list("CUDAToolkit_ROOT").empty())
-    cuda.toolkit_roots = records.list("CUDAToolkit_ROOT");
+  for (const char* name :
+       {"CUDA_TOOLKIT_ROOT_DIR", "CUDAToolkit_ROOT"}) {  // The first is FindCUDA's.
+    if (!records.list(name).empty() && !ends_with(records.text(name), "NOTFOUND"))
+      cuda.toolkit_roots = records.list(name);
+  }
   if (cuda.host_compiler.value.empty() || cuda.enabled)
     cuda.host_compiler = {records.text("CMAKE_CUDA_HOST_COMPILER"), "CMAKE_CUDA_HOST_COMPILER"};
   cuda.host_compiler_comes_later = records.flag("GENERATOR_FINDS_HOST_COMPILER");

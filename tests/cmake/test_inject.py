@@ -68,7 +68,7 @@ def test_force_leaves_the_users_own_list_alone(project):
 @pytest.mark.parametrize(
     ("name", "filled"),
     [
-        ("AMReX", {"AMReX_CUDA_ARCH": "80;120"}),
+        ("AMReX", {"AMReX_CUDA_ARCH": "80"}),
         ("bitsandbytes", {"COMPUTE_CAPABILITY": "80;120"}),
         (
             "ctranslate2",
@@ -77,7 +77,7 @@ def test_force_leaves_the_users_own_list_alone(project):
                 "CUDA_NVCC_FLAGS": "-gencode=arch=compute_120,code=sm_120;-gencode=arch=compute_120,code=compute_120",
             },
         ),
-        ("CUTLASS", {"CUTLASS_NVCC_ARCHS": "80;120"}),
+        ("CUTLASS", {"CUTLASS_NVCC_ARCHS": "80;120a"}),
         ("Gromacs", {"GMX_CUDA_ARCHITECTURES": "80-real;120"}),
         ("Kokkos", {"Kokkos_ARCH_AMPERE80": "ON"}),
         ("OpenCV", {"CUDA_ARCH_BIN": "8.0;12.0", "CUDA_ARCH_PTX": "12.0"}),
@@ -99,7 +99,7 @@ def test_a_known_subprojects_variable_follows_the_targets_until_the_user_sets_it
     text = 'project(CUTLASS NONE)\nset(CUTLASS_NVCC_ARCHS 70 CACHE STRING "")\nmessage(STATUS "own=<${CUTLASS_NVCC_ARCHS}>")'
     project.file("cutlass/CMakeLists.txt", text)
     project.write("project(app NONE)\nadd_subdirectory(cutlass)")
-    for targets, expected in (("A100", "80"), ("H100", "90")):
+    for targets, expected in (("A100", "80"), ("H100", "90a")):
         assert shown(project.configure(inject, GPUPROBE_TARGETS=targets), "own") == expected
     for options in ({"CUTLASS_NVCC_ARCHS": "90"}, {"GPUPROBE_TARGETS": "A100"}):
         run = project.configure(**options)
@@ -110,7 +110,10 @@ def test_the_projects_own_option_wins_and_is_held_against_the_targets(project):
     text = "project(xgboost NONE)\nif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES ${GPU_COMPUTE_VER})\nendif()\nenable_language(CUDA)\n"
     run = project.write(text + APP).configure(INJECT, GPU_COMPUTE_VER="86", GPUPROBE_TARGETS="A100")
     assert project.compiled_for() == "sm_86 compute_86"
-    assert "[no-kernel-image]" in run.err and "variable GPU_COMPUTE_VER decides" in run.text
+    assert "[no-kernel-image]" in run.err and "-UGPU_COMPUTE_VER" in run.text
+    project.configure().succeeded()
+    assert project.configure("-UGPU_COMPUTE_VER").succeeded().err == ""
+    assert project.compiled_for() == "sm_80 compute_80"
 
 
 def test_a_redistributable_ggml_build_is_not_narrowed_to_this_machine(world, project):
@@ -127,3 +130,44 @@ def test_bad_targets_stop_only_a_project_with_gpu_code(project, language, status
         INJECT, env={"GPUPROBE_TARGETS": "V100"}
     )
     assert run.status == status and "[gpu-too-old]" in run.text
+
+
+def test_force_keeps_a_suffix_that_the_project_adds(project):
+    project.write(
+        f"project(app CUDA)\n{APP}set_property(TARGET app PROPERTY CUDA_ARCHITECTURES 75 90a-real)"
+    )
+    project.configure(INJECT, GPUPROBE_TARGETS="A100;H100", GPUPROBE_FORCE="ON").succeeded()
+    assert project.compiled_for() == "sm_80 sm_90a"
+
+
+def test_cmakes_default_does_not_become_the_users_list_while_the_project_chooses(project):
+    project.write("project(bitsandbytes CUDA)").configure(
+        INJECT, COMPUTE_CAPABILITY="86", GPUPROBE_TARGETS="H100"
+    )
+    project.configure().succeeded()
+    assert project.list("-UCOMPUTE_CAPABILITY") == "90"
+
+
+def test_the_users_other_flags_for_find_cuda_stay(project):
+    project.write('project(ctranslate2 NONE)\nmessage(STATUS "flags=<${CUDA_NVCC_FLAGS}>")')
+    run = project.configure(INJECT, GPUPROBE_TARGETS="100-real", CUDA_NVCC_FLAGS="-lineinfo")
+    assert shown(run, "flags") == "-lineinfo;-gencode=arch=compute_100,code=sm_100"
+    assert shown(project.configure(GPUPROBE_TARGETS="A100"), "flags") == "-lineinfo"
+
+
+def test_find_cudas_toolkit_is_the_one_to_plan_for(project):
+    root = tools.nvcc("12.9").parents[1]
+    assert (
+        project.write("project(app NONE)").list(
+            INJECT, GPUPROBE_TARGETS="V100", CUDA_TOOLKIT_ROOT_DIR=root
+        )
+        == "70"
+    )
+
+
+def test_kokkos_gets_a_switch_that_it_has(project):
+    project.file("cmake/kokkos_arch.cmake", "kokkos_arch_option(BLACKWELL120)")
+    project.write("project(Kokkos NONE)").configure(
+        INJECT, GPUPROBE_TARGETS="12.1", Kokkos_ENABLE_CUDA="ON"
+    )
+    assert project.cached("Kokkos_ARCH_BLACKWELL120") == "ON"

@@ -58,7 +58,8 @@ TEST_CASE("targets as people write them") {
 TEST_CASE("two architectures never spell a GPU's name") {
   for (const char* text : {"5.0 7.0", "50 70", "5.0 6.0", "3.0 9.0"}) {
     Findings findings;
-    CHECK_MESSAGE(read_target_list(text, {}, nvcc("12.9"), findings).nvidia.size() == 2, std::string(text));
+    CHECK_MESSAGE(read_target_list(text, {}, nvcc("12.9"), findings).nvidia.size() == 2,
+                  std::string(text));
   }
 }
 
