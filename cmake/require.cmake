@@ -1,5 +1,6 @@
 #[=[
-gpuprobe_require([COMPUTE_CAPABILITY <8.0>] [MEMORY <16GiB>] [DEVICE_COUNT <n>] [CUDA <12.4>]
+gpuprobe_require([COMPUTE_CAPABILITY <8.0>] [MEMORY <16GiB>] [SHARED_MEMORY <96KiB>]
+                 [DEVICE_COUNT <n>] [CUDA <12.4>]
                  [DRIVER <550>] [CUDNN <9.1>] [NCCL <2.20>] [TENSORRT <10>] [FEATURES <name>...]
                  [RESULT_VARIABLE <var> [REASON_VARIABLE <var>] [ARCHITECTURES_VARIABLE <var>]])
 
@@ -41,7 +42,8 @@ function(gpuprobe_require)
         "gpuprobe_require: REASON_VARIABLE and ARCHITECTURES_VARIABLE need RESULT_VARIABLE."
       )
     endif()
-    set(before "$CACHE{GpuProbe_CUDA_ARCHITECTURES}")
+    set(before_CUDA "$CACHE{GpuProbe_CUDA_ARCHITECTURES}")
+    set(before_HIP "$CACHE{GpuProbe_HIP_ARCHITECTURES}")
     set_property(GLOBAL APPEND PROPERTY _GPUPROBE_REQUIREMENTS ${arg_UNPARSED_ARGUMENTS})
     set_property(GLOBAL PROPERTY _GPUPROBE_MAY_STOP TRUE)
     _gpuprobe_ask_about_build()
@@ -50,11 +52,15 @@ function(gpuprobe_require)
     _gpuprobe_show_findings()
     _gpuprobe_publish_lists(CUDA HIP)
     _gpuprobe_publish_spellings()
-    set(now "$CACHE{GpuProbe_CUDA_ARCHITECTURES}")
-    if(NOT now STREQUAL before)
-      _gpuprobe_status("CMAKE_CUDA_ARCHITECTURES=${now} (narrowed by gpuprobe_require)")
-      _gpuprobe_supersede(CUDA "${before}")
-    endif()
+    foreach(lang IN ITEMS CUDA HIP)
+      set(now "$CACHE{GpuProbe_${lang}_ARCHITECTURES}")
+      if(NOT now STREQUAL before_${lang})
+        _gpuprobe_supersede(${lang} "${before_${lang}}")
+        if(lang STREQUAL "CUDA" OR NOT _gp_hip_is_incidental)
+          _gpuprobe_status("CMAKE_${lang}_ARCHITECTURES=${now} (changed by gpuprobe_require)")
+        endif()
+      endif()
+    endforeach()
     if(CMAKE_SCRIPT_MODE_FILE)
       _gpuprobe_publish_build_files()
     endif()

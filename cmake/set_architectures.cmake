@@ -13,6 +13,16 @@ function(gpuprobe_set_architectures target)
     )
   endif()
   _gpuprobe_check_target(gpuprobe_set_architectures target)
+  # A target that has a list from ARCHITECTURES_VARIABLE keeps its GPUs.
+  _gpuprobe_property(list TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
+  _gpuprobe_list_is_among(for_some_gpus "${list}" LISTS_FOR_SOME_GPUS)
+  if(
+    for_some_gpus
+    AND NOT DEFINED arg_TARGETS
+    AND NOT list STREQUAL "$CACHE{GpuProbe_CUDA_ARCHITECTURES}"
+  )
+    set(arg_TARGETS "${list}")
+  endif()
   set(records "")
   if(DEFINED arg_TARGETS)
     string(REPLACE "\\;" ";" entries "${arg_TARGETS}")

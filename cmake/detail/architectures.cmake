@@ -125,6 +125,15 @@ function(_gpuprobe_note_list_for_some_gpus list)
   set_property(GLOBAL APPEND PROPERTY _GPUPROBE_LISTS_FOR_SOME_GPUS "${key}")
 endfunction()
 
+function(_gpuprobe_list_is_among out list state)
+  string(REPLACE ";" "," key "${list}")
+  _gpuprobe_state(keys ${state})
+  set(${out} FALSE PARENT_SCOPE)
+  if(NOT key STREQUAL "" AND key IN_LIST keys)
+    set(${out} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
 # The targets so far copied CMake's default. One that is given the same list later has chosen it.
 function(_gpuprobe_replace_default default list)
   _gpuprobe_compiled_targets(targets "${CMAKE_SOURCE_DIR}")

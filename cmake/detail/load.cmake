@@ -39,7 +39,14 @@ function(_gpuprobe_load)
   _gpuprobe_use(architectures cache_folder components finish host_tools imported_targets messages
     offers package probe project_targets request state users_list)
   # gersemi: on
-  _gpuprobe_use(../add_test ../attach ../require ../set_architectures)
+  _gpuprobe_use(
+    ../add_kernels
+    ../add_test
+    ../attach
+    ../check_source
+    ../require
+    ../set_architectures
+  )
 endfunction()
 
 _gpuprobe_load()

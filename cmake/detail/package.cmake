@@ -41,7 +41,13 @@ function(_gpuprobe_begin_configure)
     set(GpuProbe_${component}_FOUND FALSE CACHE INTERNAL "")
   endforeach()
   if(NOT CMAKE_SCRIPT_MODE_FILE)
-    cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _gpuprobe_finish)
+    # Twice, so that it comes after the calls that the project and the kernel groups defer.
+    cmake_language(
+      DEFER DIRECTORY "${CMAKE_SOURCE_DIR}"
+      CALL cmake_language
+      DEFER
+      CALL _gpuprobe_finish
+    )
   endif()
 endfunction()
 

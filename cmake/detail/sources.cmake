@@ -10,7 +10,7 @@ function(_gpuprobe_sources out system product)
   # gersemi: off
   set(gpus
     model/arch model/build model/device model/finding model/gpu_arch model/target model/text
-    model/timeout model/version knowledge/architectures knowledge/releases formats/records os/path
+    model/timeout model/version knowledge/architectures knowledge/features knowledge/releases formats/records os/path
     os/${system}/child os/${system}/environment os/${system}/file os/${system}/library
     os/${system}/random_access binary/bytes binary/elf binary/pe devices/cuda_driver
     devices/evidence devices/gpus devices/isolation devices/jetson devices/kfd devices/nvml
@@ -40,12 +40,13 @@ function(_gpuprobe_sources out system product)
   set(probe
     formats/spellings knowledge/gpu_lookup formats/encoding
     formats/profile formats/profile_csv formats/profile_json decide/choose_cuda decide/choose_hip
-    decide/compile_options decide/cuda_targets decide/decide decide/delivery decide/fallback
+    decide/compile_options decide/cuda_targets decide/decide decide/delivery decide/fallback decide/features decide/kernel_groups decide/source_check
     decide/hip_plan decide/own_list decide/portable decide/precedence decide/qualification decide/question decide/requirement_words
     decide/same_machine decide/target_words survey/remembered_gpus
     configure/header configure/target_list tool/cmake_answer tool/cmake_request
     ${gpus} ${commands} ${software} ${tools}
-    configure/configure configure/fact_finder tool/probe)
+    toolchain/feature_trial toolchain/source_trial configure/check_source
+ configure/configure configure/fact_finder tool/probe)
   set(helper
     ${gpus} ${binaries} ${commands} ${launches} ${tools} formats/encoding runtime/boundary
     tool/build_checks

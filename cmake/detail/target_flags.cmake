@@ -94,8 +94,8 @@ function(_gpuprobe_find_cuda_flags out target)
   endforeach()
 endfunction()
 
-# For GPUPROBE_FORCE.
-function(_gpuprobe_drop_architecture_options target)
+# A regular expression for a flag that names architectures. Its first group is the character before it.
+function(_gpuprobe_architecture_flag_pattern out)
   set(
     gencode
     "(gencode|generate-code)[= ;]arch=[a-z0-9_]+,code=(\\[[^]]*\\]|\\\\?\"[^\"]*\"|[a-z0-9_]+)"
@@ -104,9 +104,14 @@ function(_gpuprobe_drop_architecture_options target)
     arch
     "(arch|gpu-architecture|code|gpu-code)[= ;]((sm|compute)_[0-9a-z_,]+|native|all-major|all)"
   )
+  set(${out} "(^|[ ;:])--?(${gencode}|${arch})" PARENT_SCOPE)
+endfunction()
+
+function(_gpuprobe_drop_architecture_options target)
+  _gpuprobe_architecture_flag_pattern(pattern)
   foreach(property IN ITEMS COMPILE_FLAGS COMPILE_OPTIONS)
     _gpuprobe_property(options TARGET ${target} PROPERTY ${property})
-    string(REGEX REPLACE "(^|[ ;:])--?(${gencode}|${arch})" "\\1" kept "${options}")
+    string(REGEX REPLACE "${pattern}" "\\1" kept "${options}")
     if(NOT kept STREQUAL options)
       set_property(TARGET ${target} PROPERTY ${property} "${kept}")
     endif()

@@ -10,6 +10,7 @@
 #include "libraries/libraries.hpp"
 #include "survey/remembered_gpus.hpp"
 #include "toolchain/cuda_toolchain.hpp"
+#include "toolchain/feature_trial.hpp"
 #include "toolchain/hip_compiler.hpp"
 
 namespace gpuprobe::detail {
@@ -46,6 +47,8 @@ Facts FactFinder::facts_for(const Request& request) {
     LibraryFacts libraries = find_libraries(request.libraries, request.platform, inquiry.compiler(),
                                             request.isolation, cache_);
     software = {request.cuda.path.value, inquiry.finish(), std::move(libraries), {}};
+    if (whole_build || !request.requirements.features.empty())
+      try_features(software->cuda.compiler, is_beyond_the_table, cache_);
   }
   facts.cuda = software->cuda;
   facts.libraries = software->libraries;

@@ -41,6 +41,8 @@ class FactFinder {
   [[nodiscard]] Facts library_facts_for(const Request& request) const;
   std::vector<Compiler> other_compilers_for(const Request& request, const Compiler& chosen);
 
+  [[nodiscard]] const Cache& cache() const { return cache_; }
+
   /// What to give the next FactFinder of this configure.
   [[nodiscard]] std::string save() const;
 

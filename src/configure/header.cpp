@@ -4,6 +4,9 @@
 
 #include "decide/coverage.hpp"
 #include "decide/decide.hpp"
+#include "decide/features.hpp"
+#include "decide/kernel_groups.hpp"
+#include "decide/requirements.hpp"
 #include "knowledge/architectures.hpp"
 #include "knowledge/cpu_features.hpp"
 #include "knowledge/library_kinds.hpp"
@@ -20,6 +23,11 @@ class HeaderSections {
   }
   void text(string_view name, string_view value) {
     define(name, "const char*", format("\"{}\"", {value}));
+  }
+
+  /// A macro with a parameter, which has no constant.
+  void function(string_view name, string_view parameter, string_view body) {
+    block_ += format("#define GPUPROBE_{}({}) {}\n", {upper(name), parameter, body});
   }
 
   void end_block(const char* placeholder) {
@@ -58,6 +66,17 @@ Targets header_targets(const CudaChoice& cuda) {
   return served;
 }
 
+Targets header_targets(const HipChoice& hip) {
+  Targets targets = hip.targets;
+  for (const Gfx& gfx : hip.list) {
+    const auto is_its_gpu = [&gfx](const Target& target) {
+      return gfx_fit(gfx, target.arch.gfx()) != Fit::no;
+    };
+    if (std::none_of(hip.targets.begin(), hip.targets.end(), is_its_gpu)) targets.emplace_back(gfx);
+  }
+  return targets;
+}
+
 void define_software(HeaderSections& header, const Configuration& configuration) {
   const Version& toolkit = configuration.facts.cuda.compiler.toolkit;
   const bool has_cuda = configuration.answer.cuda_works;
@@ -77,13 +96,17 @@ void define_software(HeaderSections& header, const Configuration& configuration)
   header.end_block("SOFTWARE");
 }
 
-void define_architectures(HeaderSections& header, const Answer& answer, const Targets& targets) {
+ArchList header_list(const Answer& answer, const Targets& targets) {
   // Code is compiled for the list's entries, whichever GPU then runs it.
   ArchList list = answer.cuda.compiled;
   // A list of the user's that we cannot read, such as OFF, promises nothing.
   if (list.empty() && answer.cuda.source != Choice::Source::own_list) {
     for (const Target& target : targets) merge(list, machine_code(target.arch.capability()));
   }
+  return list;
+}
+
+void define_architectures(HeaderSections& header, const Answer& answer, const ArchList& list) {
   const int lowest = list.empty() ? 0 : list.front().capability.number();
   header.flag("has_gpu", answer.device_count > 0);
   header.number("device_count", answer.device_count);
@@ -92,19 +115,39 @@ void define_architectures(HeaderSections& header, const Answer& answer, const Ta
   header.number("min_compute_capability", lowest);
   header.number("max_compute_capability", list.empty() ? 0 : list.back().capability.number());
   header.end_block("GPUS");
-  for (const GpuFeature& feature : gpu_features)
-    header.flag(format("all_have_{}", {feature.name}), lowest >= feature.capability.number());
+}
+
+// `gpus` are of both vendors, and `list` is CUDA's.
+void define_features(HeaderSections& header, const ArchList& list, const Targets& gpus,
+                     bool all_known, const Compiler& compiler) {
+  for (const GpuFeature& feature : gpu_features) {
+    bool all = all_known && !gpus.empty();
+    for (const Arch& entry : list) all &= compiles_for(entry, feature, compiler);
+    // The table may not know a later GPU, but whatever runs an entry has its features. Only tensor
+    // cores can be missing.
+    for (const Target& gpu : gpus)
+      all &= gpu_has(gpu, feature) || (gpu.arch.is_nvidia() && !has_feature(gpu.arch, feature));
+    header.flag(format("all_have_{}", {feature.name}), all);
+  }
   header.end_block("FEATURES");
 }
 
+void define_groups(HeaderSections& header, const std::vector<NamedGroup>& groups) {
+  for (const NamedGroup& group : groups) {
+    header.flag("kernels_" + group.name, !group.list.empty());
+    header.function(format("kernels_{}_run_on", {group.name}), "cc", run_on_condition(group));
+  }
+  header.end_block("KERNELS");
+}
+
 void define_limits(HeaderSections& header, const Targets& targets) {
+  std::int64_t per_block = -1;
   std::int64_t optin = -1;
   std::int64_t memory = -1;
   std::int64_t warp = -1;
   for (const Target& target : targets) {
-    const bool nvidia = target.arch.is_nvidia();
-    lower_to(optin, target.shared_memory_optin.value_or(
-                        shared_memory_optin(nvidia ? target.arch.capability() : Capability())));
+    lower_to(per_block, shared_memory_per_block(target.arch));
+    lower_to(optin, shared_memory_of(target));
     lower_to(memory, target.memory.value_or(0));
     const std::int64_t own =
         target.warp_size.value_or(starts_with(target.arch.text(), "gfx9") ? 64 : 32);
@@ -113,7 +156,7 @@ void define_limits(HeaderSections& header, const Targets& targets) {
   const bool any = !targets.empty();
   header.number("warp_size", any ? warp : 0);
   header.number("max_threads_per_block", any ? 1024 : 0);
-  header.number("shared_memory_per_block", any ? shared_memory_optin({}) : 0);
+  header.number("shared_memory_per_block", any ? per_block : 0);
   header.number("shared_memory_per_block_optin", any ? optin : 0);
   header.number("min_memory_mib", any ? memory >> 20 : 0);
   header.end_block("LIMITS");
@@ -136,12 +179,19 @@ void define_cpu(HeaderSections& header, const Configuration& configuration) {
 
 std::string config_header(string_view header_template, const Configuration& configuration) {
   const Answer& answer = configuration.answer;
-  const Targets targets = header_targets(answer.cuda);
+  const bool nvidia = counts_nvidia(configuration.request, answer);
+  const ArchList list = header_list(answer, header_targets(answer.cuda));
+  Targets targets = nvidia ? header_targets(answer.cuda) : Targets();
+  if (counts_amd(answer)) append_all(targets, header_targets(answer.hip));
   HeaderSections header;
   header.content = header_template;
   define_software(header, configuration);
-  define_architectures(header, answer, targets);
-  define_limits(header, targets.empty() ? answer.hip.targets : targets);
+  define_architectures(header, answer, list);
+  const bool unread_list = nvidia && list.empty() && answer.cuda.source == Choice::Source::own_list;
+  define_features(header, nvidia ? list : ArchList(), targets, !unread_list,
+                  configuration.facts.cuda.compiler);
+  define_groups(header, configuration.request.variant.groups);
+  define_limits(header, targets);
   define_cpu(header, configuration);
   header.fill("BUILD", build_text(build_of(configuration.request, configuration.facts, answer)));
   header.fill("CONSTANTS", trim(header.constants));

@@ -5,6 +5,7 @@
 
 #include "decide/coverage.hpp"
 #include "decide/cuda_targets.hpp"
+#include "decide/features.hpp"
 #include "decide/libraries.hpp"
 #include "decide/own_list.hpp"
 #include "decide/plan.hpp"
@@ -15,30 +16,52 @@ namespace gpuprobe::detail {
 namespace {
 
 void add_portable(const Situation& situation, Specialize specialize, Answer& answer) {
-  const Capability floor = capability_floor(situation.request.requirements);
-  std::vector<Capability> gpus;
-  for (const Capability gpu :
-       portable_gpus(situation.compiler, is_arm(situation.request.platform))) {
-    if (gpu >= floor) gpus.push_back(gpu);
+  const Requirements& needs = situation.request.requirements;
+  const Compiler& compiler = situation.compiler;
+  CudaChoice& choice = answer.cuda;
+  for (const Capability gpu : portable_gpus(compiler, is_arm(situation.request.platform))) {
+    if (can_meet(Target(gpu), needs, compiler)) choice.portable_gpus.push_back(gpu);
   }
-  append_all(answer.cuda.targets, portable_targets(gpus, situation.compiler, specialize));
-  if (!gpus.empty()) return;
-  add(answer.findings, Code::requirement_unmet,
-      format("compute capability {} is required, but {} supports nothing that new",
-             {floor.version(), compiler_label(situation.compiler)}),
-      "Use a newer toolkit.");
+  if (choice.portable_gpus.empty()) {
+    add(answer.findings, Code::requirement_unmet,
+        format("{} supports no GPU that meets the requirements", {compiler_label(compiler)}),
+        "Use a newer toolkit, or relax gpuprobe_require().");
+  } else if (!needs_suffix(needs)) {
+    append_all(choice.targets, portable_targets(choice.portable_gpus, compiler, specialize));
+  } else {
+    append_all(choice.targets,
+               portable_targets_with_suffix(choice.portable_gpus, compiler, specialize));
+  }
 }
 
-void require_of_list(Capability floor, string_view fix, Answer& answer) {
+// Each entry has to have the required features, be it machine code or PTX.
+void require_of_list(const Situation& situation, Capability floor, string_view fix,
+                     Answer& answer) {
   ArchList below;
-  for (const Arch& arch : answer.cuda.list) {
-    if (arch.capability < floor) below.push_back(arch);
+  ArchList lacking;
+  Strings features;
+  for (const Arch& arch : answer.cuda.compiled) {
+    const Strings missing =
+        missing_features(arch, situation.request.requirements, situation.compiler);
+    if (arch.capability < floor) {
+      below.push_back(arch);
+    } else if (!missing.empty()) {
+      lacking.push_back(arch);
+      for (const std::string& feature : missing) append_once(features, feature);
+    }
   }
-  if (below.empty()) return;
-  add(answer.findings, Code::requirement_unmet,
-      format("the code needs compute capability {}, but would be compiled for {}",
-             {floor.version(), cmake_text(below)}),
-      fix);
+  if (!below.empty()) {
+    add(answer.findings, Code::requirement_unmet,
+        format("the code needs compute capability {}, but would be compiled for {}",
+               {floor.version(), cmake_text(below)}),
+        fix);
+  }
+  if (!lacking.empty()) {
+    add(answer.findings, Code::requirement_unmet,
+        format("the code needs {}, which {} does not compile for {}",
+               {list_text(features, 4), compiler_label(situation.compiler), cmake_text(lacking)}),
+        fix);
+  }
 }
 
 void add_flags_to_list(const Situation& situation, Answer& answer) {
@@ -73,8 +96,11 @@ void plan_list(const Situation& situation, const Strings& origins, Answer& answe
   if (choice.replaces_cmakes_default)
     choice.origin +=
         format(", in place of CMake's default {}", {situation.precedence.replaced_default});
-  require_of_list(feature_floor(request.requirements), "Use a newer toolkit.", answer);
   add_flags_to_list(situation, answer);
+  const bool by_flags = choice.compiled.size() > choice.list.size();
+  require_of_list(situation, feature_floor(request.requirements),
+                  by_flags ? "Take that out of the compiler's flags." : "Use a newer toolkit.",
+                  answer);
 }
 
 // GPUs that the user has in mind, although the plan is not made for them.
@@ -108,8 +134,13 @@ void keep_own_list(const Situation& situation, Answer& answer) {
   add_all(earlier, answer.findings, worst_severity_of(given, situation.request));
   answer.findings = earlier;
   if (choice.compiled.empty()) return;
-  require_of_list(capability_floor(situation.request.requirements),
-                  format("Take that out of {}.", {given.variable}), answer);
+  const Requirements& needs = situation.request.requirements;
+  const std::string better =
+      cmake_text(qualified_entries(choice.compiled, needs, situation.compiler, Specialize::off));
+  require_of_list(situation, capability_floor(needs),
+                  better.empty() ? format("Take that out of {}.", {given.variable})
+                                 : format("Set {} to \"{}\".", {given.variable, better}),
+                  answer);
   if (choice.portable) add_portable(situation, Specialize::off, answer);
   if (situation.request.variant.for_some_gpus) {
     choice.targets = covered_targets(choice.list, choice.targets);
@@ -127,6 +158,7 @@ void choose_cuda(const Situation& situation, Answer& answer) {
   const CudaTargets found = collect_cuda_targets(situation, answer);
   CudaChoice& choice = answer.cuda;
   choice.targets = qualified_targets(request.requirements, found.targets, answer.findings);
+  for (Target& target : choice.targets) target = with_needed_suffix(target, request.requirements);
   choice.portable = found.portable;
   choice.source = found.source;
   choice.is_users_choice =

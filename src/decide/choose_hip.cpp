@@ -4,21 +4,27 @@
 #include "decide/hip_plan.hpp"
 #include "decide/portable.hpp"
 #include "decide/qualification.hpp"
+#include "decide/requirements.hpp"
 
 namespace gpuprobe::detail {
 namespace {
 
-void add_named_amd(Targets& targets, const TargetSet& set, const GfxList& supported) {
+void add_named_amd(Targets& targets, const TargetSet& set, const GfxList& supported,
+                   const Requirements& needs) {
   append_all(targets, set.amd);
-  if (set.portable) append_all(targets, portable_hip_targets(supported));
+  if (!set.portable) return;
+  for (const Target& target : portable_hip_targets(supported)) {
+    if (shortfall(needs, target).empty()) targets.push_back(target);
+  }
 }
 
 Targets collect_hip_targets(const Situation& situation, Answer& answer) {
   const GfxList& supported = situation.facts.hip.supported;
+  const Requirements& needs = situation.request.requirements;
   const OwnList::Kind own = situation.precedence.hip.kind;
   HipChoice& choice = answer.hip;
   Targets targets;
-  if (own != OwnList::Kind::native) add_named_amd(targets, answer.named, supported);
+  if (own != OwnList::Kind::native) add_named_amd(targets, answer.named, supported, needs);
   choice.source = Choice::Source::named_targets;
   choice.origin = format("from {}", {targets_variable(situation.precedence)});
   if (own != OwnList::Kind::native && !answer.named.native && !targets.empty()) return targets;
@@ -40,7 +46,7 @@ Targets collect_hip_targets(const Situation& situation, Answer& answer) {
           answer);
     }
     fallback.portable |= fallback.amd.empty();
-    add_named_amd(targets, fallback, supported);
+    add_named_amd(targets, fallback, supported, needs);
     choice.source = Choice::Source::fallback;
     choice.origin = "from the fallback";
   }
@@ -77,6 +83,12 @@ void choose_hip(const Situation& situation, Answer& answer) {
       qualified_targets(request.requirements, collect_hip_targets(situation, answer), findings);
   if (own.kind == OwnList::Kind::fixed) {
     keep_own_hip_list(own.given, choice, findings);
+    for (const Gfx& gfx : choice.list) {
+      const std::string lack = shortfall(request.requirements, Target(gfx));
+      if (!lack.empty())
+        add(findings, Code::requirement_unmet, format("{} {}", {gfx.name, lack}),
+            format("Take it out of {}.", {own.given.variable}));
+    }
   } else {
     choice.list = plan_hip_architectures(choice.targets, situation.facts.hip.supported, findings);
     choice.value = cmake_text(choice.list);
@@ -85,6 +97,10 @@ void choose_hip(const Situation& situation, Answer& answer) {
       for (Finding& finding : findings) finding.severity = Severity::error;
     }
   }
+  if (choice.list.empty() && choice.source == Choice::Source::fallback &&
+      !request.requirements.features.empty())
+    add(findings, Code::requirement_unmet, "no AMD GPU has the required features",
+        "Relax gpuprobe_require(), or build without HIP.");
   if (choice.wanted || amd_named) add_all(answer.findings, findings);
 }
 

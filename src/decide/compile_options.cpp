@@ -28,8 +28,8 @@ std::string evaluate(string_view expression, const CompileContext& context) {
 
 }  // namespace
 
-Strings options_for(string_view options, const CompileContext& context) {
-  std::string text(options);
+Strings evaluate_list(string_view list, const CompileContext& context) {
+  std::string text(list);
   for (std::size_t open = 0; (open = text.rfind("$<")) != std::string::npos;) {
     const std::size_t close = text.find('>', open);
     if (close == std::string::npos) {
@@ -39,9 +39,13 @@ Strings options_for(string_view options, const CompileContext& context) {
                    evaluate(string_view(text).substr(open + 2, close - open - 2), context));
     }
   }
+  return split(text, ";");
+}
+
+Strings options_for(string_view options, const CompileContext& context) {
   Strings words;
-  for (const std::string& word : split(text, "; \t"))
-    words.emplace_back(starts_with(word, "SHELL:") ? after(word, ":") : word);
+  for (const std::string& item : evaluate_list(options, context))
+    append_all(words, split(starts_with(item, "SHELL:") ? after(item, ":") : item, " \t"));
   return words;
 }
 

@@ -14,4 +14,7 @@ struct CompileContext {
 /// told is left out, so that it never counts as coverage.
 Strings options_for(string_view options, const CompileContext& context);
 
+/// The items of a property's list, each as it is.
+Strings evaluate_list(string_view list, const CompileContext& context);
+
 }  // namespace gpuprobe::detail

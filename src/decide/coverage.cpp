@@ -137,6 +137,16 @@ Coverage cover(const GfxList& list, const Target& target) {
   return best;
 }
 
+std::optional<Arch> serving_entry(const ArchList& list, Capability gpu) {
+  std::optional<Arch> real;
+  std::optional<Arch> ptx;
+  for (const Arch& entry : list) {
+    if (entry.real && real_fit(entry, gpu, {}) == Fit::yes) real = entry;
+    if (entry.ptx && ptx_fits(entry, gpu)) ptx = entry;
+  }
+  return real ? real : ptx;
+}
+
 Targets covered_targets(const ArchList& list, const Targets& targets) {
   Targets covered;
   for (const Target& target : targets) {

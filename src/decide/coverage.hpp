@@ -57,6 +57,9 @@ Coverage cover(const Arch& code, const Provenance& provenance, const Target& tar
 Coverage cover(const ArchList& list, const Provenance& provenance, const Target& target);
 Coverage cover(const GfxList& list, const Target& target);
 
+/// The entry whose code `gpu` would surely run: the nearest machine code, else the newest PTX.
+std::optional<Arch> serving_entry(const ArchList& list, Capability gpu);
+
 /// Those on which `list` does not fail, whatever their drivers.
 Targets covered_targets(const ArchList& list, const Targets& targets);
 

@@ -93,6 +93,19 @@ bool wants_other_compilers(const Answer& answer) {
   return std::any_of(answer.findings.begin(), answer.findings.end(), blames_the_compiler);
 }
 
+bool counts_amd(const Answer& answer) {
+  const bool has_cuda_gpus = !answer.cuda.targets.empty() || !answer.cuda.compiled.empty();
+  const bool only_gpus_here = answer.hip.source == Choice::Source::detection && !has_cuda_gpus;
+  return answer.hip.wanted || !answer.named.amd.empty() || only_gpus_here;
+}
+
+bool counts_nvidia(const Request& request, const Answer& answer) {
+  if (!counts_amd(answer) || request.cuda.enabled || answer.cuda.source == Choice::Source::own_list)
+    return true;
+  return !only_amd(answer.named) && answer.cuda.source != Choice::Source::fallback &&
+         answer.cuda.source != Choice::Source::none;
+}
+
 Build build_of(const Request& request, const Facts& facts, const Answer& answer) {
   Build build;
   build.architectures = cmake_text(answer.cuda.compiled);
@@ -108,6 +121,10 @@ Build build_of(const Request& request, const Facts& facts, const Answer& answer)
     const std::string normal = cmake_text(parse_cmake_list(list));
     if (!normal.empty() && normal != build.architectures)
       append_once(build.optional_architectures, normal);
+  }
+  for (KernelGroup group : request.variant.linked_groups) {
+    group.architectures = cmake_text(parse_cmake_list(group.architectures));
+    build.kernel_groups.push_back(group);
   }
   build.requirements = request.requirements;
   return build;

@@ -20,6 +20,13 @@ bool needs_hip_trial(const Request& request, const Facts& facts);
 /// The compiler to plan for: the one that was found, or else the generic one.
 Compiler planning_compiler(const Compiler& found);
 
+/// Whether AMD's targets count in features and limits, which ROCm's being installed is not enough
+/// for.
+bool counts_amd(const Answer& answer);
+/// Whether NVIDIA's do. In a build for AMD's GPUs, an nvcc that merely happens to be installed has
+/// a list too.
+bool counts_nvidia(const Request& request, const Answer& answer);
+
 /// What the header's GPUPROBE_BUILD says.
 Build build_of(const Request& request, const Facts& facts, const Answer& answer);
 

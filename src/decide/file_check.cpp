@@ -14,6 +14,35 @@ std::string list_of(const Container& container) {
   return cmake_text(list);
 }
 
+bool serves(const std::string& list, const Build& build, const Target& target) {
+  return may_run(cover(parse_cmake_list(list), provenance_of(build.cuda), target));
+}
+
+// `code` without what the build has meant for other GPUs than `target`. Such code is known by its
+// list. A group excuses no more containers than it has sources, so a stale one with the same list
+// stays.
+DeviceCode needed_code(const DeviceCode& code, const Build& build, const Target& target) {
+  DeviceCode needed = code;
+  needed.containers.clear();
+  std::vector<KernelGroup> groups = build.kernel_groups;
+  for (Container container : code.containers) {
+    const std::string list = list_of(container);
+    // The driver links all inputs or none, so one without code is never harmless there.
+    if (container.place == Container::Place::loaded && !serves(list, build, target)) {
+      if (includes(build.optional_architectures, list)) continue;
+      for (KernelGroup& group : groups) {
+        const auto excused = static_cast<int>(
+            group.architectures == list ? std::min<std::int64_t>(group.sources, container.count)
+                                        : 0);
+        group.sources -= excused;
+        container.count -= excused;
+      }
+    }
+    if (container.count > 0) needed.containers.push_back(container);
+  }
+  return needed;
+}
+
 }  // namespace
 
 FileCheck judge_file(const std::string& path, DeviceCode code, const Targets& targets) {
@@ -37,24 +66,18 @@ bool needs_full_search(const FileCheck& check, bool thorough) {
 
 void excuse_optional_code(FileCheck& check, const Targets& targets, const Build& build,
                           bool library) {
-  if (build.optional_architectures.empty()) return;
+  if (build.optional_architectures.empty() && build.kernel_groups.empty()) return;
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    const auto covers = [&](const std::string& list) {
-      return may_run(cover(parse_cmake_list(list), provenance_of(build.cuda), targets[i]));
-    };
     const Verdict verdict = check.judgements[i].verdict;
-    const bool excusable = verdict == Verdict::partial || (library && verdict == Verdict::fails);
-    if (!excusable || !covers(build.architectures)) continue;
-    DeviceCode needed = check.code;
-    needed.containers.clear();
-    for (const Container& container : check.code.containers) {
-      const std::string list = list_of(container);
-      // The driver links all inputs or none, so one without code is never harmless there.
-      const bool optional = container.place == Container::Place::loaded &&
-                            includes(build.optional_architectures, list);
-      if (!optional || covers(list)) needed.containers.push_back(container);
-    }
-    check.judgements[i] = judge_code(needed, targets[i]);
+    const bool is_meant = serves(build.architectures, build, targets[i]);
+    if (!is_meant || (verdict != Verdict::partial && verdict != Verdict::fails)) continue;
+    const Judgement without = judge_code(needed_code(check.code, build, targets[i]), targets[i]);
+    // A program whose only kernels are in groups chooses among them itself.
+    if (without.verdict == Verdict::no_gpu_code && !library && build.kernel_groups.empty())
+      continue;
+    check.judgements[i] = without;
+    if (without.verdict == Verdict::no_gpu_code && !library)
+      check.judgements[i].verdict = Verdict::runs;
   }
 }
 

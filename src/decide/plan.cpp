@@ -15,6 +15,14 @@ bool spelled_exactly(const Target& target) {
   return target.suffix || target.form == Form::real_only || target.form == Form::ptx_only;
 }
 
+// Best first. A family's code serves more GPUs.
+string_view wanted_suffixes(const Target& target, Specialize specialize) {
+  if (target.suffixing == Target::Suffixing::never) return "";
+  if (target.suffixing == Target::Suffixing::needed)
+    return specialize == Specialize::arch ? "af" : "fa";
+  return specialize == Specialize::arch ? "a" : specialize == Specialize::family ? "f" : "";
+}
+
 // PTX for a Tegra would do, but that of a discrete GPU is what NVIDIA tests on later ones.
 std::optional<Arch> ptx_route(Capability gpu, const Compiler& compiler) {
   std::optional<Arch> route;
@@ -162,20 +170,20 @@ std::string entry_reason(const Arch& arch, const Targets& targets, const Compile
 std::optional<Arch> best_entry(const Target& target, const Compiler& compiler,
                                Specialize specialize) {
   const Capability gpu = target.arch.capability();
-  if (spelled_exactly(target)) {
-    if (!accepts(compiler, gpu, target.suffix)) return {};
-    return Arch{gpu, target.suffix, target.form != Form::ptx_only,
-                target.form == Form::ptx_only || target.form == Form::with_ptx};
+  std::optional<Arch> entry;
+  if (!spelled_exactly(target)) {
+    entry = real_route(gpu, compiler);
+    if (!entry) return ptx_route(gpu, compiler);
+  } else if (accepts(compiler, gpu, target.suffix)) {
+    entry = Arch{gpu, target.suffix, target.form != Form::ptx_only};
+  } else {
+    return {};
   }
-  std::optional<Arch> entry = real_route(gpu, compiler);
-  if (!entry) return ptx_route(gpu, compiler);
-  entry->ptx = target.form == Form::with_ptx;
-  const char suffix = specialize == Specialize::arch     ? 'a'
-                      : specialize == Specialize::family ? 'f'
-                                                         : '\0';
-  if (accepts(compiler, entry->capability, suffix) &&
-      real_fit({entry->capability, suffix}, gpu, compiler.toolkit) != Fit::no) {
-    entry->suffix = suffix;
+  entry->ptx = target.form == Form::ptx_only || target.form == Form::with_ptx;
+  for (const char suffix : wanted_suffixes(target, specialize)) {
+    if (!entry->suffix && accepts(compiler, entry->capability, suffix) &&
+        real_fit({entry->capability, suffix}, gpu, compiler.toolkit) != Fit::no)
+      entry->suffix = suffix;
   }
   return entry;
 }
@@ -201,8 +209,8 @@ Plan plan_architectures(const Targets& targets, const Compiler& compiler, Specia
     served.push_back(target);
     merge(plan.list, entry);
     if (entry.real && real_fit(entry, target.arch.capability(), compiler.toolkit) != Fit::yes) {
-      if (const std::optional<Arch> ptx = ptx_route(target.arch.capability(), compiler))
-        merge(plan.list, *ptx);
+      const std::optional<Arch> ptx = ptx_route(target.arch.capability(), compiler);
+      if (ptx && target.suffixing != Target::Suffixing::needed) merge(plan.list, *ptx);
     } else if (!entry.real && target.form != Form::ptx_only) {
       add(plan.findings, Code::compiler_too_old,
           format(

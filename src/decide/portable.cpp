@@ -10,11 +10,10 @@
 namespace gpuprobe::detail {
 namespace {
 
-std::int64_t least_shared_memory_from(Capability capability) {
-  std::int64_t least = shared_memory_optin(capability);
-  for (const Architecture& known : architectures) {
-    if (real_fit({capability}, known.capability, {}) == Fit::yes)
-      least = std::min(least, shared_memory_optin(known.capability));
+std::int64_t least_shared_memory_from(Capability first, const std::vector<Capability>& gpus) {
+  std::int64_t least = shared_memory_optin(first);
+  for (const Capability gpu : gpus) {
+    if (real_fit({first}, gpu, {}) == Fit::yes) least = std::min(least, shared_memory_optin(gpu));
   }
   return least;
 }
@@ -58,13 +57,13 @@ Targets portable_targets(const std::vector<Capability>& gpus, const Compiler& co
       continue;
     }
     Target target(gpu, format("the {}.x GPUs", {gpu.major}));
-    target.shared_memory_optin = least_shared_memory_from(gpu);
+    target.shared_memory_optin = least_shared_memory_from(gpu, gpus);
     first_of_major = target;
     // Members of its major that the compiler does not know need the plain code.
     if (one_gpu_only && gpu >= first_with_family_suffix) {
-      target.form = Target::Form::real_only;
       targets.push_back(target);
-      target.form = Target::Form::best;
+      targets.back().form = Target::Form::real_only;
+      targets.back().suffixing = Target::Suffixing::never;
       target.name.clear();
     }
     targets.push_back(target);
@@ -72,8 +71,23 @@ Targets portable_targets(const std::vector<Capability>& gpus, const Compiler& co
   // PTX with a suffix reaches no later generation.
   if (first_of_major && best_entry(*first_of_major, compiler, specialize).value().suffix) {
     first_of_major->form = Target::Form::ptx_only;
+    first_of_major->suffixing = Target::Suffixing::never;
     first_of_major->name = "later GPUs";
     targets.push_back(*first_of_major);
+  }
+  return targets;
+}
+
+Targets portable_targets_with_suffix(const std::vector<Capability>& gpus, const Compiler& compiler,
+                                     Specialize specialize) {
+  Targets targets;
+  ArchList list;
+  for (const Capability gpu : gpus) {
+    Target target(gpu);
+    if (verdict_of(cover(list, {}, target)) == Verdict::runs) continue;
+    target.suffixing = Target::Suffixing::needed;
+    merge(list, best_entry(target, compiler, specialize).value());
+    targets.push_back(target);
   }
   return targets;
 }

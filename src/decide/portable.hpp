@@ -16,6 +16,10 @@ std::vector<Capability> portable_gpus(const Compiler& compiler, bool arm);
 /// the GPUs that a suffix leaves out.
 Targets portable_targets(const std::vector<Capability>& gpus, const Compiler& compiler,
                          Specialize specialize);
+/// The same for code that cannot do without `a` or `f`.
+Targets portable_targets_with_suffix(const std::vector<Capability>& gpus, const Compiler& compiler,
+                                     Specialize specialize);
+
 /// The GPUs that ROCm supports, as far as the compiler does. `supported` is empty when any may be.
 Targets portable_hip_targets(const GfxList& supported);
 

@@ -45,7 +45,7 @@ Strings judge_machine(const Requirements& requirements, const Target* first, con
 Capability feature_floor(const Requirements& requirements) {
   Capability floor;
   for (const GpuFeature& feature : gpu_features) {
-    if (includes(requirements.features, feature.name)) floor = std::max(floor, feature.capability);
+    if (includes(requirements.features, feature.name)) floor = std::max(floor, feature.first);
   }
   return floor;
 }

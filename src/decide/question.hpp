@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/answer.hpp"
+#include "model/compiler.hpp"
 #include "model/request.hpp"
 
 namespace gpuprobe::detail {
@@ -12,8 +13,9 @@ struct Reply {
   ArchList qualified;  ///< The list for the GPUs that do.
 };
 
-/// `with` is the answer for the build with `asked` among its requirements, and `without` the one as
-/// it is.
-Reply reply_to(const Requirements& asked, const Answer& without, const Answer& with);
+/// `request` has `asked` among its requirements, and `with` is its answer. `without` is the build's
+/// as it is.
+Reply reply_to(const Requirements& asked, const Request& request, const Compiler& compiler,
+               const Answer& without, const Answer& with);
 
 }  // namespace gpuprobe::detail

@@ -1,6 +1,6 @@
 #include "decide/requirement_words.hpp"
 
-#include "knowledge/architectures.hpp"
+#include "knowledge/features.hpp"
 #include "knowledge/releases.hpp"
 #include "model/finding.hpp"
 
@@ -37,6 +37,12 @@ void set_requirement(Requirements& requirements, string_view keyword, string_vie
                  "16GiB");
     return;
   }
+  if (keyword == "SHARED_MEMORY") {
+    const Number size = parse_size(text);
+    raise_number(requirements.shared_memory, size.value_or(0) < 1000 ? Number() : size, keyword,
+                 text, "96KiB");
+    return;
+  }
   if (keyword == "DEVICE_COUNT") {
     raise_number(requirements.device_count, parse_number(text), keyword, text, "2");
     return;
@@ -60,7 +66,8 @@ void set_requirement(Requirements& requirements, string_view keyword, string_vie
     return;
   }
   reject(Code::bad_input, format("\"{}\" is no requirement", {keyword}),
-         "Requirements are COMPUTE_CAPABILITY, MEMORY, DEVICE_COUNT, CUDA, DRIVER, CUDNN, NCCL, "
+         "Requirements are COMPUTE_CAPABILITY, MEMORY, SHARED_MEMORY, DEVICE_COUNT, CUDA, DRIVER, "
+         "CUDNN, NCCL, "
          "TENSORRT and FEATURES.");
 }
 
@@ -68,7 +75,7 @@ bool is_requirement_keyword(string_view word) {
   for (const VersionRequirement& need : version_requirements) {
     if (word == need.keyword) return true;
   }
-  return word == "MEMORY" || word == "DEVICE_COUNT" || word == "FEATURES" || word == "TOOLKIT";
+  return is_one_of(word, {"MEMORY", "SHARED_MEMORY", "DEVICE_COUNT", "FEATURES", "TOOLKIT"});
 }
 
 }  // namespace

@@ -3,21 +3,42 @@
 #include <algorithm>
 
 #include "knowledge/architectures.hpp"
+#include "knowledge/features.hpp"
 #include "knowledge/releases.hpp"
 
 namespace gpuprobe::detail {
 
+bool gpu_has(const Target& gpu, const GpuFeature& feature) {
+  if (string_view(feature.name) == "tensor_cores" && gpu.arch == GpuArch(sm(75)))
+    return !lacks_tensor_cores(gpu.name, gpu.pci_device_id);
+  return has_feature(gpu.arch, feature);
+}
+
+std::int64_t shared_memory_of(const Target& gpu) {
+  return gpu.shared_memory_optin.value_or(shared_memory_optin(gpu.arch));
+}
+
 std::string shortfall(const Requirements& requirements, const Target& target) {
   Strings lacks;
   const bool nvidia = target.arch.is_nvidia();
+  const bool known = !nvidia || find_architecture(target.arch.capability());
   if (nvidia && target.arch.capability().version() < requirements.compute_capability)
     lacks.push_back(
         format("is below the required compute capability {}", {requirements.compute_capability}));
   for (const GpuFeature& feature : gpu_features) {
-    if (nvidia && target.arch.capability() < feature.capability &&
-        includes(requirements.features, feature.name))
-      lacks.push_back(
-          format("lacks {}, which needs {}", {feature.name, feature.capability.version()}));
+    // For a GPU that is newer than the table, the compiler decides.
+    const bool later = nvidia && !known && target.arch.capability() >= feature.first;
+    if (!includes(requirements.features, feature.name) || later || gpu_has(target, feature))
+      continue;
+    lacks.push_back(
+        nvidia && !has_feature(target.arch, feature)
+            ? format("lacks {}, which needs {}", {feature.name, capabilities_with(feature)})
+            : format("lacks {}", {feature.name}));
+  }
+  const std::int64_t shared = shared_memory_of(target);
+  if ((known || target.shared_memory_optin) && shared < requirements.shared_memory.value_or(0)) {
+    lacks.push_back(format("has {} KiB of shared memory for a block where {} KiB are required",
+                           {shared / 1024, (*requirements.shared_memory + 1023) / 1024}));
   }
   if (target.memory && *target.memory < requirements.memory.value_or(0)) {
     lacks.push_back(

@@ -1,11 +1,16 @@
 // gpuprobe_require(): the same rules hold at configure time and at startup.
 #pragma once
 
+#include "knowledge/features.hpp"
 #include "model/build.hpp"
 #include "model/finding.hpp"
 #include "model/target.hpp"
 
 namespace gpuprobe::detail {
+
+bool gpu_has(const Target& gpu, const GpuFeature& feature);
+/// The most that a block can opt in to: what its driver has said, or else the table.
+std::int64_t shared_memory_of(const Target& gpu);
 
 /// What a GPU lacks, as the rest of a sentence about it. Empty when nothing that is known does.
 std::string shortfall(const Requirements& requirements, const Target& target);

@@ -37,8 +37,8 @@ void transfer(Transfer& members, SourceReport& value) {
 
 void transfer(Transfer& members, Target& value) {
   members(value.arch, value.name, value.machine, value.count, value.others, value.driver,
-          value.memory, value.shared_memory_optin, value.warp_size, value.form, value.suffix,
-          value.optional);
+          value.memory, value.shared_memory_optin, value.warp_size, value.pci_device_id, value.form,
+          value.suffix, value.optional);
 }
 
 void transfer(Transfer& members, TargetSet& value) {
@@ -59,7 +59,7 @@ void transfer(Transfer& members, LibraryFacts& value) {
 void transfer(Transfer& members, Compiler& value) {
   members(value.path, value.is_clang, value.toolkit, value.root, value.library_root,
           value.include_dir, value.supported, value.default_capability, value.own_folder,
-          value.search_path);
+          value.search_path, value.assembled, value.not_assembled);
 }
 
 void transfer(Transfer& members, Trial& value) {

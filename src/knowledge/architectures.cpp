@@ -29,16 +29,15 @@ std::optional<Capability> renumbered(Capability capability) {
   return {};
 }
 
-std::int64_t shared_memory_optin(Capability capability) {
-  const Architecture* architecture = find_architecture(capability);
-  return std::int64_t{1024} * (architecture ? architecture->shared_memory_kib : 48);
+std::int64_t shared_memory_optin(const GpuArch& gpu) {
+  const Architecture* architecture =
+      gpu.is_nvidia() ? find_architecture(gpu.capability()) : nullptr;
+  return architecture ? std::int64_t{1024} * architecture->shared_memory_kib
+                      : shared_memory_per_block(gpu);
 }
 
-const GpuFeature* find_gpu_feature(string_view name) {
-  for (const GpuFeature& feature : gpu_features) {
-    if (name == feature.name) return &feature;
-  }
-  return nullptr;
+std::int64_t shared_memory_per_block(const GpuArch& gpu) {
+  return std::int64_t{1024} * (gpu.is_nvidia() ? 48 : gpu.gfx().processor() == "gfx950" ? 160 : 64);
 }
 
 }  // namespace gpuprobe::detail

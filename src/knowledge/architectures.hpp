@@ -41,7 +41,7 @@ inline constexpr Architecture architectures[] = {
     {sm(100), "Blackwell", {12, 8}, {}, 227},
     {sm(101), "Blackwell", {12, 8}, {12, 9}, 227, true},
     {sm(103), "Blackwell", {12, 9}, {}, 227},
-    {sm(107), "Rubin", {13, 4}, {}, 48},  // Its real limit is unconfirmed; every GPU has 48 KiB.
+    {sm(107), "Rubin", {13, 4}, {}, 227},
     {sm(110), "Blackwell", {13, 0}, {}, 227, true},
     {sm(120), "Blackwell", {12, 8}, {}, 99},
     {sm(121), "Blackwell", {12, 9}, {}, 99},
@@ -61,20 +61,8 @@ bool is_discrete(Capability capability);
 /// Thor is 101 to toolkits 12.8 and 12.9, and 110 from 13.0. Gives its other number.
 std::optional<Capability> renumbered(Capability capability);
 /// The most shared memory that a block can opt in to, in bytes; a safe figure for an unknown GPU.
-std::int64_t shared_memory_optin(Capability capability);
-
-/// Something that device code may use from a compute capability on.
-struct GpuFeature {
-  const char* name;
-  Capability capability;
-};
-
-inline constexpr GpuFeature gpu_features[] = {
-    {"fp16", sm(53)},     {"fp64_atomics", sm(60)}, {"dp4a", sm(61)},     {"tensor_cores", sm(70)},
-    {"bf16", sm(80)},     {"tf32", sm(80)},         {"cp_async", sm(80)}, {"fp8", sm(89)},
-    {"clusters", sm(90)}, {"tma", sm(90)},          {"fp4", sm(100)},
-};
-
-const GpuFeature* find_gpu_feature(string_view name);
+std::int64_t shared_memory_optin(const GpuArch& gpu);
+/// What a block gets without opting in.
+std::int64_t shared_memory_per_block(const GpuArch& gpu);
 
 }  // namespace gpuprobe::detail

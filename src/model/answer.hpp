@@ -22,6 +22,7 @@ struct CudaChoice : Choice {
   Strings reasons;        ///< One for each entry, unless the list is the user's own.
   ArchList compiled;      ///< `list`, with what the compiler's flags add.
   bool portable = false;  ///< It is meant for every GPU, later ones too.
+  std::vector<Capability> portable_gpus;  ///< Those of today's that this means.
   bool replaces_cmakes_default = false;
   /// The user has these GPUs in mind. Neither the fallback nor an image's TORCH_CUDA_ARCH_LIST says
   /// that.

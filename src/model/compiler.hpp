@@ -18,6 +18,9 @@ struct Compiler {
   std::optional<Capability> default_capability;  ///< What nvcc builds for when it is told nothing.
   std::string own_folder;   ///< That of the toolkit's real nvcc or ptxas, behind any wrapper.
   std::string search_path;  ///< The PATH on which nvcc looks for its parts and its host compiler.
+  /// What its ptxas has said of features, where the table is not enough: "wgmma 90a".
+  Strings assembled;
+  Strings not_assembled;
 };
 
 bool accepts(const Compiler& compiler, Capability capability, char suffix = 0);

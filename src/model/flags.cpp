@@ -79,6 +79,20 @@ bool names_architectures(const Strings& flags) {
                    {"native", "all", "all-major"});
 }
 
+Strings without_architectures(const Strings& flags) {
+  Strings kept;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    if (!is_one_of(until(flags[i], "="),
+                   {"-gencode", "--generate-code", "-arch", "--gpu-architecture", "-code",
+                    "--gpu-code", "--cuda-gpu-arch", "--offload-arch"})) {
+      kept.push_back(flags[i]);
+    } else if (!contains(flags[i], "=")) {
+      ++i;
+    }
+  }
+  return kept;
+}
+
 std::string flag_value(const Strings& flags, std::initializer_list<string_view> names) {
   const Strings values = flag_values(flags, names);
   return values.empty() ? std::string() : values.back();

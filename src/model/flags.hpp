@@ -15,6 +15,9 @@ std::string torch_text(const ArchList& list);
 ArchList architectures_in(const Strings& flags);
 /// Whether they name any, be it by number or as `native` or `all`.
 bool names_architectures(const Strings& flags);
+/// `flags` without those options.
+Strings without_architectures(const Strings& flags);
+
 /// The last value of an option that has any of these names, written "name value" or "name=value".
 std::string flag_value(const Strings& flags, std::initializer_list<string_view> names);
 

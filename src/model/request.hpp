@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "model/arch.hpp"
 #include "model/build.hpp"
 #include "model/timeout.hpp"
 
@@ -64,6 +65,13 @@ struct LibraryRequest {
   bool may_load = true;               ///< A library may be loaded, in a child, to ask it.
 };
 
+/// What gpuprobe_add_kernels() has made of a group.
+struct NamedGroup {
+  std::string name;
+  ArchList list;  ///< Empty when it is left out.
+  Requirements needs;
+};
+
 /// Code in the project that is compiled otherwise than with the build's list alone.
 struct Variant {
   Strings cmake_targets;  ///< Those that share it, for messages.
@@ -78,7 +86,9 @@ struct Variant {
   bool held_to_requirements =
       true;  ///< A dependency need not meet the project's gpuprobe_require().
   bool built_by_default = true;
-  Strings optional_lists;  ///< Those of its libraries that are for some GPUs.
+  Strings optional_lists;                  ///< Those of its libraries that are for some GPUs.
+  std::vector<KernelGroup> linked_groups;  ///< Its own and those of its libraries.
+  std::vector<NamedGroup> groups;          ///< Those that its header tells of.
 };
 
 /// "target app's CUDA_ARCHITECTURES", or "the CUDA_ARCHITECTURES of the targets a, b and 3 more".
@@ -131,6 +141,13 @@ inline Severity worst_severity_of(const Given& given, const Request& request) {
   return given.from_environment && !request.environment_must_be_right ? Severity::warning
                                                                       : Severity::error;
 }
+
+/// The arguments of gpuprobe_check_source().
+struct SourceCheck {
+  std::string file;  ///< Absolute. Without one, `text` is the source.
+  std::string text;
+  Strings flags;
+};
 
 inline bool uses_cudnn(const Request& request) {
   return request.wants_cudnn || request.requirements.cudnn;

@@ -9,7 +9,8 @@ namespace {
 
 bool treated_alike(const Target& a, const Target& b) {
   return a.arch == b.arch && a.driver.cuda == b.driver.cuda && a.form == b.form &&
-         a.suffix == b.suffix && a.optional == b.optional && a.machine.empty() == b.machine.empty();
+         a.suffix == b.suffix && a.suffixing == b.suffixing && a.optional == b.optional &&
+         a.machine.empty() == b.machine.empty();
 }
 
 }  // namespace
@@ -34,6 +35,7 @@ Target make_target(const Device& device, const Driver& driver, string_view machi
   if (is_nvidia(device)) {
     target.arch = capability_of(device.compute_capability).value();
     target.driver = driver;
+    target.pci_device_id = device.pci_device_id;
   } else {
     target.arch = Gfx{device.effective_arch.empty() ? device.arch : device.effective_arch};
   }

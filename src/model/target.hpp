@@ -19,10 +19,13 @@ struct Target {
   Number memory;
   Number shared_memory_optin;
   Number warp_size;
+  Number pci_device_id;
 
   /// What its spelling asked for: 86, 8.6+PTX, 86-real or 86-virtual.
   enum class Form { best, with_ptx, real_only, ptx_only } form = Form::best;
   char suffix = 0;
+  /// Without one of its own, it gets one if the build specialises, in any case, or never.
+  enum class Suffixing { if_specialized, needed, never } suffixing = Suffixing::if_specialized;
   bool optional =
       false;  ///< One of a set, such as a generation, so the compiler need not support it.
 

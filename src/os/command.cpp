@@ -1,5 +1,7 @@
 #include "os/command.hpp"
 
+#include <algorithm>
+
 #include "model/finding.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
@@ -24,6 +26,21 @@ CommandResult RunningCommand::finish(double timeout) {
 CommandResult run_command(const Strings& command) {
   constexpr double timeout = 60;
   return RunningCommand(command).finish(timeout);
+}
+
+std::vector<CommandResult> run_side_by_side(const std::vector<Strings>& commands) {
+  constexpr std::int64_t most_at_once = 8;  // A compiler may take gigabytes.
+  const auto at_once = static_cast<std::size_t>(
+      std::clamp<std::int64_t>(processor_count().value_or(1), 1, most_at_once));
+  std::optional<RunningCommand> running[most_at_once];
+  std::vector<CommandResult> results;
+  for (std::size_t i = 0; i < commands.size() + at_once; ++i) {
+    std::optional<RunningCommand>& slot = running[i % at_once];
+    if (slot) results.push_back(slot->finish());
+    slot.reset();
+    if (i < commands.size()) slot.emplace(commands[i]);
+  }
+  return results;
 }
 
 ScratchFolder::ScratchFolder() {

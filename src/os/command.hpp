@@ -25,6 +25,8 @@ class RunningCommand {
 };
 
 CommandResult run_command(const Strings& command);
+/// Runs as many at once as there are processors. The results are in the commands' order.
+std::vector<CommandResult> run_side_by_side(const std::vector<Strings>& commands);
 
 /// A private folder for a command's files, which is removed with all that is in it.
 class ScratchFolder {

@@ -1,4 +1,5 @@
-#include "knowledge/architectures.hpp"
+#include "decide/requirements.hpp"
+#include "decide/startup.hpp"
 #include "knowledge/cpu_features.hpp"
 #include "knowledge/library_kinds.hpp"
 #include "libraries/software.hpp"
@@ -43,23 +44,24 @@ void add_library_features(std::vector<Feature>& list, const Build& build, const 
 
 void add_gpu_features(std::vector<Feature>& list, const Build& build, const Machine& machine) {
   const ArchList built = parse_cmake_list(build.architectures);
-  std::optional<Capability> lowest;
-  for (const Device& device : machine.devices) {
-    const std::optional<Capability> capability = capability_of(device.compute_capability);
-    if (device.usable && capability && (!lowest || capability < lowest)) lowest = capability;
+  const GfxList hip = parse_gfx_list(build.hip_architectures);
+  // Beside an NVIDIA card, a processor's graphics do not count.
+  const bool only_nvidia = is_cuda_machine(machine) && hip.empty();
+  Targets gpus;
+  for (const Target& gpu : runnable_gpus(machine, {})) {
+    if (gpu.arch.is_nvidia() || !only_nvidia) gpus.push_back(gpu);
   }
   for (const GpuFeature& feature : gpu_features) {
-    list.push_back({feature.name,
-                    "gpu",
-                    !built.empty() && built.front().capability >= feature.capability,
-                    {},
-                    lowest >= feature.capability,
-                    {},
-                    {}});
+    bool in_build = !built.empty() || !hip.empty();
+    for (const Arch& entry : built) in_build &= entry_has_feature(entry, feature);
+    for (const Gfx& gfx : hip) in_build &= has_feature(gfx, feature);
+    bool on_machine = !gpus.empty();
+    for (const Target& gpu : gpus) on_machine &= gpu_has(gpu, feature);
+    list.push_back({feature.name, "gpu", in_build, {}, on_machine, {}, {}});
   }
 }
 
-bool has_feature(const Features& features, string_view name, bool Feature::*where) {
+bool is_present(const Features& features, string_view name, bool Feature::*where) {
   for (const Feature& feature : features.list) {
     if (feature.name == lower(name)) return feature.*where;
   }
@@ -70,11 +72,11 @@ bool has_feature(const Features& features, string_view name, bool Feature::*wher
 }  // namespace detail
 
 bool Features::in_build(std::string_view name) const {
-  return detail::has_feature(*this, name, &Feature::in_build);
+  return detail::is_present(*this, name, &Feature::in_build);
 }
 
 bool Features::on_machine(std::string_view name) const {
-  return detail::has_feature(*this, name, &Feature::on_machine);
+  return detail::is_present(*this, name, &Feature::on_machine);
 }
 
 Features features(const Build& build, const Options& options) {

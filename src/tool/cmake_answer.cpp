@@ -1,6 +1,8 @@
 #include "tool/cmake_answer.hpp"
 
 #include "decide/choices.hpp"
+#include "decide/decide.hpp"
+#include "decide/kernel_groups.hpp"
 #include "decide/plan.hpp"
 #include "formats/spellings.hpp"
 #include "knowledge/library_kinds.hpp"
@@ -114,7 +116,8 @@ void CMakeAnswer::add_configuration(const Configuration& configuration) {
   const Answer& answer = configuration.answer;
   set("gpus", gpu_summary(configuration));
   set("software", software_summary(configuration));
-  set("paths", join(answer.paths, ";"));
+  add_paths(answer.paths);
+  set_flag("counts_nvidia", counts_nvidia(configuration.request, answer));
   set_flag("cross", configuration.request.platform.cross);
   set("compiler", facts.cuda.compiler.path);
   set_flag("CUDA_FOUND", answer.cuda_works);
@@ -135,6 +138,8 @@ void CMakeAnswer::add_configuration(const Configuration& configuration) {
     set(format("as_{}", {spelling.name}), spelling.text);
 }
 
+void CMakeAnswer::add_paths(const Strings& paths) { set("paths", join(paths, ";")); }
+
 void CMakeAnswer::add_reply(const Reply& reply) {
   set_flag("met", reply.reason.empty());
   set("reason", printable(reply.reason));
@@ -153,6 +158,9 @@ void CMakeAnswer::add_variant(const std::string& name, const Configuration& conf
   set(name + "_CUDA", answer.cuda.value);
   set(name + "_HIP", answer.hip.value);
   set(name + "_compiled", cmake_text(answer.cuda.compiled));
+  const std::vector<NamedGroup>& groups = configuration.request.variant.groups;
+  if (!groups.empty())
+    set(name + "_table", join(group_table(groups, meant_gpus(answer.cuda)), ";"));
   set_flag(name + "_has_gpu_code", configuration.request.variant.has_gpu_code);
 }
 

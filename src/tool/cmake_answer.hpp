@@ -13,6 +13,8 @@ class CMakeAnswer {
   void add_libraries(const Facts& facts);
   /// The lists, the compilers and the GPUs.
   void add_configuration(const Configuration& configuration);
+  /// The files and folders whose change must rerun CMake.
+  void add_paths(const Strings& paths);
   void add_reply(const Reply& reply);
   void add_deliveries(const Strings& lines);
   void add_variant(const std::string& name, const Configuration& configuration);

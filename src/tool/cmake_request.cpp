@@ -109,7 +109,27 @@ Variant read_variant(const Records& records) {
   variant.held_to_requirements = !records.flag("FREE_OF_REQUIREMENTS");
   variant.built_by_default = !records.flag("EXCLUDED_FROM_ALL");
   variant.optional_lists = split(records.text("OPTIONAL_LISTS"), " ");
+  variant.linked_groups = Build::parse(records.text("LINKED_GROUPS")).kernel_groups;
+  for (const std::string& name : records.list("GROUPS")) {
+    variant.groups.push_back({name, parse_cmake_list(records.text("LIST_OF_" + name)),
+                              parse_requirements(records.list("NEEDS_OF_" + name))});
+  }
   return variant;
+}
+
+SourceCheck read_source_check(const Records& records) {
+  SourceCheck check{records.text("CHECKED_FILE"), records.text("CHECKED_TEXT"), {}};
+  const CompileContext context{"CUDA", records.text("CMAKE_BUILD_TYPE")};
+  for (const std::string& folder :
+       evaluate_list(records.text("CHECKED_INCLUDE_DIRECTORIES"), context))
+    check.flags.push_back("-I" + folder);
+  for (const std::string& macro :
+       evaluate_list(records.text("CHECKED_COMPILE_DEFINITIONS"), context))
+    check.flags.push_back("-D" + macro);
+  for (const std::string& option : evaluate_list(records.text("CHECKED_COMPILE_OPTIONS"), context))
+    append_all(check.flags, starts_with(option, "SHELL:") ? split_command_line(after(option, ":"))
+                                                          : Strings{option});
+  return check;
 }
 
 Request read_request(const Records& records) {
@@ -145,6 +165,7 @@ CMakeRequest read_cmake_request(string_view text) {
   asked.request = read_request(records);
   asked.only_libraries = records.flag("ONLY_LIBRARIES");
   asked.header_template = records.text("TEMPLATE");
+  asked.source_folder = records.text("CMAKE_SOURCE_DIR");
   asked.work_folder = records.text("WORK_FOLDER");
   asked.cache_folder = records.text("CACHE_FOLDER");
   if (records.has("ASKED")) {
@@ -152,6 +173,9 @@ CMakeRequest read_cmake_request(string_view text) {
     asked.with_asked =
         parse_requirements(split(records.text("REQUIREMENTS") + ';' + records.text("ASKED"), ";"));
   }
+  if (records.has("WRITTEN_FOR")) asked.written_for = records.list("WRITTEN_FOR");
+  if (records.has("CHECKED_FILE") || records.has("CHECKED_TEXT"))
+    asked.source = read_source_check(records);
   for (const std::string& own : records.all("VARIANT")) {
     Records variant = records;
     variant.read(own);

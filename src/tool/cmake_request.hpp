@@ -17,8 +17,11 @@ struct CMakeRequest {
   /// For gpuprobe_require() with RESULT_VARIABLE: its own requirements, and those with the build's.
   std::optional<Requirements> asked;
   Requirements with_asked;
+  std::optional<SourceCheck> source;
+  Strings written_for;  ///< For gpuprobe_add_kernels().
   std::vector<Question> variants;
 
+  std::string source_folder;  ///< The project's.
   std::string header_template;
   std::string work_folder;   ///< The build tree's.
   std::string cache_folder;  ///< The user's; empty when there is none.

@@ -4,9 +4,11 @@
 // variant of the build gets the last two in a folder of its own.
 #include <cstdio>
 
+#include "configure/check_source.hpp"
 #include "configure/header.hpp"
 #include "decide/decide.hpp"
 #include "decide/delivery.hpp"
+#include "decide/kernel_groups.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
 #include "tool/build_files.hpp"
@@ -53,6 +55,12 @@ class Probe {
     const Configuration build = configure(asked_.request, finder_);
     if (asked_.asked) {
       answer_question(build, *asked_.asked);
+    } else if (asked_.source) {
+      answer_source_check(build, *asked_.source);
+    } else if (!asked_.written_for.empty()) {
+      const Compiler compiler = planning_compiler(build.facts.cuda.compiler);
+      answer_.add_reply(
+          {"", list_written_for(asked_.written_for, meant_gpus(build.answer.cuda), compiler)});
     } else if (!asked_.variants.empty()) {
       answer_variants(build);
     } else {
@@ -85,7 +93,23 @@ class Probe {
   void answer_question(const Configuration& build, const Requirements& asked) {
     Request request = asked_.request;
     request.requirements = asked_.with_asked;
-    answer_.add_reply(reply_to(asked, build.answer, configure(request, finder_).answer));
+    const Compiler compiler = planning_compiler(build.facts.cuda.compiler);
+    answer_.add_reply(
+        reply_to(asked, request, compiler, build.answer, configure(request, finder_).answer));
+  }
+
+  void answer_source_check(const Configuration& build, const SourceCheck& source) {
+    const SourceReply checked = check_source(source, build, finder_.cache());
+    write_file(join_path(folder_, "log"), checked.log);
+    answer_.add_reply(checked.reply);
+    // CMake reruns when one of the project's own files changes. A missing one would rerun it at
+    // every build.
+    Strings paths;
+    for (const std::string& file : checked.files) {
+      if ((file == source.file || starts_with(file, asked_.source_folder + '/')) && is_file(file))
+        paths.push_back(file);
+    }
+    answer_.add_paths(paths);
   }
 
   void answer_variants(const Configuration& build) {

@@ -26,10 +26,10 @@ Strings cuda_command(const Compiler& compiler, const CudaRequest& request, const
   return command;
 }
 
-Strings dependency_flags(bool is_clang, const std::string& path) {
+Strings dependency_flags(bool through_driver, const std::string& path) {
   // nvcc's own -MD runs the preprocessor once more, which costs a quarter of a trial's time. Its
   // -Xcompiler splits at commas and spaces.
-  if (is_clang || on_windows || path.find_first_of(", ") != std::string::npos)
+  if (through_driver || on_windows || path.find_first_of(", ") != std::string::npos)
     return {"-MD", "-MF", path};
   return {"-Xcompiler=-MD,-MF," + path};
 }
@@ -50,6 +50,20 @@ Strings listed_dependencies(string_view text) {
     }
   }
   return files;
+}
+
+Strings include_search_folders(const Strings& command) {
+  Strings folders;
+  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    append_all(folders, split_paths(variable(name)));
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    if (is_one_of(command[i], {"-I", "-isystem"}) && i + 1 < command.size()) {
+      folders.push_back(command[i + 1]);
+    } else if (starts_with(command[i], "-I")) {
+      folders.push_back(command[i].substr(2));
+    }
+  }
+  return folders;
 }
 
 Strings toolchain_identity(const Compiler& compiler, const CudaRequest& request) {

@@ -10,9 +10,13 @@ namespace gpuprobe::detail {
 Strings cuda_command(const Compiler& compiler, const CudaRequest& request, const ArchList& list);
 
 /// The flags that make it write the files that a compilation reads to `path`, in Make's syntax.
-Strings dependency_flags(bool is_clang, const std::string& path);
+/// `through_driver` is needed for clang, and when nvcc compiles host code too.
+Strings dependency_flags(bool through_driver, const std::string& path);
 /// The files that such a text lists.
 Strings listed_dependencies(string_view text);
+
+/// The folders that `command` and the environment add to the search for headers.
+Strings include_search_folders(const Strings& command);
 
 /// What a compilation depends on besides its files: the programs that take part, and their
 /// environment.

@@ -29,20 +29,6 @@ Strings linked_files(string_view trace) {
   return files;
 }
 
-Strings include_search_folders(const Strings& command) {
-  Strings folders;
-  for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH"})
-    append_all(folders, split_paths(variable(name)));
-  for (std::size_t i = 0; i < command.size(); ++i) {
-    if (is_one_of(command[i], {"-I", "-isystem"}) && i + 1 < command.size()) {
-      folders.push_back(command[i + 1]);
-    } else if (starts_with(command[i], "-I")) {
-      folders.push_back(command[i].substr(2));
-    }
-  }
-  return folders;
-}
-
 }  // namespace
 
 TrialPlan plan_cuda_trial(const Compiler& compiler, const CudaRequest& request) {

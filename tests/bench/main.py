@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import configure
+from bench import configure, kernels
 from bench.timing import REAL, medians, missed, peak_mb, row, timer
 from support import tools
 from support.project import Project
@@ -115,6 +115,8 @@ def main():
         b = configure.added_time(world)
         configure.with_a_slow_driver(world, b)
         configure.runtime_from_source(world, b)
+        kernels.check_source(world)
+        kernels.groups(world)
         project = startup(world)
         peers(world)
         initialisations(world, project)

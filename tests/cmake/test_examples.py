@@ -122,7 +122,10 @@ def test_the_manuals_cmake(world, project):
     for snippet in snippets("cmake"):
         text = snippet.replace("path/to/gpuprobe", f"{tools.SOURCE}")
         project.write(
-            text if "project(" in text else start + text, hopper_cu=KERNEL, fp8_cu=KERNEL
+            text if "project(" in text else start + text,
+            hopper_cu=KERNEL,
+            ampere_cu=KERNEL,
+            fp8_cu=KERNEL,
         ).make()
 
 

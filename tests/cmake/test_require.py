@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from support.kernels import FP4
 from support.project import (
     FIND,
     FIND_CUDA,
@@ -31,7 +32,8 @@ def test_all_failures_come_in_one_message(world, project):
 
 
 @pytest.mark.parametrize(
-    "arguments", ["MEMORY 16", "FEATURES magic", "COMPUTE 8.0", "CUDNN", "8.0", ""]
+    "arguments",
+    ["MEMORY 16", "SHARED_MEMORY 96", "FEATURES magic", "COMPUTE 8.0", "CUDNN", "8.0", ""],
 )
 def test_bad_requirements(project, arguments):
     run = project.write(f"{FIND}gpuprobe_require({arguments})").configure()
@@ -90,3 +92,14 @@ def test_without_a_compiler_no_feature_is_met(project):
 def test_no_list_for_an_optional_path_whose_toolkit_is_missing(project):
     text = 'gpuprobe_require(FEATURES fp8 CUDA 99 RESULT_VARIABLE ok ARCHITECTURES_VARIABLE some)\nmessage(STATUS "some=<${some}>")'
     assert shown(project.write(FIND + text).configure(GPUPROBE_TARGETS="H100"), "some") == ""
+
+
+def test_code_under_a_required_features_macro_compiles(world, project):
+    text = "gpuprobe_require(FEATURES fp4 SHARED_MEMORY 128KiB)\nadd_executable(app main.cu)\ngpuprobe_attach(app STARTUP_CHECK ERROR)"
+    source = f"#include <gpu_config.h>\n#if GPUPROBE_ALL_HAVE_FP4\n{FP4}int main() {{}}\n#endif\n"
+    project.write(FIND_CUDA + text, main_cu=source).make(GPUPROBE_TARGETS="portable")
+    assert project.holds() == "sm_100f compute_100f"
+    world.gpus({"capability": 100, "shared_optin": 232448})
+    project.start().succeeded()
+    world.gpus({"capability": 100, "shared_optin": 101376})
+    assert "has 99 KiB of shared memory for a block where 128 KiB" in project.start().err

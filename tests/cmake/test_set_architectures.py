@@ -76,3 +76,16 @@ def test_a_targets_own_gpus_meet_later_requirements_too(project):
     text = "add_library(old STATIC main.cu)\ngpuprobe_set_architectures(old TARGETS T4)\ngpuprobe_require(FEATURES bf16)"
     run = project.write(FIND_CUDA + text).configure(GPUPROBE_TARGETS="H100")
     assert run.status == 1 and "lacks bf16" in run.text
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        "gpuprobe_set_architectures(fast TARGETS ${some} SPECIALIZE ARCH)",
+        "set_property(TARGET fast PROPERTY CUDA_ARCHITECTURES ${some})\ngpuprobe_set_architectures(fast SPECIALIZE ARCH)",
+    ],
+)
+def test_specialize_reaches_every_entry_of_a_list_for_some_gpus(project, calls):
+    text = f"gpuprobe_require(FEATURES tma RESULT_VARIABLE ok ARCHITECTURES_VARIABLE some)\nadd_library(fast STATIC main.cu)\n{calls}"
+    run = project.write(FIND + text).configure(GPUPROBE_TARGETS="A100;H100;B200")
+    assert "fast is built for 90a-real;100a" in run.out

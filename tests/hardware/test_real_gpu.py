@@ -121,3 +121,18 @@ def test_a_fork_after_the_startup_check_can_use_cuda(example):
     example.file("main.cu", FORKS)
     example.make()
     assert example.start().status == 0
+
+
+def test_each_kernel_group_that_runs_here_gives_the_sum(world, project):
+    shutil.copytree(tools.SOURCE / "examples/kernel-groups", project.source)
+    project.generator = "Unix Makefiles"
+    gpu = world.gpuprobe("--json").json["devices"][0]["compute_capability"]
+    best = {"8.0": "Ampere", "8.6": "Ampere", "8.9": "Ampere", "9.0": "Hopper"}.get(gpu, "generic")
+    project.make(GPUPROBE_TARGETS="native;A100;H100")
+    assert project.start().succeeded().out == f"The {best} kernel says 3584\n"
+    if gpu == "9.0":  # Through its PTX, Ampere's kernel can be tried here too.
+        text = (project.source / "CMakeLists.txt").read_text()
+        changed = text.replace("FOR 8.0", "FOR 8.0+PTX").replace("wgmma", "tcgen05")
+        project.file("CMakeLists.txt", changed)
+        project.make()
+        assert project.start().succeeded().out == "The Ampere kernel says 3584\n"

@@ -7,11 +7,14 @@ add_executable(
   delivery.cpp
   devices.cpp
   diagnosis.cpp
+  features.cpp
   json.cpp
+  kernel_groups.cpp
   plan.cpp
   plan_properties.cpp
   precedence.cpp
   profiles.cpp
+  ptxas.cpp
   records.cpp
   startup.cpp
   targets.cpp
@@ -28,4 +31,17 @@ if(TARGET standin_machine)
   target_sources(unit_tests PRIVATE vendor_headers.cpp)
   target_link_libraries(unit_tests PRIVATE vendor_headers)
 endif()
-add_test(NAME unit COMMAND unit_tests)
+add_test(NAME unit COMMAND unit_tests --source-file-exclude=*ptxas.cpp)
+
+foreach(version IN ITEMS 12.4 12.9 13.0 13.5)
+  set(root "${GPUPROBE_DEV_TOOLS}/nvcc-${version}")
+  if(version STREQUAL "13.5")
+    string(APPEND root /lib/python3/site-packages/nvidia/cu13)
+  endif()
+  if(NOT EXISTS "${root}/bin/nvcc")
+    add_missing_test(ptxas-${version} "nvcc ${version}")
+    continue()
+  endif()
+  add_test(NAME ptxas-${version} COMMAND unit_tests --source-file=*ptxas.cpp)
+  set_tests_properties(ptxas-${version} PROPERTIES ENVIRONMENT "NVCC=${root}/bin/nvcc")
+endforeach()

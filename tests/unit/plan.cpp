@@ -35,6 +35,9 @@ TEST_CASE("suffixes go only where they exist") {
   CHECK(planned({gpu(80), gpu(90)}, "13.0", Specialize::arch) == "80-real;90a");
   CHECK(planned({gpu(90), gpu(100)}, "13.0", Specialize::family) == "90-real;100f");
   CHECK(planned({gpu(107)}, "13.0", Specialize::arch) == "103");
+  Target spelled = gpu(90);
+  spelled.form = Target::Form::real_only;
+  CHECK(planned({spelled, gpu(100)}, "13.0", Specialize::arch) == "90a-real;100a");
 }
 
 TEST_CASE("portable has Jetsons on Arm only") {

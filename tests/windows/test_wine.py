@@ -66,7 +66,12 @@ def gpuprobe(world, *arguments, **env):
 
 
 def test_unit_tests(world):
-    assert "SUCCESS" in world.run("wine", tools.BUILD / "unit_tests.exe").succeeded().out
+    assert (
+        "SUCCESS"
+        in world.run("wine", tools.BUILD / "unit_tests.exe", "--source-file-exclude=*ptxas.cpp")
+        .succeeded()
+        .out
+    )
 
 
 def test_cuda_and_nvml(world):

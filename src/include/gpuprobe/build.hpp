@@ -30,6 +30,13 @@ struct Requirements {
   Version nccl;
   Version tensorrt;
   std::vector<std::string> features;  ///< "bf16", "clusters".
+  Number shared_memory;               ///< Bytes that a block can opt in to.
+};
+
+/// Sources that gpuprobe_add_kernels() has compiled for some of the GPUs only.
+struct KernelGroup {
+  std::string architectures;  ///< "90a".
+  int sources = 0;
 };
 
 struct GPUPROBE_API Build {
@@ -43,6 +50,8 @@ struct GPUPROBE_API Build {
   Version tensorrt;
   Requirements requirements;
   std::vector<std::string> features;  ///< Of the host code: "openmp", "avx2".
+
+  std::vector<KernelGroup> kernel_groups;
 
   /// Reads gpu_config.h's GPUPROBE_BUILD. Skips what it does not understand.
   static Build parse(std::string_view text);
