@@ -1,11 +1,14 @@
 #[=[
-gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN] [CHECK_BINARY [ALLOW_PARTIAL]] [NO_RUNTIME])
+gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN] [CHECK_BINARY [ALLOW_PARTIAL]]
+                [CHECK_KERNELS [EXCEPT <regex>...]] [NO_RUNTIME])
 
 Gives <target> its gpu_config.h and the runtime library, both privately.
 
 STARTUP_CHECK  Verifies the machine before main(). ERROR ends the program when it cannot run.
 CHECK_BINARY   Reads the file after linking, and fails the build when a target GPU is not served.
 ALLOW_PARTIAL  Lets that pass when only some of the file's code runs on a GPU.
+CHECK_KERNELS  As CHECK_BINARY, and fails too when a kernel is absent, empty or a trap on such a GPU.
+EXCEPT         Lets the kernels pass whose names match.
 NO_RUNTIME     Leaves the runtime library out, for a target that wants only the header and CHECK_BINARY.
 #]=]
 macro(gpuprobe_attach)
@@ -72,7 +75,8 @@ function(_gpuprobe_add_startup_check target mode)
   )
 endfunction()
 
-function(_gpuprobe_add_binary_check target allow_partial)
+# The arguments after <check_kernels> are the patterns of EXCEPT.
+function(_gpuprobe_add_binary_check target allow_partial check_kernels)
   get_property(type TARGET ${target} PROPERTY TYPE)
   get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
   if(type STREQUAL "OBJECT_LIBRARY" OR NOT directory STREQUAL CMAKE_CURRENT_SOURCE_DIR)
@@ -83,21 +87,32 @@ function(_gpuprobe_add_binary_check target allow_partial)
   endif()
   _gpuprobe_need_helper(helper)
   _gpuprobe_folder_of(folder ${target})
+  set(exceptions "")
+  if(check_kernels)
+    # In a file, because neither the generator nor the shell must read a pattern.
+    set(exceptions "${CMAKE_BINARY_DIR}/gpuprobe/exceptions/${target}.txt")
+    list(JOIN ARGN "\n" patterns)
+    file(CONFIGURE OUTPUT "${exceptions}" CONTENT "@patterns@\n" @ONLY)
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${exceptions}")
+  endif()
   add_custom_command(
     TARGET ${target}
     POST_BUILD
-    COMMAND "${helper}" check "$<TARGET_FILE:${target}>" "${folder}" ${allow_partial}
+    COMMAND "${helper}" check "$<TARGET_FILE:${target}>" "${folder}" ${allow_partial} ${exceptions}
     VERBATIM
   )
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${folder}/build")
 endfunction()
 
 function(_gpuprobe_attach target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK_BINARY;ALLOW_PARTIAL;NO_RUNTIME" "STARTUP_CHECK" "")
-  if(DEFINED arg_UNPARSED_ARGUMENTS OR (arg_ALLOW_PARTIAL AND NOT arg_CHECK_BINARY))
+  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK_BINARY;CHECK_KERNELS;ALLOW_PARTIAL;NO_RUNTIME" "STARTUP_CHECK" "EXCEPT")
+  if(arg_CHECK_KERNELS)
+    set(arg_CHECK_BINARY TRUE)
+  endif()
+  if(DEFINED arg_UNPARSED_ARGUMENTS OR (arg_ALLOW_PARTIAL AND NOT arg_CHECK_BINARY) OR (DEFINED arg_EXCEPT AND NOT arg_CHECK_KERNELS) OR "EXCEPT" IN_LIST arg_KEYWORDS_MISSING_VALUES)
     message(
       FATAL_ERROR
-      "gpuprobe_attach: cannot use \"${ARGN}\". Write: gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN] [CHECK_BINARY [ALLOW_PARTIAL]] [NO_RUNTIME])"
+      "gpuprobe_attach: cannot use \"${ARGN}\". Write: gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN] [CHECK_BINARY [ALLOW_PARTIAL]] [CHECK_KERNELS [EXCEPT <regex>...]] [NO_RUNTIME])"
     )
   endif()
   _gpuprobe_check_target(gpuprobe_attach target)
@@ -124,6 +139,6 @@ function(_gpuprobe_attach target)
     _gpuprobe_add_startup_check(${target} "${mode}")
   endif()
   if(arg_CHECK_BINARY)
-    _gpuprobe_add_binary_check(${target} ${arg_ALLOW_PARTIAL})
+    _gpuprobe_add_binary_check(${target} ${arg_ALLOW_PARTIAL} ${arg_CHECK_KERNELS} ${arg_EXCEPT})
   endif()
 endfunction()

@@ -63,7 +63,7 @@ need_wheels() {
 }
 
 set_up_build() {
-  need_packages g++ cmake ninja-build make libcli11-dev libvulkan-dev opencl-c-headers \
+  need_packages g++ cmake ninja-build make libcli11-dev libarchive-dev libvulkan-dev opencl-c-headers \
     directx-headers-dev
 }
 
@@ -89,7 +89,7 @@ set_up_toolkit() {
 
 set_up_tests() {
   set_up_build
-  need_packages git file time pkgconf dpkg-dev tmux zsh fish groff-base doctest-dev nlohmann-json3-dev clang \
+  need_packages git file time patchelf zstd pkgconf dpkg-dev tmux zsh fish groff-base doctest-dev nlohmann-json3-dev clang \
     g++-aarch64-linux-gnu qemu-user gcc-mingw-w64-x86-64-posix hipcc pocl-opencl-icd \
     ocl-icd-libopencl1 mesa-vulkan-drivers
   need_python
@@ -97,7 +97,7 @@ set_up_tests() {
   need_conda nvcc-12.4 cuda-nvcc-impl cuda-version=12.4
   need_conda nvcc-12.9 cuda-nvcc-impl cuda-version=12.9
   need_wheels nvcc-13.5 --target "$GPUPROBE_DEV_TOOLS/nvcc-13.5/lib/python3/site-packages" \
-    nvidia-cuda-nvcc==13.5.37 nvidia-cuda-cccl
+    nvidia-cuda-nvcc==13.5.37 nvidia-cuda-cccl nvidia-cuda-tileiras
   need_conda clang clangxx
   need_conda driver-595 cuda-compat-impl=595.45.04
   need_conda nvml cuda-nvml-dev

@@ -10,17 +10,20 @@ function(_gpuprobe_sources out system product)
   # gersemi: off
   set(gpus
     model/arch model/build model/device model/finding model/gpu_arch model/target model/text
-    model/timeout model/version knowledge/architectures knowledge/features knowledge/releases formats/records os/path
+    model/timeout model/version knowledge/architectures knowledge/features knowledge/nvidia_libraries knowledge/releases formats/records os/path
     os/${system}/child os/${system}/environment os/${system}/file os/${system}/library
     os/${system}/random_access binary/bytes binary/elf binary/pe devices/cuda_driver
     devices/evidence devices/gpus devices/isolation devices/jetson devices/kfd devices/nvml
     devices/pci devices/source libraries/cudnn_parts libraries/loaded libraries/loader
-    decide/acceptance decide/coverage decide/diagnosis decide/libraries decide/machine
+    decide/acceptance decide/coverage decide/coverage_findings model/device_code decide/diagnosis decide/libraries decide/machine
     decide/requirements decide/visibility)
   set(binaries
-    model/device_code os/${system}/process binary/archive binary/compression binary/container_set
-    binary/cubin binary/fatbin binary/hip_bundle binary/reader binary/registered_code
-    decide/device_link decide/file_check decide/file_verdict decide/startup runtime/file_check)
+    os/${system}/process binary/archive binary/compression binary/container_set
+    binary/cubin binary/fatbin binary/fatbin_entry binary/hip_bundle binary/reader binary/registered_code
+    decide/device_link decide/file_check decide/file_findings decide/file_verdict decide/startup)
+  set(kernels
+    binary/cubin_kernels binary/demangle binary/kernel_flow binary/ptx_kernels binary/sass
+    binary/unit_kernels decide/hollow_kernels decide/kernel_states survey/file_kernels)
   set(commands model/compiler os/command decide/toolchain)
   set(software
     model/flags model/request cache/cache formats/json devices/cpu toolchain/command_line toolchain/compiler
@@ -39,7 +42,7 @@ function(_gpuprobe_sources out system product)
   # The probe is cut into units of equally many files, so those that are slow to compile stand at both ends.
   set(probe
     formats/spellings knowledge/gpu_lookup formats/encoding
-    formats/profile formats/profile_csv formats/profile_json decide/choose_cuda decide/choose_hip
+    formats/csv formats/profile formats/profile_csv formats/profile_json decide/choose_cuda decide/choose_hip
     decide/compile_options decide/cuda_targets decide/decide decide/delivery decide/fallback decide/features decide/kernel_groups decide/source_check
     decide/hip_plan decide/own_list decide/portable decide/precedence decide/qualification decide/question decide/requirement_words
     decide/same_machine decide/target_words survey/remembered_gpus
@@ -48,8 +51,8 @@ function(_gpuprobe_sources out system product)
     toolchain/feature_trial toolchain/source_trial configure/check_source
  configure/configure configure/fact_finder tool/probe)
   set(helper
-    ${gpus} ${binaries} ${commands} ${launches} ${tools} formats/encoding runtime/boundary
-    tool/build_checks
+    ${gpus} ${binaries} ${kernels} ${commands} ${launches} ${tools} formats/encoding runtime/boundary
+    tool/binary_check tool/kernel_trial
     tool/helper tool/test_launcher)
   # gersemi: on
   list(TRANSFORM ${product} APPEND .cpp OUTPUT_VARIABLE files)

@@ -76,6 +76,19 @@ std::string Bytes::c_string(std::uint64_t offset, std::size_t limit) const {
   return std::string(bytes.substr(0, bytes.find('\0')));
 }
 
+string_view Bytes::view_to_nul(std::uint64_t offset) const {
+  for (std::size_t limit = 32;; limit *= 4) {
+    const string_view text = view(offset, limit);
+    if (const std::size_t end = text.find('\0'); end != string_view::npos) return text.substr(0, end);
+    if (text.size() < limit) throw Damage{"a name has no end"};
+  }
+}
+
+bool Bytes::ends_in_zeros() const {
+  constexpr std::uint64_t most_zeros = 64;
+  return size_ >= most_zeros && skip_zeros(size_ - most_zeros) == size_;
+}
+
 bool Bytes::starts_with(string_view prefix) const { return view(0, prefix.size()) == prefix; }
 
 std::uint64_t Bytes::find(string_view needle, std::uint64_t offset) const {

@@ -39,6 +39,8 @@ class Bytes {
   explicit Bytes(ByteSource& source) : source_(&source), size_(source.size()) {}
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// Where it starts in its source.
+  [[nodiscard]] std::uint64_t start() const { return begin_; }
   [[nodiscard]] Bytes slice(std::uint64_t offset, std::uint64_t size) const;
   [[nodiscard]] Bytes from(std::uint64_t offset) const;
 
@@ -48,14 +50,20 @@ class Bytes {
   [[nodiscard]] std::string text(std::uint64_t offset, std::size_t limit) const;
   /// The same, up to the first NUL.
   [[nodiscard]] std::string c_string(std::uint64_t offset, std::size_t limit) const;
+  /// Like text(), without a copy. Of a file it is valid until the next read, and of memory for good.
+  [[nodiscard]] string_view view(std::uint64_t offset, std::size_t limit) const;
+  /// The same for a text of any length that a NUL ends.
+  [[nodiscard]] string_view view_to_nul(std::uint64_t offset) const;
   [[nodiscard]] bool starts_with(string_view prefix) const;
   [[nodiscard]] std::uint64_t find(string_view needle, std::uint64_t offset = 0) const;
   /// The offset of the first byte from `offset` on that is not zero, or size().
   [[nodiscard]] std::uint64_t skip_zeros(std::uint64_t offset) const;
+  /// Whether it ends in more zeros than any image does, as a copy that was interrupted may.
+  [[nodiscard]] bool ends_in_zeros() const;
 
  private:
   void check(std::uint64_t offset, std::uint64_t size) const;
-  [[nodiscard]] string_view view(std::uint64_t offset, std::size_t limit) const;
+  
 
   ByteSource* source_;
   std::uint64_t begin_ = 0;

@@ -3,6 +3,15 @@
 #include "os/library.hpp"
 
 namespace gpuprobe::detail {
+namespace {
+
+// The runtime library reads images too, and a program that links it must need no other library.
+template <class Function>
+Function* zstd_function(const char* name) {
+  return reinterpret_cast<Function*>(SharedLibrary("libzstd.so.1").symbol(name));
+}
+
+}  // namespace
 
 std::string decompress_lz4_block(string_view input, std::size_t size) {
   std::string out;
@@ -32,13 +41,52 @@ std::string decompress_lz4_block(string_view input, std::size_t size) {
 }
 
 std::string decompress_zstd(string_view input, std::size_t size) {
-  using Decompress = std::size_t (*)(void*, std::size_t, const void*, std::size_t);
   static const auto decompress =
-      reinterpret_cast<Decompress>(SharedLibrary("libzstd.so.1").symbol("ZSTD_decompress"));
+      zstd_function<std::size_t(void*, std::size_t, const void*, std::size_t)>("ZSTD_decompress");
+  static const auto size_of_frame =
+      zstd_function<unsigned long long(const void*, std::size_t)>("ZSTD_decompressBound");
+  // A size that the frame cannot have is refused before any memory is taken for it.
+  if (!decompress || (size_of_frame && size_of_frame(input.data(), input.size()) < size)) return {};
   std::string out(size, '\0');
-  return decompress && decompress(out.data(), size, input.data(), input.size()) == size
-             ? out
-             : std::string();
+  if (decompress(out.data(), size, input.data(), input.size()) != size) return {};
+  return out;
+}
+
+std::string start_of_zstd(string_view input, std::size_t size) {
+  struct Buffer {  // ZSTD_inBuffer and ZSTD_outBuffer.
+    const void* data;
+    std::size_t size;
+    std::size_t used;
+  };
+  constexpr int window_log_max = 100;  // ZSTD_d_windowLogMax.
+  constexpr int largest_window_log = 30;
+  static const auto create = zstd_function<void*()>("ZSTD_createDCtx");
+  static const auto release = zstd_function<std::size_t(void*)>("ZSTD_freeDCtx");
+  static const auto set = zstd_function<std::size_t(void*, int, int)>("ZSTD_DCtx_setParameter");
+  static const auto decompress =
+      zstd_function<std::size_t(void*, Buffer*, Buffer*)>("ZSTD_decompressStream");
+  std::string out(size, '\0');
+  void* const stream = create && set ? create() : nullptr;
+  if (!stream) return {};
+  Buffer from{input.data(), input.size(), 0};
+  Buffer to{out.data(), size, 0};
+  set(stream, window_log_max, largest_window_log);
+  decompress(stream, &to, &from);
+  release(stream);
+  out.resize(to.used);
+  return out;
+}
+
+std::string start_of_zlib(string_view input, std::size_t size) {
+  using Uncompress = int(void*, unsigned long*, const void*, unsigned long);
+  static const auto uncompress =
+      reinterpret_cast<Uncompress*>(SharedLibrary("libz.so.1").symbol("uncompress"));
+  if (!uncompress) return {};
+  std::string out(size, '\0');
+  auto written = static_cast<unsigned long>(size);
+  uncompress(out.data(), &written, input.data(), static_cast<unsigned long>(input.size()));
+  out.resize(written);
+  return out;
 }
 
 }  // namespace gpuprobe::detail

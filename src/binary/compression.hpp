@@ -10,4 +10,10 @@ std::string decompress_lz4_block(string_view input, std::size_t size);
 /// Through the system's libzstd, so none where that is not installed.
 std::string decompress_zstd(string_view input, std::size_t size);
 
+// Each gives the first `size` bytes from the start of a stream, or as many as it can.
+
+std::string start_of_zstd(string_view input, std::size_t size);
+/// Through the system's zlib.
+std::string start_of_zlib(string_view input, std::size_t size);
+
 }  // namespace gpuprobe::detail

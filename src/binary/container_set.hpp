@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "binary/bytes.hpp"
 #include "model/device_code.hpp"
 
 namespace gpuprobe::detail {
@@ -11,20 +12,31 @@ inline constexpr std::size_t max_images = 256;  ///< In one container.
 /// Collects a file's containers. Libraries have thousands, but few that differ.
 class ContainerSet {
  public:
-  /// Counts the container, and returns the number of its kind. Throws Damage beyond a number of
-  /// kinds that no real file has.
-  std::size_t add(const Container& container);
-  Container& kind(std::size_t number) { return containers_[number]; }
-  /// Takes back one container of a kind, and counts it in another place, if that is given.
-  void move(std::size_t number, std::optional<Container::Place> place);
+  /// One container that was counted.
+  struct Handle {
+    std::size_t kind = 0;
+    std::optional<Origin> origin;
+  };
+
+  /// Counts the container. Throws Damage beyond numbers that no real file has.
+  Handle add(const Container& container, const std::optional<Origin>& origin = {});
+  Container& kind(const Handle& handle) { return containers_[handle.kind]; }
+  /// Takes a container back, and counts it in another place, if that is given.
+  void move(const Handle& handle, std::optional<Container::Place> place);
   /// Where to note whether a small image has content. A library repeats a few, byte for byte.
   std::optional<bool>& content_of(const std::string& payload);
+  [[nodiscard]] bool has_registered(Vendor vendor) const { return has_registered_code(containers_, vendor); }
   std::vector<Container> take();
+
+  [[nodiscard]] Origin origin_of(const Bytes& bytes) const { return {member_file, bytes.start(), bytes.size()}; }
+
+  std::string member_file;  ///< The member of a thin archive that is being read, if one is.
 
  private:
   std::map<std::string, std::size_t> places_;
   std::vector<Container> containers_;
   std::size_t images_ = 0;
+  std::size_t added_ = 0;
   std::map<std::string, std::optional<bool>> contents_;
 };
 

@@ -1,36 +1,41 @@
-// The System V ABI's object format, little-endian, in 32 and 64 bits.
 #include "binary/elf.hpp"
+
+#include <algorithm>
 
 namespace gpuprobe::detail {
 namespace {
 
-// Most fields are as wide as an address, so their offsets follow from that.
-std::size_t elf_word(const Bytes& file) { return file.number(4, 1) == 1 ? 4 : 8; }
-
-struct ElfSection {
-  std::uint64_t name, type, flags, address, offset, size, link;
+// What the file's header says of its two tables.
+struct ElfTables {
+  std::uint64_t segments_offset, segments_count, segment_size;
+  std::uint64_t sections_offset, sections_count, section_size;
+  std::uint64_t names_index;
 };
 
-ElfSection read_elf_section(const Bytes& header, std::size_t word) {
-  return {header.number(0, 4),
-          header.number(4, 4),
-          header.number(8, word),
-          header.number(8 + word, word),
-          header.number(8 + 2 * word, word),
-          header.number(8 + 3 * word, word),
-          header.number(8 + 4 * word, 4)};
+ElfTables elf_tables(const Bytes& file) {
+  const std::size_t word = elf_word(file);
+  return {file.number(24 + word, word),     file.number(32 + 3 * word, 2), 8 + 6 * word,
+          file.number(24 + 2 * word, word), file.number(36 + 3 * word, 2), 16 + 6 * word,
+          file.number(38 + 3 * word, 2)};
 }
 
-constexpr std::uint64_t loaded_segment = 1;
-constexpr std::uint64_t dynamic_segment = 2;
+bool is_big_endian(const Bytes& file) { return file.number(5, 1) == 2; }
+
+namespace segment_type {
+enum : std::uint64_t { loaded = 1, dynamic = 2, interpreter = 3 };
+}
+namespace dynamic_tag {
+enum : std::uint64_t { end = 0, needed = 1, strings = 5, soname = 14, rpath = 15, runpath = 29, flags = 0x6ffffffb };
+}
 
 // The first segment of a type. Of the loaded ones, the rest of that which holds `address`.
-Bytes find_segment(const Bytes& file, std::uint64_t type, std::uint64_t address) {
+Bytes find_segment(const Bytes& file, std::uint64_t type, std::uint64_t address = 0) {
   const std::size_t word = elf_word(file);
-  const std::uint64_t stride = 8 + 6 * word;
-  for (std::uint64_t i = 0, count = file.number(32 + 3 * word, 2); i < count; ++i) {
-    const Bytes header = file.slice(file.number(24 + word, word) + i * stride, stride);
-    const std::uint64_t skip = type == loaded_segment ? address - header.number(2 * word, word) : 0;
+  const ElfTables tables = elf_tables(file);
+  for (std::uint64_t i = 0; i < tables.segments_count && !is_big_endian(file); ++i) {
+    const Bytes header =
+        file.slice(tables.segments_offset + i * tables.segment_size, tables.segment_size);
+    const std::uint64_t skip = type == segment_type::loaded ? address - header.number(2 * word, word) : 0;
     const std::uint64_t size = header.number(4 * word, word);
     if (header.number(0, 4) == type && skip < size)
       return file.slice(header.number(word, word), size).from(skip);
@@ -44,64 +49,125 @@ bool is_elf(const Bytes& file) { return file.starts_with("\177ELF"); }
 
 std::uint64_t elf_machine(const Bytes& file) { return file.number(18, 2); }
 
-Sections elf_sections(const Bytes& file) {
+std::size_t elf_word(const Bytes& file) { return file.number(4, 1) == 1 ? 4 : 8; }
+
+bool is_linked_elf(const Bytes& file) {
   constexpr std::uint64_t relocatable = 1;
-  constexpr std::uint64_t no_bits = 8;
+  return file.number(16, 2) != relocatable;
+}
+
+std::uint64_t elf_size(const Bytes& file) {
+  const ElfTables tables = elf_tables(file);
+  return std::max(tables.segments_offset + tables.segments_count * tables.segment_size,
+                  tables.sections_offset + tables.sections_count * tables.section_size);
+}
+
+ElfSectionTable::ElfSectionTable(const Bytes& file)
+    : file_(file), table_(file.slice(0, 0)), names_(table_), word_(elf_word(file)) {
+  const ElfTables tables = elf_tables(file);
+  if (tables.sections_offset == 0 || is_big_endian(file)) return;
+  table_ = file.from(tables.sections_offset);
+  count_ = 1;
+  const ElfSection first = at(0);  // It holds what outgrew 16 bits.
+  count_ = tables.sections_count == 0 ? first.size : tables.sections_count;
+  if (count_ > max_sections) throw Damage{"its section table is malformed"};
+  const ElfSection names = at(tables.names_index == 0xffff ? first.link : tables.names_index);
+  const ElfSection last = at(count_ - 1);
+  if (names.type != elf_section_type::strings || (last.name | last.type | last.size) == 0)
+    throw Damage{"its section table is malformed, or its end was overwritten with zeros"};
+  names_ = content(names);
+}
+
+ElfSection ElfSectionTable::at(std::uint64_t index) const {
+  if (index >= count_) throw Damage{"its section table is malformed"};
+  const std::uint64_t size = 16 + 6 * word_;
+  const Bytes header = table_.slice(index * size, size);
+  return {header.number(0, 4),
+          header.number(4, 4),
+          header.number(8, word_),
+          header.number(8 + word_, word_),
+          header.number(8 + 2 * word_, word_),
+          header.number(8 + 3 * word_, word_),
+          header.number(8 + 4 * word_, 4)};
+}
+
+string_view ElfSectionTable::name(const ElfSection& section) const {
+  return names_.view_to_nul(section.name);
+}
+
+Bytes ElfSectionTable::content(const ElfSection& section) const {
+  return file_.slice(section.offset, section.size);
+}
+
+Sections elf_sections(const Bytes& file) {
   constexpr std::uint64_t allocated = 2;
   constexpr std::uint64_t executable = 4;
-  const std::size_t word = elf_word(file);
-  const std::uint64_t table_offset = file.number(24 + 2 * word, word);
-  const bool big_endian = file.number(5, 1) == 2;
-  if (table_offset == 0 || big_endian) return {true, {{"", file, true}}};
+  constexpr std::size_t longest_name = 80;
+  const ElfSectionTable table(file);
+  if (table.count() == 0) return {true, {{"", file, true}}};
 
-  const Bytes table = file.from(table_offset);
-  const std::uint64_t stride = 16 + 6 * word;
-  const ElfSection first = read_elf_section(table, word);  // It holds what outgrew 16 bits.
-  std::uint64_t count = file.number(36 + 3 * word, 2);
-  std::uint64_t names_index = file.number(38 + 3 * word, 2);
-  if (count == 0) count = first.size;
-  if (names_index == 0xffff) names_index = first.link;
-  if (count > max_sections || names_index >= count) throw Damage{"its section table is malformed"};
-
-  std::vector<ElfSection> headers;
-  for (std::uint64_t i = 0; i < count; ++i)
-    headers.push_back(read_elf_section(table.slice(i * stride, stride), word));
-  const Bytes names = file.slice(headers[names_index].offset, headers[names_index].size);
+  std::vector<ElfSection> headers;  // All at once, so that the file is read in order.
+  for (std::uint64_t i = 0; i < table.count(); ++i) headers.push_back(table.at(i));
   Sections sections;
-  sections.linked = file.number(16, 2) != relocatable;
+  sections.linked = is_linked_elf(file);
   for (const ElfSection& header : headers) {
-    if (header.type == 0 || header.type == no_bits || header.size == 0 || header.flags & executable)
+    if (header.type == elf_section_type::unused || header.type == elf_section_type::no_bits ||
+        header.size == 0 || header.flags & executable)
       continue;
-    sections.list.push_back({names.c_string(header.name, 80),
-                             file.slice(header.offset, header.size),
+    sections.list.push_back({std::string(table.name(header).substr(0, longest_name)), table.content(header),
                              (header.flags & allocated) != 0, header.address});
   }
   return sections;
 }
 
-// Through the segments, as the loader does: a stripped file may have no sections.
-Linkage elf_linkage(const Bytes& file) {
-  constexpr std::uint64_t needed = 1;
-  constexpr std::uint64_t string_table = 5;
-  constexpr std::uint64_t rpath = 15;
-  constexpr std::uint64_t runpath = 29;
+ElfDynamic::ElfDynamic(const Bytes& file) : file_(file), strings_(file.slice(0, 0)) {
+  constexpr std::size_t most_entries = 65536;
   const std::size_t word = elf_word(file);
+  const Bytes segment = find_segment(file, segment_type::dynamic);
+  for (std::uint64_t at = 0; at < segment.size(); at += 2 * word) {
+    const std::uint64_t tag = segment.number(at, word);
+    if (tag == dynamic_tag::end) break;
+    if (entries_.size() == most_entries) throw Damage{"its table for the loader has no end"};
+    entries_.emplace_back(tag, segment.number(at + word, word));
+  }
+  strings_ = table(dynamic_tag::strings);
+  // patchelf moves both to the file's end, behind the section table.
+  if (segment.size() > 0 && (entries_.empty() || (strings_.size() > 64 && strings_.slice(0, 64).ends_in_zeros() && !values(dynamic_tag::needed).empty())))
+    throw Damage{"its table for the loader was overwritten with zeros"};
+}
+
+std::vector<std::uint64_t> ElfDynamic::values(std::uint64_t tag) const {
+  std::vector<std::uint64_t> found;
+  for (const auto& [own_tag, value] : entries_) {
+    if (own_tag == tag) found.push_back(value);
+  }
+  return found;
+}
+
+Bytes ElfDynamic::table(std::uint64_t tag) const {
+  const std::vector<std::uint64_t> addresses = values(tag);
+  return addresses.empty() ? file_.slice(0, 0) : find_segment(file_, segment_type::loaded, addresses[0]);
+}
+
+Linkage elf_linkage(const Bytes& file) {
+  constexpr std::uint64_t no_default_libraries = 0x800;
+  constexpr std::size_t longest_name = 4096;
+  constexpr std::size_t longest_list = 65536;
+  const ElfDynamic dynamic(file);
+  const Bytes& strings = dynamic.strings();
   Linkage linkage;
-  linkage.machine = elf_machine(file) * 16 + word;
-  const Bytes dynamic = find_segment(file, dynamic_segment, 0);
-  Bytes strings = file.slice(0, 0);
-  for (std::uint64_t at = 0; at < dynamic.size() && strings.size() == 0; at += 2 * word) {
-    if (dynamic.number(at, word) == string_table)
-      strings = find_segment(file, loaded_segment, dynamic.number(at + word, word));
-  }
-  for (std::uint64_t at = 0; at < dynamic.size(); at += 2 * word) {
-    const std::uint64_t tag = dynamic.number(at, word);
-    if (tag == 0) break;
-    const std::uint64_t value = dynamic.number(at + word, word);
-    if (tag == needed) linkage.needed.push_back(strings.c_string(value, 4096));
-    if (tag == rpath) linkage.rpath = strings.c_string(value, 65536);
-    if (tag == runpath) linkage.runpath = strings.c_string(value, 65536);
-  }
+  linkage.machine = elf_machine(file) * 16 + elf_word(file);
+  linkage.interpreter = find_segment(file, segment_type::interpreter).c_string(0, longest_name);
+  for (const std::uint64_t at : dynamic.values(dynamic_tag::needed))
+    linkage.needed.push_back(strings.c_string(at, longest_name));
+  for (const std::uint64_t at : dynamic.values(dynamic_tag::soname))
+    linkage.soname = strings.c_string(at, longest_name);
+  for (const std::uint64_t at : dynamic.values(dynamic_tag::rpath))
+    linkage.rpath = strings.c_string(at, longest_list);
+  for (const std::uint64_t at : dynamic.values(dynamic_tag::runpath))
+    linkage.runpath = strings.c_string(at, longest_list);
+  for (const std::uint64_t flags : dynamic.values(dynamic_tag::flags))
+    linkage.skips_system_folders = (flags & no_default_libraries) != 0;
   return linkage;
 }
 

@@ -1,19 +1,18 @@
 #include "binary/hip_bundle.hpp"
 
+#include <algorithm>
+
+#include "binary/compression.hpp"
+
 namespace gpuprobe::detail {
 namespace {
 
 constexpr string_view compressed_signature = "CCOB";
 
-Container opaque_hip_container() {
-  Container container;
-  container.images.emplace_back().kind = Image::Kind::opaque_amd;
-  return container;
-}
-
 // After the signature: the number of entries, then for each its offset, size, id length and id.
-// Returns the bundle's size.
-std::uint64_t read_hip_bundle(const Bytes& bundle, ContainerSet& found) {
+// `bundle` may be only the start of one that has `whole_size` bytes. Returns where the bundle ends.
+std::uint64_t read_hip_bundle(const Bytes& bundle, std::uint64_t whole_size, ContainerSet& found) {
+  if (!bundle.starts_with(bundle_signature)) throw Damage{"a HIP bundle's header is malformed"};
   const std::uint64_t count = bundle.number(bundle_signature.size(), 8);
   if (count > max_images) throw Damage{"a HIP bundle has more entries than there are GPUs"};
   Container container;
@@ -21,17 +20,66 @@ std::uint64_t read_hip_bundle(const Bytes& bundle, ContainerSet& found) {
   std::uint64_t end = 0;
   for (std::uint64_t i = 0; i < count; ++i) {
     const std::uint64_t offset = bundle.number(at, 8);
-    const Bytes code = bundle.slice(offset, bundle.number(at + 8, 8));
+    const std::uint64_t size = bundle.number(at + 8, 8);
+    if (offset > whole_size || size > whole_size - offset)
+      throw Damage{"it is cut short: a HIP code object reaches beyond its bundle"};
     const Bytes id = bundle.slice(at + 24, bundle.number(at + 16, 8));
-    if (code.size() > 0) add_hip_image(container, id.text(0, 200));
+    if (size > 0) add_hip_image(container, id.text(0, 200));
     at += 24 + id.size();
-    if (offset + code.size() > end) end = offset + code.size();
+    end = std::max(end, offset + size);
   }
   found.add(container);
-  return at > end ? at : end;
+  return std::max(at, end);
+}
+
+struct CompressedBundle {
+  std::uint64_t header_size;
+  std::uint64_t total_size;
+  std::uint64_t plain_size;
+};
+
+// Version 1 does not give its size, so it ends where the next one starts.
+std::uint64_t end_of_first_version(const Bytes& bytes) {
+  return std::min(bytes.size(), bytes.find(bytes.text(0, 8), 8));
+}
+
+std::optional<CompressedBundle> describe_compressed_bundle(const Bytes& bytes) {
+  switch (bytes.number(4, 2)) {
+    case 1: return CompressedBundle{20, end_of_first_version(bytes), bytes.number(8, 4)};
+    case 2: return CompressedBundle{24, bytes.number(8, 4), bytes.number(12, 4)};
+    case 3: return CompressedBundle{32, bytes.number(8, 8), bytes.number(16, 8)};
+    default: return {};
+  }
+}
+
+// The ids stand at a bundle's start, so only that is decompressed. Returns the bundle's size.
+std::uint64_t read_compressed_bundle(const Bytes& bytes, ContainerSet& found) {
+  constexpr std::size_t most_input = 160U << 10U;  // More than one block of zstd.
+  constexpr std::size_t most_output = 64U << 10U;  // More than the ids of `max_images`.
+  constexpr std::uint64_t zlib = 0;
+  const std::optional<CompressedBundle> header = describe_compressed_bundle(bytes);
+  std::string start;
+  if (header) {
+    if (header->total_size <= header->header_size) throw Damage{"a HIP bundle's header is malformed"};
+    const auto decompress = bytes.number(6, 2) == zlib ? start_of_zlib : start_of_zstd;
+    start = decompress(bytes.slice(0, header->total_size).view(header->header_size, most_input), most_output);
+  }
+  if (header && !start.empty()) {
+    ByteSource source(start);
+    read_hip_bundle(Bytes(source), header->plain_size, found);
+  } else {
+    found.add(opaque_hip_container("compressed-hip"));
+  }
+  return header ? header->total_size : bytes.size();
 }
 
 }  // namespace
+
+Container opaque_hip_container(const char* name) {
+  Container container = opaque_container(Image::Kind::opaque_amd);
+  container.images[0].gfx.name = name;
+  return container;
+}
 
 bool is_hip_bundle(const Bytes& bytes) {
   return bytes.starts_with(bundle_signature) || bytes.starts_with(compressed_signature);
@@ -50,19 +98,15 @@ void add_hip_image(Container& container, string_view id) {
 void read_hip_bundles(const Bytes& bytes, ContainerSet& found) {
   for (std::uint64_t at = bytes.skip_zeros(0); at < bytes.size(); at = bytes.skip_zeros(at)) {
     const Bytes rest = bytes.from(at);
-    if (rest.starts_with(compressed_signature)) {
-      found.add(opaque_hip_container());  // Its ids are compressed too, and it settles the verdict.
-      return;
-    }
-    if (!rest.starts_with(bundle_signature)) throw Damage{"a HIP bundle's header is malformed"};
-    at += read_hip_bundle(rest, found);
+    at += rest.starts_with(compressed_signature) ? read_compressed_bundle(rest, found)
+                                                 : read_hip_bundle(rest, rest.size(), found);
   }
 }
 
 Container read_hip_code_object(const Bytes& file) {
   // The target stands in the metadata note, as a MessagePack string with its length before it.
   const std::uint64_t at = file.find("amdgcn-amd-amdhsa--gfx", 1);
-  if (at == Bytes::npos) return opaque_hip_container();
+  if (at == Bytes::npos) return opaque_hip_container("unknown-hip");
   const std::uint64_t marker = file.number(at - 1, 1);
   Container container;
   add_hip_image(container, file.text(at, marker >= 0xa0 ? marker & 0x1fU : marker));

@@ -99,6 +99,7 @@ Linkage pe_linkage(const Bytes& file) {
   const CoffHeader header = read_coff_header(file);
   Linkage linkage;
   linkage.machine = header.machine;
+  linkage.for_windows = true;
   if (!header.image) return linkage;
   const std::uint64_t imports =
       file.number(header.optional + (is_pe32_plus(file, header) ? 120 : 104), 4);

@@ -1,6 +1,8 @@
 #include "binary/reader.hpp"
 
+#include <algorithm>
 #include <set>
+#include <utility>
 
 #include "binary/archive.hpp"
 #include "binary/cubin.hpp"
@@ -9,11 +11,15 @@
 #include "binary/hip_bundle.hpp"
 #include "binary/pe.hpp"
 #include "binary/registered_code.hpp"
+#include "knowledge/nvidia_libraries.hpp"
 #include "model/finding.hpp"
 #include "os/file.hpp"
 
 namespace gpuprobe::detail {
 namespace {
+
+// ROCm's split packages keep their code in other files, which this section names.
+constexpr string_view split_hip_section = ".rocm_kpack_ref";
 
 class CodeReader {
  public:
@@ -29,38 +35,58 @@ class CodeReader {
       code.damage = damage.what;
     }
     code.containers = found_.take();
+    if (is_nvidias_library(linkage_.soname)) code.maker = Maker::nvidia;
+    date_by_linkage(code);
     return code;
   }
 
  private:
+  // A file cannot use a driver that is too old for the CUDA libraries that it links, or is one of.
+  void date_by_linkage(DeviceCode& code) const {
+    Version toolkit = cuda_major_of_library(linkage_.soname);
+    for (const std::string& name : linkage_.needed)
+      toolkit = std::max(toolkit, cuda_major_of_library(name));
+    for (Container& container : code.containers) {
+      for (Image& image : container.images) image.toolkit = std::max(image.toolkit, toolkit);
+    }
+  }
+
+  static void expect_whole(const Bytes& image) {
+    if (image.ends_in_zeros()) throw Damage{"its end was overwritten with zeros"};
+  }
+
   bool read_file_of_any_kind(const Bytes& file, const std::string& folder, int depth) {
     if (is_archive(file)) {
       read_archive(file, folder, depth);
     } else if (is_elf(file)) {
-      read_elf(file);
+      read_elf(file, depth);
     } else if (file.starts_with(fatbin_signature.substr(0, 4))) {
       for_each_fatbin(file, [this](const Bytes& container, std::uint64_t /*offset*/) {
         read_fatbin(container, Container::Place::loaded, found_);
+        expect_whole(container);
       });
     } else if (is_hip_bundle(file)) {
       read_hip_bundles(file, found_);
     } else if (is_pe(file)) {
+      if (depth == 0) linkage_ = pe_linkage(file);
       read_sections(pe_sections(file));
     } else if (Image image; read_ptx(file, image)) {
-      found_.add({Container::Place::loaded, {image}});
+      expect_whole(file);
+      found_.add({Container::Place::loaded, {image}}, found_.origin_of(file));
     } else {
       return false;
     }
     return true;
   }
 
-  void read_elf(const Bytes& file) {
+  void read_elf(const Bytes& file, int depth) {
     const Sections sections = elf_sections(file);
     if (elf_machine(file) == elf_machine_cuda) {
-      found_.add({Container::Place::loaded, {read_cubin(file)}});
+      found_.add({Container::Place::loaded, {read_cubin(file)}}, found_.origin_of(file));
     } else if (elf_machine(file) == elf_machine_amdgpu) {
       found_.add(read_hip_code_object(file));
     } else {
+      if (depth == 0) linkage_ = elf_linkage(file);
       read_sections(sections);
     }
   }
@@ -70,24 +96,37 @@ class CodeReader {
     bool has_fatbin = false;
     bool awaits_lto = false;
     registered_.read(sections);
+    const bool registers_code = found_.has_registered(Vendor::nvidia);
+    // NVIDIA's libraries choose among what they embed for each GPU, and compile its PTX themselves.
+    const bool searches_data = search_ == Search::everywhere && !(registers_code && is_nvidias_library(linkage_.soname));
     for (const Section& section : sections.list) {
       awaits_lto |= starts_with(section.name, ".gnu.lto_.symtab") &&
                     section.bytes.find("__cudaRegisterFatBinary") != Bytes::npos;
       if (holds_registered_code(section)) {
         has_fatbin = true;
       } else if (is_section(section, ".hip_fatbin")) {
-        read_hip_bundles(section.bytes, found_);
+        read_hip_section(section, sections);
       } else if (starts_with(section.name, bundle_signature)) {
-        if (unlinked_hip.images.size() < max_images) add_hip_image(unlinked_hip, section.name);
-      } else if (section.data && search_ == Search::everywhere) {
-        search_fatbins(section.bytes, found_);
+        if (unlinked_hip.images.size() == max_images) throw Damage{"it has more HIP sections than there are GPUs"};
+        add_hip_image(unlinked_hip, section.name);
+      } else if (section.name == split_hip_section) {
+        found_.add(opaque_hip_container("split-hip"));
+      } else if (section.data && searches_data) {
+        search_fatbins(section.bytes, !registers_code, found_);
       }
     }
     found_.add(unlinked_hip);
     // With -flto, GCC keeps the fat binary in its own format until the link.
     if (awaits_lto && !has_fatbin)
-      found_.add(
-          {Container::Place::loaded, {{Image::Kind::opaque_nvidia, {}, 0, {}, {}, false, {}}}});
+      found_.add(opaque_container(Image::Kind::opaque_nvidia));
+  }
+
+  void read_hip_section(const Section& section, const Sections& sections) {
+    const bool is_split = std::any_of(sections.list.begin(), sections.list.end(),
+                                      [](const Section& other) { return other.name == split_hip_section; });
+    if (is_split) return;
+    if (section.bytes.skip_zeros(0) == section.bytes.size()) throw Damage{"its HIP code was overwritten with zeros"};
+    read_hip_bundles(section.bytes, found_);
   }
 
   void read_archive(const Bytes& file, const std::string& folder, int depth) {
@@ -97,8 +136,8 @@ class CodeReader {
       try {
         if (members.thin()) {
           read_thin_member(members.name(), folder, depth);
-        } else {
-          read_file_of_any_kind(members.content(), {}, depth + 1);
+        } else if (const Bytes& content = members.content(); !read_file_of_any_kind(content, {}, depth + 1) && content.skip_zeros(0) == content.size()) {
+          expect_whole(content);
         }
       } catch (const Damage& damage) {
         if (depth > 0) throw;
@@ -114,13 +153,16 @@ class CodeReader {
     try {
       const RandomAccessFile file(path);
       ByteSource source(file);
+      const std::string archive = std::exchange(found_.member_file, path);
       read_file_of_any_kind(Bytes(source), parent_path(path), depth + 1);
+      found_.member_file = archive;
     } catch (const Error& error) {
       throw Damage{error.what()};
     }
   }
 
   Search search_;
+  Linkage linkage_;
   ContainerSet found_;
   RegisteredCode registered_{found_};
   std::set<std::string> visited_;

@@ -7,7 +7,7 @@ namespace gpuprobe::detail {
 
 enum class Search {
   headers,     ///< Only the sections that compilers put GPU code in. Reads little.
-  everywhere,  ///< All data too.
+  everywhere,  ///< All data too, for code that a program loads by itself.
 };
 
 /// Reads an executable, library, object, archive, fat binary, bundle or single image, without

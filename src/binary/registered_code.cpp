@@ -88,11 +88,11 @@ void RegisteredCode::read(const Sections& sections) {
       wrappers.containers.erase(section.address + offset);
       if (is_section(section, "__nv_relfatbin")) {
         const FatbinRead input = read_fatbin(container, Container::Place::link_input, found_);
-        inputs_.push_back({{}, input.kind, sections.linked});
+        inputs_.push_back({{}, input.counted, sections.linked});
       } else if (link_object || wrappers.results.count(section.address + offset) != 0) {
         const FatbinRead result = read_fatbin(container, Container::Place::link_result, found_);
         results_have_content_ |= result.has_content;
-        if (result.kind) results_.push_back(*result.kind);
+        if (result.counted) results_.push_back(*result.counted);
       } else {
         read_fatbin(container, Container::Place::loaded, found_);
       }
@@ -135,22 +135,22 @@ std::int64_t RegisteredCode::finish() {
   using Place = Container::Place;
   bool linked_code = results_have_content_ && inputs_lie_elsewhere();
   if (linked_code)
-    found_.add({Place::link_input, {{Image::Kind::opaque_nvidia, {}, 0, {}, {}, false, {}}}});
+    found_.add(opaque_container(Image::Kind::opaque_nvidia, Place::link_input));
   for (const Input& input : inputs_) {
-    if (!input.kind) continue;
+    if (!input.counted) continue;
     const bool linked =
         input.module.empty() ? input.in_linked_file : linked_modules_.count(input.module) != 0;
     if (!linked) {
-      found_.move(*input.kind, input.in_linked_file ? Place::unlinked : Place::loaded);
+      found_.move(*input.counted, input.in_linked_file ? Place::unlinked : Place::loaded);
     } else if (is_device_runtime(input.module)) {
-      found_.move(*input.kind, std::nullopt);
+      found_.move(*input.counted, std::nullopt);
     } else {
       linked_code = true;
     }
   }
   if (linked_code) return links_;
   // nvcc makes a device link for every program. Mostly it has nothing to link.
-  for (const std::size_t result : results_)
+  for (const ContainerSet::Handle& result : results_)
     found_.move(result, results_have_content_ ? std::optional(Place::loaded) : std::nullopt);
   return 0;
 }

@@ -24,7 +24,7 @@ class RegisteredCode {
  private:
   struct Input {
     std::string module;  ///< Empty when the file does not say.
-    std::optional<std::size_t> kind;
+    std::optional<ContainerSet::Handle> counted;
     bool in_linked_file;
   };
 
@@ -33,7 +33,7 @@ class RegisteredCode {
 
   ContainerSet& found_;
   std::vector<Input> inputs_;
-  std::vector<std::size_t> results_;
+  std::vector<ContainerSet::Handle> results_;
   std::set<std::string> linked_modules_;
   std::int64_t links_ = 0;
   bool results_have_content_ = false;

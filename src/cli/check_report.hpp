@@ -1,22 +1,14 @@
+// How `gpuprobe check` shows its report.
 #pragma once
 
-#include "runtime/file_check.hpp"
+#include "decide/machine_verdicts.hpp"
 
 namespace gpuprobe::detail {
 
-struct CheckReport {
-  Targets targets;  ///< Empty when the files are only listed.
-  std::vector<FileCheck> files;
-  std::int64_t without_code = 0;  ///< Binaries in folders and dependencies that are left out.
-  Verdict verdict = Verdict::no_gpu_code;
-  bool ok = false;
-  Findings findings;
-};
-
-/// The worst over the targets. Without any, unknown or no_gpu_code.
-Verdict file_verdict(const FileCheck& file);
-
-std::string check_text(const CheckReport& report);
-std::string check_json(const CheckReport& report);
+/// The tables, or without targets what each file and package serves.
+std::string check_details(const CheckReport& report, bool verbose);
+/// A line for each GPU, and one for a fleet.
+std::string check_answers(const CheckReport& report, const std::vector<MachineVerdict>& machines);
+std::string check_json(const CheckReport& report, const std::vector<MachineVerdict>& machines, bool ok);
 
 }  // namespace gpuprobe::detail

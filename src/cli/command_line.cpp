@@ -70,9 +70,12 @@ class CommandLine {
         "its own --help, and `man gpuprobe` has the rest.");
     add_common(app_);
     add_all_flag(app_);
+    app_.add_flag("--cmake-dir", wants_cmake_dir_, "Print the folder for GpuProbe_DIR");
     add_nvidia_smi();
     add_build_commands();
     add_check();
+    add_kernels();
+    add_doctor();
     add_reports();
     add_select();
     add_monitors();
@@ -105,12 +108,13 @@ class CommandLine {
                  format("See gpuprobe {} --help.", {command->get_name()}));
       }
     }
-    for (const Strings* targets : {&build_.targets, &check_.targets}) {
+    for (const Strings* targets : {&build_.targets, &check_.targets, &kernels_.targets}) {
       if (!targets->empty() && split(join(*targets, ";"), ";, ").empty())
         reject(Code::bad_target, "--targets is empty", "Name a GPU, or leave it out.");
     }
     if (!timeout_.empty()) common_.timeout = parse_timeout(timeout_);
     isolation_of(common_);  // Refuses a bad GPUPROBE_TIMEOUT before anything is printed.
+    if (wants_cmake_dir_) return cmake_dir_command();
     if (action_) return action_();
     if (query_.kind != Kind::none) return query_command(common_, query_);
     return starts_with(lower(file_name(given[0])), "nvidia-smi") ? bare_nvidia_smi_command(common_)
@@ -255,13 +259,34 @@ class CommandLine {
                                   [this] { return check_command(common_, check_); });
     check
         .add_option("paths", check_.paths,
-                    "Executables, libraries, objects, archives, fat binaries, folders")
+                    "Programs, libraries, objects, wheels, archives, folders, environments")
         ->type_name("PATH")
         ->required();
     add_list(check, "--targets", "LIST",
              "GPU names, architectures or profiles; default: this machine", check_.targets);
     check.add_flag("--deps", check_.dependencies, "Check the libraries that they would load too");
     check.add_flag("--allow-partial", check_.allow_partial, "Count the verdict partial as yes");
+    add_text(check, "--driver", "VERSION", "Suppose that the GPUs have this driver: 535", [this](const std::string& text) { check_.driver = text; });
+    check.add_flag("--require-gpu-code", check_.require_gpu_code, "Count a build for the CPU only as no");
+    check.add_flag("--verbose", check_.verbose, "Show every package and every file");
+  }
+
+  void add_kernels() {
+    CLI::App& kernels = add_command("kernels", "What becomes of each kernel on each GPU", [this] { return kernels_command(common_, kernels_); });
+    kernels.add_option("paths", kernels_.paths, "Programs, libraries, objects, wheels, folders")->type_name("PATH")->required();
+    add_list(kernels, "--targets", "LIST", "GPU names, architectures, profiles or native; default: what the files are built for", kernels_.targets);
+    add_text(kernels, "--filter", "REGEX", "Only the kernels whose names match", [this](const std::string& text) { kernels_.filter = text; });
+    kernels.add_flag("--size", kernels_.size, "Show the bytes of each architecture, and which could go");
+    add_text(kernels, "--baseline", "FILE", "Fail if a kernel is worse than in this earlier --json", [this](const std::string& text) { kernels_.baseline = text; });
+    kernels.add_flag("--verbose", kernels_.verbose, "Show every kernel, with its whole name");
+  }
+
+  void add_doctor() {
+    CLI::App& doctor = add_command("doctor", "Will my framework or toolkit use the GPU, and if not, why?", [this] { return doctor_command(common_, doctor_); });
+    doctor.add_option("packages", doctor_.packages, "Only these Python packages; status 1 unless each can use a GPU")->type_name("PACKAGE");
+    add_text(doctor, "--env", "PATH", "The Python environment; default: the active one", [this](const std::string& text) { doctor_.environment = text; });
+    doctor.add_flag("--toolkit", doctor_.toolkit, "Try the CUDA compiler and cuDNN in a framework's environment too");
+    add_all_flag(doctor);
   }
 
   void add_reports() {
@@ -271,8 +296,6 @@ class CommandLine {
     count.add_flag("--physical", physical_, "Count every card, hidden and unusable ones too")
         ->excludes("--api");
     add_all_flag(count);
-    add_all_flag(add_command("doctor", "Why the GPU does not work, and the fix",
-                             [this] { return doctor_command(common_); }));
     add_command("features", "Libraries, CPU instruction sets and GPU features",
                 [this] { return features_command(common_, names_); })
         .add_option("names", names_, "Only these; status 1 if one is missing")
@@ -348,12 +371,15 @@ class CommandLine {
   std::string style_ = "cmake";
   std::string output_;
   std::string api_;
+  bool wants_cmake_dir_ = false;
   bool explain_ = false;
   bool physical_ = false;
   double interval_ = 1;
   int frames_ = 0;
   QueryArguments query_;
   CheckArguments check_;
+  KernelsArguments kernels_;
+  DoctorArguments doctor_;
   SelectArguments select_;
   RunArguments run_;
 };

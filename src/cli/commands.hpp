@@ -16,8 +16,8 @@ struct Common : Options {
 
 int list_command(const Common& common);
 int count_command(const Common& common, bool physical, const std::string& api);
-int doctor_command(const Common& common);
 int features_command(const Common& common, const Strings& names);
+int cmake_dir_command();
 int test_command(const Common& common);
 int ps_command(const Common& common);
 
@@ -40,8 +40,30 @@ struct CheckArguments {
   Strings targets;
   bool dependencies = false;
   bool allow_partial = false;
+  bool require_gpu_code = false;
+  bool verbose = false;
+  std::optional<std::string> driver;
 };
 int check_command(const Common& common, const CheckArguments& arguments);
+
+struct KernelsArguments {
+  Strings paths;
+  Strings targets;
+  std::optional<std::string> filter;
+  std::optional<std::string> baseline;
+  bool size = false;
+  bool verbose = false;
+};
+
+int kernels_command(const Common& common, const KernelsArguments& arguments);
+
+struct DoctorArguments {
+  Strings packages;
+  std::optional<std::string> environment;
+  bool toolkit = false;
+};
+
+int doctor_command(const Common& common, const DoctorArguments& arguments);
 
 struct SelectArguments {
   SelectOptions options;

@@ -1,15 +1,17 @@
 #include <algorithm>
 
 #include "cli/survey.hpp"
+#include "formats/machine_json.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
 #include "survey/doctor.hpp"
+#include "survey/frameworks.hpp"
 
 namespace gpuprobe::detail {
 namespace {
 
 // What a maintainer would ask for next. No host name, UUID or serial number.
-std::string circumstances() {
+std::string circumstances(const std::optional<PythonEnvironment>& environment) {
   Table table;
   const std::string release = '\n' + read_text(system_path("/etc/os-release"));
   Strings system{std::string(until(after(release, "\nPRETTY_NAME=\""), "\"")),
@@ -17,6 +19,7 @@ std::string circumstances() {
                  host_processor};
   table.add({"gpuprobe", GPUPROBE_VERSION});
   table.add({"system", join(split(join(system, "\n"), "\n"), ", ")});
+  if (environment) table.add({"python", format("{} ({})", {environment->prefix, environment->origin})});
   for (const char* name :
        {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES",
         "NVIDIA_DRIVER_CAPABILITIES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
@@ -39,35 +42,88 @@ std::string without_uuids(std::string text) {
   return text;
 }
 
+using Rows = std::vector<FrameworkRow>;
+
+std::string doctor_json(const Diagnosis& diagnosis, const Rows& rows, const std::optional<PythonEnvironment>& environment) {
+  JsonWriter json;
+  json.flag("ok", diagnosis.ok);
+  write_checks(json, diagnosis.checks);
+  json.text("environment", environment ? environment->prefix : "");
+  json.begin_array("frameworks");
+  for (const FrameworkRow& row : rows) {
+    json.begin_object();
+    json.text("name", row.name);
+    json.text("version", row.version);
+    json.text("built_for", built_for_name(row.built_for));
+    json.flag("ok", row.ok);
+    json.text("reason", row.reason);
+    json.begin_array("loads");
+    for (const LoadedPackageLibrary& library : row.libraries) {
+      json.begin_object();
+      json.text("name", library.library);
+      json.text("version", library.version.str());
+      json.text("path", library.found.path);
+      json.end();
+    }
+    json.end();
+    json.end();
+  }
+  json.end();
+  write_machine(json, diagnosis.machine);
+  write_findings(json, diagnosis.findings);
+  return json.finish();
+}
+
+std::string doctor_table(const Diagnosis& diagnosis, const Rows& rows) {
+  Table table;
+  const auto add_row = [&table](const std::string& subject, const std::string& status, const std::string& summary) {
+    const Colour colour = status == "ok" ? Colour::good : status == "error" ? Colour::bad : is_one_of(status, {"absent", "unused"}) ? Colour::dim : Colour::warning;
+    table.add({{subject, Colour::bold}, {status, colour}, summary});
+  };
+  for (const Check& check : diagnosis.checks) add_row(check.subject, check.status, check.summary);
+  for (const FrameworkRow& row : rows)
+    add_row(format("{} {}", {row.name, row.version}), row.worst != Severity::note ? severity_name(row.worst) : row.ok ? "ok" : "no GPU", row.summary);
+  return wrap(table.text(), output_width());
+}
+
+std::string doctor_verdict(const Diagnosis& diagnosis, const Rows& rows, bool machine_works, int status) {
+  Strings users;
+  Strings reasons;
+  for (const FrameworkRow& row : rows) {
+    if (row.ok) users.push_back(format("{} {}", {row.name, row.version}));
+    if (!row.ok && (diagnosis.ok || row.worst == Severity::error)) append_once(reasons, row.reason);
+  }
+  if (status == exit_cannot_tell) return "cannot tell, because the driver does not answer";
+  if (!diagnosis.ok) return machine_works && !reasons.empty() ? "not ready, " + list_text(reasons, 2) : "not ready; start with the first error above";
+  for (const Finding& finding : diagnosis.findings) {
+    if (has_code(finding, Code::gpu_lost)) reasons.push_back(finding.message);
+  }
+  return format("{} is ready to use{}{}", {find_code(diagnosis.findings, Code::gpu_lost) ? "a GPU" : "the GPU", users.empty() ? "" : " with " + list_text(users, 4),
+                                          reasons.empty() ? "" : ", but " + list_text(reasons, 2)});
+}
+
 }  // namespace
 
-int doctor_command(const Common& common) {
-  const Diagnosis diagnosis =
-      run_doctor(survey_for_command(common, DirectX::ask), isolation_of(common));
+int doctor_command(const Common& common, const DoctorArguments& arguments) {
+  const std::optional<PythonEnvironment> environment = arguments.environment ? named_environment(*arguments.environment) : active_environment();
+  const Isolation isolation = isolation_of(common);
+  const Machine machine = survey_for_command(common, DirectX::ask);
+  const FrameworkSurvey survey(environment.value_or(PythonEnvironment()), arguments.packages, machine, isolation);
+  const bool about_python = arguments.environment || !arguments.packages.empty() || survey.has_gpu_framework();
+  Diagnosis diagnosis = about_python && !arguments.toolkit ? run_doctor_on_driver(machine) : run_doctor(machine, isolation);
+  const bool machine_works = diagnosis.ok;
+  const Rows rows = diagnose_frameworks(survey.facts(), arguments.packages, diagnosis);
   const int status = machine_status(diagnosis.ok, diagnosis.findings);
   if (common.json) {
-    print(to_json(diagnosis));
+    print(doctor_json(diagnosis, rows, environment));
     return status;
   }
   Findings findings = diagnosis.findings;
   for (Finding& finding : findings) finding.message = without_uuids(finding.message);
   print_findings(findings, stdout);
-  Table table;
-  for (const Check& check : diagnosis.checks) {
-    const Colour colour = check.status == "ok"       ? Colour::good
-                          : check.status == "error"  ? Colour::bad
-                          : check.status == "absent" ? Colour::dim
-                                                     : Colour::warning;
-    table.add({{check.subject, Colour::bold}, {check.status, colour}, check.summary});
-  }
-  const char* verdict = diagnosis.ok ? "the GPU is ready to use"
-                        : status == exit_cannot_tell
-                            ? "cannot tell, because the driver does not answer"
-                            : "not ready; start with the first error above";
-  print(
-      format("{}{}\n{}\nVerdict: {}\n",
-             {diagnosis.findings.empty() ? "" : "\n", table.text(), without_uuids(circumstances()),
-              paint(verdict, diagnosis.ok ? Colour::good : Colour::bad)}));
+  const std::string verdict = wrap("Verdict: " + printable(without_uuids(doctor_verdict(diagnosis, rows, machine_works, status))), output_width());
+  print(format("{}{}\n{}\n{}\n", {findings.empty() ? "" : "\n", doctor_table(diagnosis, rows), without_uuids(circumstances(environment)),
+                                 paint(verdict, diagnosis.ok ? Colour::good : Colour::bad)}));
   return status;
 }
 

@@ -35,7 +35,7 @@ void print(string_view text, std::FILE* stream) {
   const bool written =
       std::fwrite(text.data(), 1, text.size(), stream) == text.size() && std::fflush(stream) == 0;
   if (written || stream == stderr) return;
-  if (errno == EPIPE) std::_Exit(exit_yes);
+  if (errno == EPIPE) std::_Exit(exit_cannot_tell);
   reject(Code::write_failed, format("cannot write the output: {}", {std::strerror(errno)}),
          "Check where it goes, and that there is free space.");
 }
@@ -48,10 +48,31 @@ std::string paint(string_view text, Colour colour, std::FILE* stream) {
                : format("\033[{}m{}\033[0m", {codes[static_cast<int>(colour)], text});
 }
 
+std::size_t output_width(std::FILE* stream) {
+  constexpr std::int64_t narrowest = 40;
+  const Number columns = is_terminal(stream) ? Number(terminal_size().columns) : parse_number(variable("COLUMNS"));
+  return columns ? static_cast<std::size_t>(std::max(*columns, narrowest)) : SIZE_MAX;
+}
+
+std::string wrap(string_view text, std::size_t width) {
+  constexpr string_view indent = "    ";
+  std::string out;
+  for (std::size_t used = 0; !text.empty();) {
+    const string_view word = text.substr(0, std::min(text.find_first_of(" \n", 1), text.size()));
+    text.remove_prefix(word.size());
+    if (word[0] == '\n') used = 0;
+    const bool breaks = word[0] == ' ' && used > indent.size() && used + display_width(word) > width;
+    const std::string piece = breaks ? format("\n{}{}", {indent, word.substr(1)}) : std::string(word);
+    used = (breaks ? 0 : used) + display_width(piece) - (piece[0] == '\n' ? 1 : 0);
+    out += piece;
+  }
+  return out;
+}
+
 void print_findings(const Findings& findings, std::FILE* stream) {
   constexpr Colour colours[] = {Colour::dim, Colour::warning, Colour::bad};
   for (const Finding& finding : findings) {
-    const std::string text = finding_text(finding);
+    const std::string text = wrap(finding_text(finding), output_width(stream));
     print(format("{} {}\n",
                  {paint(until(text, " "), colours[static_cast<int>(finding.severity)], stream),
                   after(text, " ")}),
@@ -76,6 +97,15 @@ std::string clip(string_view text, std::size_t width) {
   return kept;
 }
 
+std::string shorten(string_view text, std::size_t width, Keep keep) {
+  constexpr std::size_t dots = 3;
+  if (display_width(text) <= width) return std::string(text);
+  if (width <= dots) return clip(text, width);
+  if (keep == Keep::start) return clip(text, width - dots) + "...";
+  while (display_width(text) > width - dots) text.remove_prefix(first_character(text).size());
+  return format("...{}", {text});
+}
+
 Table::Table(const Strings& titles) {
   Row row;
   for (const std::string& title : titles) {
@@ -85,13 +115,32 @@ Table::Table(const Strings& titles) {
   add(row);
 }
 
-std::string Table::text(std::FILE* stream) const {
+std::vector<std::size_t> Table::column_widths() const {
   std::vector<std::size_t> widths;
   for (const Row& row : rows_) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i)
-      widths[i] = std::max(widths[i], display_width(row[i].text));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(row[i].text));
   }
+  return widths;
+}
+
+std::size_t Table::width() const {
+  std::size_t sum = 0;
+  for (const std::size_t column : column_widths()) sum += column + (sum > 0 ? 2 : 0);
+  return sum;
+}
+
+void Table::narrow(std::size_t column, std::size_t total, std::size_t least, Keep keep) {
+  const std::vector<std::size_t> widths = column_widths();
+  if (width() <= total || column >= widths.size()) return;
+  const std::size_t room = std::max(widths[column] - std::min(widths[column], width() - total), least);
+  for (Row& row : rows_) {
+    if (column < row.size()) row[column].text = shorten(row[column].text, room, keep);
+  }
+}
+
+std::string Table::text(std::FILE* stream) const {
+  const std::vector<std::size_t> widths = column_widths();
   std::string out;
   for (const Row& row : rows_) {
     std::string line;

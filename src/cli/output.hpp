@@ -11,7 +11,7 @@ namespace gpuprobe::detail {
 /// fault.
 int machine_status(bool ok, const Findings& findings);
 
-/// Writes and flushes. Ends the program quietly when the reader has gone; throws Error otherwise.
+/// Writes and flushes. Ends the program quietly, and not with 0, when the reader has gone; throws Error otherwise.
 void print(string_view text, std::FILE* stream = stdout);
 
 enum class Colour { none, bold, dim, good, warning, bad };
@@ -25,6 +25,14 @@ void print_findings(const Findings& findings, std::FILE* stream = stderr);
 std::size_t display_width(string_view text);
 /// At most `width` columns of `text`.
 std::string clip(string_view text, std::size_t width);
+
+/// The terminal's, or else what COLUMNS says. Without either there is no limit.
+std::size_t output_width(std::FILE* stream = stdout);
+/// Breaks long lines between words, and indents what follows a break.
+std::string wrap(string_view text, std::size_t width);
+enum class Keep { start, end };
+/// At most `width` columns of `text`, with dots for what is left out.
+std::string shorten(string_view text, std::size_t width, Keep keep);
 
 /// Aligned columns. Cells may hold foreign text.
 class Table {
@@ -43,9 +51,14 @@ class Table {
   /// A title that starts with '>' aligns its column to the right.
   explicit Table(const Strings& titles);
   void add(Row row) { rows_.push_back(std::move(row)); }
+  [[nodiscard]] std::size_t width() const;
+  /// Shortens a column until the table is `total` wide, but not below `least`.
+  void narrow(std::size_t column, std::size_t total, std::size_t least, Keep keep);
   [[nodiscard]] std::string text(std::FILE* stream = stdout) const;
 
  private:
+  [[nodiscard]] std::vector<std::size_t> column_widths() const;
+
   std::vector<Row> rows_;
   std::vector<bool> to_right_;
 };

@@ -99,6 +99,7 @@ class ProfileLoader final : MachineSink {
     }
     set_.cpu_features = common;
     ++set_.profiles;
+    set_.machines.push_back({name, {}});
     if (findings_.size() >= most_fleet_findings) return;
     for (const Device& device : machine.devices) {
       if (!is_nvidia(device) || device.compute_capability) continue;

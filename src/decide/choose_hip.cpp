@@ -5,6 +5,7 @@
 #include "decide/portable.hpp"
 #include "decide/qualification.hpp"
 #include "decide/requirements.hpp"
+#include "decide/coverage_findings.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -61,7 +62,7 @@ void keep_own_hip_list(const Given& given, HipChoice& choice, Findings& findings
   if (choice.list.empty()) return;
   Findings found;
   for (const Target& target : distinct_targets(choice.targets)) {
-    add(found, explain(cover(choice.list, target), target, given.variable, given.value,
+    add(found, explain(cover(choice.list, target), {target}, given.variable, given.value,
                        format("Add {} to {}.", {target.arch.text(), given.variable})));
   }
   add_all(findings, found, Severity::warning);

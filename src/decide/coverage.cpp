@@ -1,5 +1,7 @@
 #include "decide/coverage.hpp"
 
+#include <tuple>
+
 #include "knowledge/amd.hpp"
 #include "knowledge/architectures.hpp"
 #include "knowledge/releases.hpp"
@@ -28,7 +30,9 @@ Coverage through_driver(Outcome outcome, const Provenance& provenance, const Ver
     return {Outcome::ptx_too_new, provenance.ptx_needs};
   if (driver_is_too_old(driver, provenance.toolkit))
     return {Outcome::driver_too_old, {provenance.toolkit.major, 0}};
-  if (provenance.zstd && driver < first_cuda_with_zstd)
+  if (provenance.packing == Packing::concatenated && driver < first_cuda_with_concat)
+    return {Outcome::compression, first_cuda_with_concat};
+  if (provenance.packing == Packing::zstd && driver < first_cuda_with_zstd)
     return {Outcome::compression, first_cuda_with_zstd};
   return {outcome, {}};
 }
@@ -75,7 +79,7 @@ Fit gfx_fit(const Gfx& code, const Gfx& gpu) {
 }
 
 Provenance provenance_of(const Version& toolkit) {
-  return {toolkit, toolkit ? cuda_for_ptx_of(toolkit) : Version(), false};
+  return {toolkit, toolkit ? cuda_for_ptx_of(toolkit) : Version()};
 }
 
 Version container_toolkit(const Container& container) {
@@ -155,74 +159,29 @@ Targets covered_targets(const ArchList& list, const Targets& targets) {
   return covered;
 }
 
-std::string rebuild_advice(const Target& target) {
-  if (!target.arch.is_nvidia()) {
-    return format("Rebuild with -DCMAKE_HIP_ARCHITECTURES={}, or add that to the list.",
-                  {target.arch.text()});
-  }
-  std::string advice =
-      format("Rebuild with -DCMAKE_CUDA_ARCHITECTURES={}, or add that to the list.",
-             {target.arch.capability().number()});
-  const Architecture* known = find_architecture(target.arch.capability());
-  if (!known) return advice;
-  return known->last_toolkit
-             ? format("{} CUDA {} is the last toolkit that supports this GPU.",
-                      {advice, known->last_toolkit})
-             : format("{} That needs CUDA {} or newer.", {advice, known->first_toolkit});
+Coverage cover(const Image& image, const Version& toolkit, const Target& target) {
+  if (image.kind == Image::Kind::amd) return cover(GfxList{image.gfx}, target);
+  if (image.kind != Image::Kind::sass && !is_compiled_by_driver(image)) return {};
+  const Version compiler_needed = image.kind == Image::Kind::ptx    ? cuda_for_ptx(image.version)
+                                  : image.kind == Image::Kind::tile ? image.version
+                                                                    : Version();
+  return cover(entry_of(image), {toolkit, compiler_needed, image.packing}, target);
 }
 
-std::optional<Finding> explain(const Coverage& coverage, const Target& target, string_view subject,
-                               string_view built, string_view advice) {
-  const std::string gpu = target_label(target);
-  const std::string driver = driver_label(target.driver);
-  const std::string newer = driver_needed_for(coverage.needs);
-  const auto finding = [&](Code code, string_view problem, string_view fix) {
-    return with_severity(make_finding(code, format("{} ({}) {}", {subject, built, problem}), fix),
-                         may_run(coverage) ? Severity::warning : Severity::error);
+std::optional<std::size_t> taken_image(const Container& container, const Target& target) {
+  const Version toolkit = container_toolkit(container);
+  const auto preference = [](const Image& image) {
+    const int specificity = image.suffix == 'a' ? 2 : image.suffix == 'f' ? 1 : 0;
+    return std::tuple(image.kind == Image::Kind::sass, image.capability, specificity);
   };
-  switch (coverage.outcome) {
-    case Outcome::real:
-    case Outcome::jit: break;
-    case Outcome::unconfirmed:
-      return finding(Code::coverage_unconfirmed,
-                     format("may run on {}, but its vendor does not promise that", {gpu}), advice);
-    case Outcome::compression:
-      return finding(Code::driver_too_old,
-                     format("is compressed with zstd, which is reported to need {}; {} has {}",
-                            {newer, gpu, driver}),
-                     format("Install {}, or rebuild with nvcc's --compress-mode=speed.", {newer}));
-    case Outcome::driver_too_old:
-      return explain_old_driver(
-          format("{} ({}) is built with CUDA {}, which", {subject, built, coverage.needs.major}),
-          coverage.needs, target);
-    case Outcome::ptx_too_new:
-      return finding(Code::ptx_too_new,
-                     format("reaches {} only through PTX from CUDA {}, which {} cannot compile",
-                            {gpu, coverage.needs, driver}),
-                     format("{} Or install {}.", {advice, newer}));
-    case Outcome::jit_disabled:
-      return finding(Code::jit_disabled,
-                     format("reaches {} only through PTX, and {} forbids compiling that",
-                            {gpu, target.jit_disabled_by}),
-                     format("Unset {}. Or: {}", {target.jit_disabled_by, advice}));
-    case Outcome::jit_forced:
-      return finding(
-          Code::no_kernel_image,
-          format("has no PTX for {}, and CUDA_FORCE_PTX_JIT forbids its machine code", {gpu}),
-          "Unset CUDA_FORCE_PTX_JIT.");
-    case Outcome::no_image:
-      return finding(Code::no_kernel_image, format("has no code for {}", {gpu}), advice);
+  std::optional<std::size_t> taken;
+  for (std::size_t i = 0; i < container.images.size(); ++i) {
+    const Image& image = container.images[i];
+    if (may_run(cover(image, toolkit, target)) &&
+        (!taken || preference(image) > preference(container.images[*taken])))
+      taken = i;
   }
-  return {};
-}
-
-Finding explain_old_driver(string_view subject, const Version& toolkit, const Target& target) {
-  const std::string newer = driver_needed_for({toolkit.major, 0});
-  return make_finding(
-      Code::driver_too_old,
-      format("{} needs {}, but {} has {}",
-             {subject, newer, target_label(target), driver_label(target.driver)}),
-      format("Install {}, or build with a CUDA {} toolkit.", {newer, target.driver.cuda.major}));
+  return taken;
 }
 
 }  // namespace gpuprobe::detail

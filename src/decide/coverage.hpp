@@ -26,7 +26,7 @@ bool driver_is_too_old(const Version& driver, const Version& toolkit);
 struct Provenance {
   Version toolkit;
   Version ptx_needs;  ///< The first CUDA version whose driver reads its PTX.
-  bool zstd = false;
+  Packing packing = Packing::plain_or_lz4;
 };
 
 Provenance provenance_of(const Version& toolkit);
@@ -63,15 +63,9 @@ std::optional<Arch> serving_entry(const ArchList& list, Capability gpu);
 /// Those on which `list` does not fail, whatever their drivers.
 Targets covered_targets(const ArchList& list, const Targets& targets);
 
-/// The setting that gives `target` its own code.
-std::string rebuild_advice(const Target& target);
-
-/// Why `subject`, which holds the architectures `built`, does not surely run on `target`: an error
-/// when it fails, a warning when that is unknown. Empty when it runs. `advice` says how to build
-/// for `target`.
-std::optional<Finding> explain(const Coverage& coverage, const Target& target, string_view subject,
-                               string_view built, string_view advice);
-/// `driver-too-old`, for a `subject` that was built with `toolkit`.
-Finding explain_old_driver(string_view subject, const Version& toolkit, const Target& target);
+/// One image of a container that `toolkit` made. Only machine code, PTX and Tile IR can run.
+Coverage cover(const Image& image, const Version& toolkit, const Target& target);
+/// Which image the driver takes: the nearest machine code, else the newest PTX or Tile IR.
+std::optional<std::size_t> taken_image(const Container& container, const Target& target);
 
 }  // namespace gpuprobe::detail

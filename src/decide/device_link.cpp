@@ -9,17 +9,9 @@ namespace {
 using Place = Container::Place;
 
 DeviceLink link_on(const Container& result, const Target& target) {
-  const Provenance provenance{container_toolkit(result), {}, false};
-  DeviceLink link;
-  for (const Image& image : result.images) {
-    if (image.kind != Image::Kind::sass) continue;
-    const Coverage coverage = cover(entry_of(image), provenance, target);
-    if (!may_run(coverage)) continue;
-    if (!link.taken || image.capability > link.taken->capability ||
-        (image.capability == link.taken->capability && image.suffix == 'a'))
-      link = {&image, coverage};
-  }
-  return link;
+  const std::optional<std::size_t> taken = taken_image(result, target);
+  if (!taken || result.images[*taken].kind != Image::Kind::sass) return {};
+  return {&result.images[*taken], cover(result.images[*taken], container_toolkit(result), target)};
 }
 
 }  // namespace

@@ -33,8 +33,13 @@ class Doctor {
 
   Diagnosis run() {
     examine_gpu_and_driver();
-    examine_toolchain();
-    examine_cudnn();
+    if (facts_.about_building) {
+      examine_toolchain();
+      examine_cudnn();
+    } else {
+      mention_unused("toolkit", machine_.toolkit.version, machine_.toolkit.compiler);
+      mention_unused("cudnn", machine_.libraries.cudnn.version, machine_.libraries.cudnn.path);
+    }
     result_.machine = machine_;
     add_all(result_.machine.findings, facts_.of_libraries);
     result_.ok = works_ && !has_error(result_.findings);
@@ -108,6 +113,11 @@ class Doctor {
              others.empty() ? "no CUDA driver loads"
                             : format("{}, and none for CUDA", {join(others, ", ")}),
              findings);
+  }
+
+  void mention_unused(const char* subject, const Version& version, const std::string& path) {
+    result_.checks.push_back({subject, path.empty() ? "absent" : "unused",
+                              path.empty() ? "only building needs one" : std::string(trim(format("{} in {}; --toolkit examines it", {version, path})))});
   }
 
   void examine_toolchain() {

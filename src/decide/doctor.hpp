@@ -14,6 +14,9 @@ struct DoctorFacts {
   CudaToolchain cuda;
   Findings of_libraries;
   LoadedLibrary cudnn;
+  /// False when the question is about Python packages, which bring their own libraries. Nothing but
+  /// `machine` is known then.
+  bool about_building = true;
 };
 
 Diagnosis examine(const DoctorFacts& facts);

@@ -5,14 +5,7 @@
 namespace gpuprobe::detail {
 namespace {
 
-std::string list_of(const Container& container) {
-  ArchList list;
-  for (const Image& image : container.images) {
-    if (image.kind == Image::Kind::ptx || image.kind == Image::Kind::sass)
-      merge(list, entry_of(image));
-  }
-  return cmake_text(list);
-}
+
 
 bool serves(const std::string& list, const Build& build, const Target& target) {
   return may_run(cover(parse_cmake_list(list), provenance_of(build.cuda), target));
@@ -45,6 +38,14 @@ DeviceCode needed_code(const DeviceCode& code, const Build& build, const Target&
 
 }  // namespace
 
+std::string list_of(const Container& container) {
+  ArchList list;
+  for (const Image& image : container.images) {
+    if (image.kind == Image::Kind::sass || is_compiled_by_driver(image)) merge(list, entry_of(image));
+  }
+  return cmake_text(list);
+}
+
 FileCheck judge_file(const std::string& path, DeviceCode code, const Targets& targets) {
   FileCheck check{path, std::move(code), {}};
   const auto has_own_code = [&check](const Target& target) {
@@ -57,11 +58,10 @@ FileCheck judge_file(const std::string& path, DeviceCode code, const Targets& ta
   return check;
 }
 
-bool needs_full_search(const FileCheck& check, bool thorough) {
-  if (thorough && check.code.recognised && check.code.damage.empty() && !has_gpu_code(check.code))
-    return true;
-  return std::any_of(check.judgements.begin(), check.judgements.end(),
-                     [](const Judgement& judgement) { return !may_run(judgement.verdict); });
+Verdict file_verdict(const FileCheck& file) {
+  Verdict verdict = file.code.damage.empty() ? Verdict::no_gpu_code : Verdict::unknown;
+  for (const Judgement& judgement : file.judgements) verdict = worse_verdict(verdict, judgement.verdict);
+  return verdict;
 }
 
 void excuse_optional_code(FileCheck& check, const Targets& targets, const Build& build,

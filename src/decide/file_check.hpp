@@ -12,13 +12,15 @@ struct FileCheck {
   std::vector<Judgement> judgements;  ///< One for each target.
 };
 
+/// The value of CUDA_ARCHITECTURES that builds such a container.
+std::string list_of(const Container& container);
+
 /// Where the targets are of both vendors, a file with one vendor's code is not held against the
 /// other's.
 FileCheck judge_file(const std::string& path, DeviceCode code, const Targets& targets);
 
-/// Whether code outside the usual sections could improve a verdict. With `thorough`, that includes
-/// `no-gpu-code`.
-bool needs_full_search(const FileCheck& check, bool thorough);
+/// The worst over the targets. Without any, unknown or no_gpu_code.
+Verdict file_verdict(const FileCheck& file);
 
 /// Takes back a `partial` that is due only to code which `build` meant for other GPUs. A
 /// `library` may consist of such code altogether.

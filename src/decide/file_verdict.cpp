@@ -1,9 +1,11 @@
 #include "decide/file_verdict.hpp"
 
+#include <algorithm>
+
 #include "decide/device_link.hpp"
 #include "knowledge/amd.hpp"
 #include "knowledge/architectures.hpp"
-#include "knowledge/releases.hpp"
+
 
 namespace gpuprobe::detail {
 namespace {
@@ -16,16 +18,11 @@ Coverage cover_container(const Container& container, const Target& target, const
   const char* opaque = nullptr;
   for (const Image& image : container.images) {
     if (vendor_of(image) != target.arch.vendor()) continue;
-    const bool ptx = image.kind == Image::Kind::ptx;
     switch (image.kind) {
       case Image::Kind::sass:
       case Image::Kind::ptx:
-        keep_better(
-            best,
-            cover(entry_of(image),
-                  {toolkit, ptx ? cuda_for_ptx(image.version) : Version(), image.zstd}, target));
-        break;
-      case Image::Kind::amd: keep_better(best, cover(GfxList{image.gfx}, target)); break;
+      case Image::Kind::tile:
+      case Image::Kind::amd: keep_better(best, cover(image, toolkit, target)); break;
       case Image::Kind::lto:
         // The driver does not finish what a device link has left as LTO code.
         if (container.place != Place::link_input &&
@@ -38,7 +35,8 @@ Coverage cover_container(const Container& container, const Target& target, const
                      : "perhaps, with code in a form that cannot be read";
         break;
       case Image::Kind::opaque_amd:
-        opaque = "perhaps, in a compressed bundle whose targets cannot be read";
+        opaque = image.gfx.name == "split-hip" ? "perhaps, with code that a separate ROCm package holds"
+                                               : "perhaps, with HIP code whose targets cannot be read";
         break;
     }
   }
@@ -58,23 +56,23 @@ class Tally {
   Tally(const DeviceCode& code, const Target& target) : code_(code), target_(target) {}
 
   void count(Place place) {
-    const Vendor vendor = target_.arch.vendor();
-    const bool own_vendor = has_code_for(code_, vendor);
-    const std::vector<DeviceLink> links =
-        place == Place::link_input ? links_on(code_, target_) : std::vector<DeviceLink>();
     for (const Container& container : code_.containers) {
-      if (container.place != place || (own_vendor && vendor_of(container.images[0]) != vendor))
-        continue;
-      const Coverage coverage = links.empty() ? cover_container(container, target_, doubt_)
-                                              : cover_input(container, links);
-      const Verdict verdict = verdict_of(coverage);
-      (verdict == Verdict::runs      ? runs_
-       : verdict == Verdict::jit     ? jit_
-       : verdict == Verdict::unknown ? unknown_
-                                     : fails_) += container.count;
-      if (verdict == Verdict::fails) keep_better(failure_, coverage);
-      if (verdict == Verdict::unknown) keep_better(uncertainty_, coverage);
+      if (container.place == place) count(container);
     }
+  }
+
+  void count(const Container& container) {
+    if (vendor_of(container.images[0]) != target_.arch.vendor() && has_own_vendor_) return;
+    if (container.place == Place::link_input && links_.empty()) links_ = links_on(code_, target_);
+    const Coverage coverage = container.place == Place::link_input ? cover_input(container, links_)
+                                                                   : cover_container(container, target_, doubt_);
+    const Verdict verdict = verdict_of(coverage);
+    (verdict == Verdict::runs      ? runs_
+     : verdict == Verdict::jit     ? jit_
+     : verdict == Verdict::unknown ? unknown_
+                                   : fails_) += container.count;
+    if (verdict == Verdict::fails) keep_better(failure_, coverage);
+    if (verdict == Verdict::unknown) keep_better(uncertainty_, coverage);
   }
 
   [[nodiscard]] bool offers_nothing() const { return runs_ + jit_ + unknown_ == 0; }
@@ -116,6 +114,8 @@ class Tally {
 
   const DeviceCode& code_;
   const Target& target_;
+  bool has_own_vendor_ = has_code_for(code_, target_.arch.vendor());
+  std::vector<DeviceLink> links_;
   std::int64_t runs_ = 0;
   std::int64_t jit_ = 0;
   std::int64_t unknown_ = 0;
@@ -126,19 +126,75 @@ class Tally {
   bool dropped_ = false;
 };
 
-constexpr const char* link_advice =
-    "Link with nvcc and the objects' own -arch. In CMake, set CUDA_SEPARABLE_COMPILATION and the "
-    "same CUDA_ARCHITECTURES on each target.";
+bool is_judged_for(const Container& container, const Target& target) {
+  return container.place != Place::link_result && vendor_of(container.images[0]) == target.arch.vendor();
+}
 
-std::string advice_for_doubt(const Judgement& judgement, const DeviceCode& code,
-                             const Target& target) {
+Judgement judge_container(const DeviceCode& code, const Container& container, const Target& target) {
+  Tally tally(code, target);
+  tally.count(container);
+  return tally.judgement();
+}
+
+// The best verdict among the containers that `counts`, with the numbers of `whole`.
+template <class Predicate>
+Judgement judge_by_best(const DeviceCode& code, const Target& target, const Judgement& whole, Predicate counts) {
+  std::optional<Judgement> best;
   for (const Container& container : code.containers) {
-    if (container.place == Place::unlinked ||
-        (container.place == Place::link_input && code.device_links > 1))
-      return link_advice;
+    if (!is_judged_for(container, target) || !counts(container)) continue;
+    const Judgement own = judge_container(code, container, target);
+    if (!best || worse_verdict(own.verdict, best->verdict) != own.verdict) best = own;
   }
-  return judgement.served > 0 ? "Some of it has code for this GPU. Only a run there can tell."
-                              : rebuild_advice(target);
+  Judgement judgement = best.value_or(whole);
+  judgement.served = whole.served;
+  judgement.total = whole.total;
+  return judgement;
+}
+
+std::size_t major_versions_reached(const Container& container) {
+  std::set<int> majors;
+  for (const Image& image : container.images) {
+    if (image.kind == Image::Kind::sass) majors.insert(entry_of(image).capability.major);
+  }
+  return vendor_of(container.images[0]) == Vendor::amd ? container.images.size() : majors.size();
+}
+
+// A library that picks kernels for each GPU has one list for its common code, the trunk, beside
+// narrower ones for its specialised kernels.
+Judgement judge_by_trunk(const DeviceCode& code, const Target& target, const Judgement& whole) {
+  const std::size_t widest = trunk_width(code, target.arch.vendor());
+  return judge_by_best(code, target, whole, [widest](const Container& container) {
+    return is_registered(container) && major_versions_reached(container) == widest;
+  });
+}
+
+// Code that a program loads by itself may be meant for other GPUs, so its absence says nothing. But
+// where its PTX is all that fits, the driver has to compile that.
+void count_embedded_ptx(Judgement& judgement, const DeviceCode& code, const Target& target) {
+  std::int64_t blocked = 0;
+  Coverage obstacle;
+  for (const Container& container : code.containers) {
+    if (container.place != Place::embedded) continue;
+    const Judgement own = judge_container(code, container, target);
+    if (own.verdict == Verdict::jit) judgement.verdict = Verdict::jit;
+    if (own.verdict == Verdict::fails && (own.obstacle.outcome == Coverage::Outcome::ptx_too_new ||
+                                          own.obstacle.outcome == Coverage::Outcome::jit_disabled)) {
+      blocked += container.count;
+      obstacle = own.obstacle;
+    }
+  }
+  if (blocked > 0)
+    judgement = {blocked >= judgement.served ? Verdict::fails : Verdict::partial, judgement.served, judgement.total + blocked, obstacle};
+}
+
+Judgement judge_embedded_code(const DeviceCode& code, const Target& target) {
+  Tally tally(code, target);
+  tally.count(Place::embedded);
+  if (tally.offers_nothing()) tally.count(Place::bare);
+  const Judgement whole = tally.judgement();
+  if (whole.verdict != Verdict::partial || code.maker != Maker::nvidia) return whole;
+  // cuFFT has a container for each kernel and GPU.
+  return judge_by_best(code, target, whole, [](const Container& container) { return container.place == Place::embedded; });
 }
 
 bool reaches(const DeviceCode& code, const Target& target, bool partly) {
@@ -165,46 +221,55 @@ void add_generation(Strings& names, const DeviceCode& code, const char* generati
 
 }  // namespace
 
+std::size_t trunk_width(const DeviceCode& code, Vendor vendor) {
+  std::size_t widest = 0;
+  for (const Container& container : code.containers) {
+    if (is_registered(container) && container.place != Place::link_result && vendor_of(container.images[0]) == vendor)
+      widest = std::max(widest, major_versions_reached(container));
+  }
+  return widest;
+}
+
 Judgement judge_code(const DeviceCode& code, const Target& target) {
-  // What else a file embeds is only consulted when the registered code gives the GPU nothing. So a
-  // GPU's verdict does not depend on whether another one made us search.
   Tally tally(code, target);
   for (const Place place : {Place::loaded, Place::link_input, Place::unlinked}) tally.count(place);
-  for (const Place place : {Place::embedded, Place::bare}) {
-    if (tally.offers_nothing()) tally.count(place);
-  }
   Judgement judgement = tally.judgement();
+  if (judgement.total == 0) {
+    judgement = judge_embedded_code(code, target);
+  } else {
+    if (judgement.verdict == Verdict::partial && code.maker != Maker::user)
+      judgement = judge_by_trunk(code, target, judgement);
+    if (surely_runs(judgement.verdict)) count_embedded_ptx(judgement, code, target);
+  }
   if (!code.damage.empty()) judgement.verdict = Verdict::unknown;
   return judgement;
 }
 
-void explain(Findings& findings, const Judgement& judgement, const DeviceCode& code,
-             const Target& target, string_view subject) {
-  if (!code.damage.empty()) {
-    add(findings, Code::file_damaged, format("{} cannot be judged: {}", {subject, code.damage}),
-        "Build, copy or download it again.");
-    return;
+Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& code, const Target& target) {
+  if (judgement.verdict != Verdict::partial || !target.arch.is_nvidia()) return judgement;
+  for (const Container& container : code.containers) {
+    if (!is_judged_for(container, target) || !is_registered(container) ||
+        judge_container(code, container, target).verdict != Verdict::fails)
+      continue;
+    // The driver links all inputs or none, so one without code is never harmless there.
+    if (container.place != Place::loaded ||
+        !std::all_of(container.images.begin(), container.images.end(), [](const Image& image) { return image.suffix != 0; }))
+      return judgement;
   }
-  const std::string built = join(image_names(code), " ");
-  if (judgement.dropped) {
-    add(findings, Code::no_kernel_image,
-        format("{} ({}) has relocatable GPU code, but no device link has kept any of it for {}",
-               {subject, built, target_label(target)}),
-        link_advice);
-  } else if (judgement.doubt) {
-    add(findings, Code::coverage_unconfirmed,
-        format("{} ({}) serves {} {}", {subject, built, target_label(target), judgement.doubt}),
-        advice_for_doubt(judgement, code, target));
-  } else if (judgement.verdict == Verdict::partial) {
-    add(findings, Code::partial_coverage,
-        format("only {} of the {} units of GPU code in {} ({}) run on {}",
-               {judgement.served, judgement.total, subject, built, target_label(target)}),
-        format("That is usual in a library that picks kernels for each GPU, as NVIDIA's do. In "
-               "your own code it means a stale object or library. {}",
-               {rebuild_advice(target)}));
-  } else if (judgement.verdict == Verdict::fails || judgement.verdict == Verdict::unknown) {
-    add(findings, explain(judgement.obstacle, target, subject, built, rebuild_advice(target)));
+  Judgement by_trunk = judge_by_trunk(code, target, judgement);
+  if (!surely_runs(by_trunk.verdict)) return judgement;
+  count_embedded_ptx(by_trunk, code, target);
+  return by_trunk;
+}
+
+Version oldest_driver_for(const DeviceCode& code) {
+  const bool has_registered = has_registered_code(code.containers, Vendor::nvidia);
+  Version cuda;
+  for (const Container& container : code.containers) {
+    if (has_registered && !is_registered(container)) continue;
+    if (const Version toolkit = container_toolkit(container)) cuda = std::max(cuda, Version{toolkit.major, 0});
   }
+  return cuda;
 }
 
 Strings served_generations(const DeviceCode& code, bool partly) {

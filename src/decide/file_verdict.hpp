@@ -18,9 +18,15 @@ struct Judgement {
 
 Judgement judge_code(const DeviceCode& code, const Target& target);
 
-/// Adds why the code of `subject` does not surely run: an error when it fails, else a warning.
-void explain(Findings& findings, const Judgement& judgement, const DeviceCode& code,
-             const Target& target, string_view subject);
+/// Takes back a `partial` where all code that lacks the GPU has the suffix `a` or `f`, and so is
+/// evidently meant for other GPUs. A build knows what it meant, and has no need of this.
+Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& code, const Target& target);
+
+/// How many major versions, or AMD architectures, the widest list of registered machine code reaches.
+std::size_t trunk_width(const DeviceCode& code, Vendor vendor);
+
+/// The first CUDA version whose driver runs the machine code. Unknown when the file does not say.
+Version oldest_driver_for(const DeviceCode& code);
 
 /// The generations on which all of the code runs: "Ampere", or "Ampere (8.6)" for a part of one.
 /// With `partly`, those on which only some of it does.

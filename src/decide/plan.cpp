@@ -5,6 +5,7 @@
 #include "decide/coverage.hpp"
 #include "knowledge/architectures.hpp"
 #include "knowledge/releases.hpp"
+#include "decide/coverage_findings.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -242,12 +243,12 @@ void check_list(Findings& findings, const ArchList& list, const Targets& targets
   Strings without_code;
   for (const Target& target : distinct_targets(targets)) {
     if (driver_is_too_old(target.driver.cuda, compiler.toolkit))
-      add(found, explain_old_driver(compiler_label(compiler), compiler.toolkit, target));
+      add(found, explain_old_driver(compiler_label(compiler), compiler.toolkit, {target}));
     const Coverage coverage = cover(list, provenance_of(compiler.toolkit), target);
     if (coverage.outcome == Coverage::Outcome::no_image) {
       append_once(without_code, target_label(target));
     } else if (coverage.outcome != Coverage::Outcome::driver_too_old) {
-      add(found, explain(coverage, target, subject, cmake_text(list), advice));
+      add(found, explain(coverage, {target}, subject, cmake_text(list), advice));
     }
   }
   if (!without_code.empty()) {

@@ -2,6 +2,7 @@
 
 #include "decide/libraries.hpp"
 #include "decide/requirements.hpp"
+#include "decide/file_findings.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -52,12 +53,13 @@ class BuildJudge {
     for_nvidia_ |= has_code_for(check.code, Vendor::nvidia);
     for_amd_ |= has_code_for(check.code, Vendor::amd);
     if (result_.built.empty()) result_.built = join(image_names(check.code), " ");
+    FileCheck explained{library ? check.path : "this program", check.code, std::vector<Judgement>(targets_.size())};
     for (std::size_t i = 0; i < targets_.size(); ++i) {
       if (!has_code_for(check.code, targets_[i].arch.vendor())) continue;
       record(i, check.judgements[i].verdict);
-      explain(problems_, check.judgements[i], check.code, targets_[i],
-              library ? check.path : "this program");
+      explained.judgements[i] = check.judgements[i];
     }
+    add_all(problems_, explain_files({explained}, targets_));
   }
 
   void judge_lists() {
@@ -74,9 +76,9 @@ class BuildJudge {
       const Coverage coverage =
           nvidia ? cover(list, provenance_of(build_.cuda), target) : cover(hip_list, target);
       record(i, verdict_of(coverage));
-      add(problems_, explain(coverage, target, "this program",
+      add(problems_, explain(coverage, {target}, "this program",
                              nvidia ? build_.architectures : build_.hip_architectures,
-                             rebuild_advice(target)));
+                             rebuild_advice({target})));
     }
   }
 
@@ -94,7 +96,7 @@ class BuildJudge {
       // Whatever the kernels need, the CUDA runtime that is linked in needs its own major version.
       if (may_run(entry.verdict) && driver_is_too_old(target.driver.cuda, build_.cuda)) {
         entry.verdict = Verdict::fails;
-        add(problems_, explain({Coverage::Outcome::driver_too_old, {build_.cuda.major, 0}}, target,
+        add(problems_, explain({Coverage::Outcome::driver_too_old, {build_.cuda.major, 0}}, {target},
                                "this program", result_.built, ""));
       }
       const std::string lack = shortfall(build_.requirements, target);
@@ -107,7 +109,7 @@ class BuildJudge {
         add(problems_, Code::jit,
             format("this program ({}) is compiled for {} at its first launch",
                    {result_.built, target_label(target)}),
-            rebuild_advice(target));
+            rebuild_advice({target}));
       }
     }
     return fitting;

@@ -64,6 +64,13 @@ void JsonWriter::texts(string_view key, const Strings& values) {
   item(key, format("[{}]", {join(sources, ", ")}));
 }
 
+std::string JsonWriter::take_written() {
+  // The last character says whether a comma comes next.
+  std::string written = out_.substr(0, out_.size() - 1);
+  out_.erase(0, written.size());
+  return written;
+}
+
 std::string JsonWriter::finish() {
   while (!closers_.empty()) end();
   return std::move(out_ += '\n');

@@ -17,6 +17,8 @@ class JsonWriter {
   void flag(string_view key, bool value);
   void texts(string_view key, const Strings& values);
 
+  /// Hands out most of what has been written, so that a large document need not be kept.
+  std::string take_written();
   /// Closes whatever is open, and returns the document with a final newline.
   std::string finish();
 

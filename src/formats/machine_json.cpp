@@ -45,6 +45,18 @@ void write_findings(JsonWriter& json, const Findings& findings) {
   json.end();
 }
 
+void write_checks(JsonWriter& json, const std::vector<Check>& checks) {
+  json.begin_array("checks");
+  for (const Check& check : checks) {
+    json.begin_object();
+    json.text("subject", check.subject);
+    json.text("status", check.status);
+    json.text("summary", check.summary);
+    json.end();
+  }
+  json.end();
+}
+
 void write_machine(JsonWriter& json, const Machine& machine) {
   json.number("schema", profile_schema);
   json.text("hostname", machine.hostname);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <gpuprobe/results.hpp>
+
 #include "formats/json_writer.hpp"
 #include "model/finding.hpp"
 
@@ -10,6 +12,7 @@ void write_device(JsonWriter& json, const Device& device);
 void write_findings(JsonWriter& json, const Findings& findings);
 void write_driver(JsonWriter& json, const Driver& driver);
 void write_library(JsonWriter& json, string_view key, const Library& library);
+void write_checks(JsonWriter& json, const std::vector<Check>& checks);
 /// A profile, but for its findings.
 void write_machine(JsonWriter& json, const Machine& machine);
 

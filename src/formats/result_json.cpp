@@ -99,11 +99,7 @@ std::string to_json(const Features& result) {
 
 std::string to_json(const Diagnosis& result) {
   detail::JsonWriter json = begin_result(result);
-  write_objects(json, "checks", result.checks, [&json](const Check& check) {
-    json.text("subject", check.subject);
-    json.text("status", check.status);
-    json.text("summary", check.summary);
-  });
+  write_checks(json, result.checks);
   write_machine(json, result.machine);
   return end_result(json, result);
 }

@@ -27,6 +27,8 @@ inline constexpr CudaRelease cuda_releases[] = {
 
 /// Drivers read zstd-compressed device code from here on. Known second-hand only.
 inline constexpr Version first_cuda_with_zstd{12, 4};
+/// nvcc has --concat from here on. Whether older drivers read its output is not documented.
+inline constexpr Version first_cuda_with_concat{13, 4};
 /// From here on, PyTorch runs sm_80 and sm_86 code on Orin. NVIDIA has not confirmed it.
 inline constexpr Version first_cuda_sharing_orin{13, 2};
 

@@ -1,5 +1,7 @@
 #include "libraries/loader.hpp"
 
+#include <algorithm>
+
 #include "binary/elf.hpp"
 #include "binary/pe.hpp"
 #include "model/finding.hpp"
@@ -9,16 +11,57 @@
 namespace gpuprobe::detail {
 namespace {
 
-// A file that cannot be read links to nothing. Whoever reads its GPU code reports why.
-Linkage read_linkage(const std::string& path, bool* windows = nullptr) {
+using Folders = std::vector<FoundLibrary>;
+
+constexpr const char* through_the_system = "the system's folders";
+
+// $LIB: Debian's differs from the others'.
+const std::string& library_folder() {
+  static const std::string multiarch = format("lib/{}-linux-gnu", {host_processor});
+  static const std::string folder = is_directory("/usr/" + multiarch) ? multiarch : "lib64";
+  return folder;
+}
+
+std::string expand_tokens(std::string text, const std::string& origin) {
+  const std::pair<const char*, string_view> tokens[] = {{"ORIGIN", origin}, {"LIB", library_folder()}, {"PLATFORM", host_processor}};
+  for (const auto& [name, value] : tokens) {
+    for (const std::string& token : {format("${{}}", {name}), format("${}", {name})}) {
+      for (std::size_t at = 0; (at = text.find(token, at)) != std::string::npos; at += value.size())
+        text.replace(at, token.size(), value);
+    }
+  }
+  return contains(text, "/..") ? real_path(text) : text;
+}
+
+// An empty part of the list means the current folder.
+void add_search_path(Folders& folders, string_view list, const char* separators, const std::string& origin, const std::string& through) {
+  for (std::size_t at = 0; !list.empty() && at <= list.size();) {
+    const string_view part = until(list.substr(at), separators);
+    folders.push_back({part.empty() ? "." : expand_tokens(std::string(part), origin), through});
+    at += part.size() + 1;
+  }
+}
+
+Folders folders_before_the_cache(const LoadingFile& user) {
+  Folders folders = user.linkage.runpath ? Folders() : user.rpath;
+  if (user.linkage.for_windows) {
+    folders.push_back({join_path(variable("SystemRoot"), "System32"), through_the_system});
+    for (const std::string& folder : split_paths(variable("PATH"))) folders.push_back({folder, "PATH"});
+    return folders;
+  }
+  add_search_path(folders, variable("LD_LIBRARY_PATH"), ":;", user.program_origin, "LD_LIBRARY_PATH");
+  folders.insert(folders.end(), user.runpath.begin(), user.runpath.end());
+  return folders;
+}
+
+}  // namespace
+
+Linkage read_linkage(const std::string& path) {
   try {
     const RandomAccessFile file(path);
     ByteSource source(file);
     const Bytes bytes(source);
-    if (is_elf(bytes)) return elf_linkage(bytes);
-    if (!is_pe(bytes)) return {};
-    if (windows) *windows = true;
-    return pe_linkage(bytes);
+    return is_elf(bytes) ? elf_linkage(bytes) : is_pe(bytes) ? pe_linkage(bytes) : Linkage();
   } catch (const Error&) {
     return {};
   } catch (const Damage&) {
@@ -26,95 +69,85 @@ Linkage read_linkage(const std::string& path, bool* windows = nullptr) {
   }
 }
 
-void add_search_path(Strings& folders, string_view list, const std::string& origin) {
-  for (std::string folder : split(list, ":")) {
-    for (const string_view token : {"$ORIGIN", "${ORIGIN}"}) {
-      if (starts_with(folder, token)) folder.replace(0, token.size(), origin);
-    }
-    folders.push_back(contains(folder, "/..") ? real_path(folder) : folder);
+LoadingFile::LoadingFile(const std::string& path, const LoadingFile* parent) {
+  linkage.for_windows = on_windows;
+  if (path.empty()) return;
+  linkage = read_linkage(path);
+  // The loader follows links to a program, but not to a library.
+  origin = parent_path(linkage.interpreter.empty() && is_absolute(path) ? path : real_path(path));
+  program_origin = parent ? parent->program_origin : origin;
+  const string_view name = file_name(path);
+  if (linkage.for_windows && !parent) rpath.push_back({origin, format("the folder of {}", {name})});
+  if (linkage.runpath) {
+    add_search_path(runpath, *linkage.runpath, ":", origin, format("the RUNPATH of {}", {name}));
+  } else {
+    add_search_path(rpath, linkage.rpath, ":", origin, format("the RPATH of {}", {name}));
+  }
+  for (std::size_t i = 0; parent && i < parent->rpath.size(); ++i) {
+    const FoundLibrary& folder = parent->rpath[i];
+    if (std::none_of(rpath.begin(), rpath.end(), [&folder](const FoundLibrary& own) { return own.path == folder.path; }))
+      rpath.push_back(folder);
   }
 }
-
-}  // namespace
-
-// A file that loads others, with the folders that it and those before it bring to the search.
-struct LibraryLocator::Loader {
-  bool windows = on_windows;
-  Linkage linkage;
-  Strings rpath;
-  Strings runpath;
-
-  Loader(const std::string& path, const Loader* parent) {
-    if (path.empty()) return;
-    windows = false;
-    linkage = read_linkage(path, &windows);
-    const std::string origin = parent_path(parent ? path : real_path(path));
-    if (windows && !parent) rpath.push_back(origin);
-    if (linkage.runpath.empty()) add_search_path(rpath, linkage.rpath, origin);
-    add_search_path(runpath, linkage.runpath, origin);
-    for (std::size_t i = 0; parent && i < parent->rpath.size(); ++i)
-      append_once(rpath, parent->rpath[i]);
-  }
-};
 
 LibraryLocator::LibraryLocator() {
   if (!read_file(system_path("/etc/ld.so.cache"), std::size_t{16} << 20U, cache_)) cache_.clear();
+  cache_.erase(0, cache_.find("glibc-ld.so.cache1.1"));  // Up to glibc 2.31, an older format comes first.
+  for (int level = x86_64_level(); level >= 2; --level) hwcaps_.push_back(format("glibc-hwcaps/x86-64-v{}", {level}));
 }
 
 Strings LibraryLocator::cached_paths(string_view name) const {
-  // The cache's strings are whole paths, each ended by a NUL, in the order of preference.
-  Strings paths;
-  const std::string ending = format("/{}", {name}) + '\0';
-  for (std::size_t at = 0; (at = cache_.find(ending, at)) != std::string::npos;
-       at += ending.size()) {
-    const std::size_t start = cache_.rfind('\0', at) + 1;
-    paths.push_back(cache_.c_str() + cache_.find('/', start));
+  constexpr std::uint64_t count_field = 20;
+  constexpr std::uint64_t first_entry = 48;
+  constexpr std::uint64_t entry_size = 24;
+  Strings all;
+  try {
+    ByteSource source(cache_);
+    const Bytes cache(source);
+    for (std::uint64_t i = 0, count = cache_.empty() ? 0 : cache.number(count_field, 4); i < count; ++i) {
+      const Bytes entry = cache.slice(first_entry + i * entry_size, entry_size);
+      if (cache.view_to_nul(entry.number(4, 4)) == name) all.emplace_back(cache.view_to_nul(entry.number(8, 4)));
+    }
+  } catch (const Damage&) {
+    return {};  // The loader does without a damaged cache too.
   }
+  Strings paths;
+  for (const std::string& subfolder : hwcaps_)
+    std::copy_if(all.begin(), all.end(), std::back_inserter(paths), [&subfolder](const std::string& path) { return contains(path, subfolder); });
+  std::copy_if(all.begin(), all.end(), std::back_inserter(paths), [](const std::string& path) { return !contains(path, "/glibc-hwcaps/"); });
   return paths;
 }
 
-std::string LibraryLocator::find(const std::string& name, const Loader& loader) const {
-  if (contains(name, "/")) return is_file(name) ? name : std::string();
-  Strings candidates;
-  const auto look_in = [&](const Strings& folders) {
-    for (const std::string& folder : folders) candidates.push_back(join_path(folder, name));
+std::vector<FoundLibrary> LibraryLocator::copies(const std::string& name, const LoadingFile& user) const {
+  std::vector<FoundLibrary> found;
+  Strings real_paths;
+  const auto consider = [&](const std::string& path, const std::string& through) {
+    if (!is_file(path) || includes(real_paths, real_path(path))) return;
+    if (user.linkage.machine && read_linkage(path).machine != user.linkage.machine) return;
+    real_paths.push_back(real_path(path));
+    found.push_back({path, through});
   };
-  if (loader.runpath.empty()) look_in(loader.rpath);
-  if (loader.windows) look_in({join_path(variable("SystemRoot"), "System32")});
-  look_in(split_paths(variable(loader.windows ? "PATH" : "LD_LIBRARY_PATH")));
-  look_in(loader.runpath);
-  for (const std::string& path : cached_paths(name)) candidates.push_back(path);
-  const std::string multiarch = format("/usr/lib/{}-linux-gnu", {host_processor});
-  look_in({multiarch, "/lib64", "/usr/lib64", "/lib", "/usr/lib"});
-  for (const std::string& path : candidates) {
-    if (is_file(path) &&
-        (!loader.linkage.machine || read_linkage(path).machine == loader.linkage.machine))
-      return path;
+  const auto look_in = [&](const FoundLibrary& folder) {
+    for (const std::string& subfolder : hwcaps_) consider(join_path(join_path(folder.path, subfolder), name), folder.through);
+    consider(join_path(folder.path, name), folder.through);
+  };
+  if (const std::string path = expand_tokens(name, user.origin); contains(path, "/")) {
+    consider(path, "its path");
+    return found;
   }
-  return {};
+  for (const FoundLibrary& folder : folders_before_the_cache(user)) look_in(folder);
+  if (user.linkage.for_windows) return found;
+  const Strings system{"/" + library_folder(), "/usr/" + library_folder(), "/lib", "/usr/lib"};
+  for (const std::string& path : cached_paths(name)) {
+    if (!user.linkage.skips_system_folders || !includes(system, parent_path(path))) consider(path, "/etc/ld.so.cache");
+  }
+  for (std::size_t i = 0; i < system.size() && !user.linkage.skips_system_folders; ++i) look_in({system[i], through_the_system});
+  return found;
 }
 
 std::string LibraryLocator::find(const std::string& name, const std::string& user) const {
-  return find(name, Loader(user, nullptr));
-}
-
-Strings LibraryLocator::dependencies(const std::string& path, Strings& missing) const {
-  constexpr std::size_t most_names = 4096;
-  Strings found;
-  Strings names;  // The loader takes each name once, breadth first.
-  std::vector<Loader> loaders{Loader(path, nullptr)};
-  for (std::size_t i = 0; i < loaders.size(); ++i) {
-    const Loader loader = loaders[i];
-    for (const std::string& name : loader.linkage.needed) {
-      if (includes(names, name) || names.size() == most_names || starts_with(name, "api-ms-win-"))
-        continue;
-      names.push_back(name);
-      const std::string library = find(name, loader);
-      (library.empty() ? missing : found).push_back(library.empty() ? name : library);
-      if (!library.empty()) loaders.emplace_back(library, &loader);
-    }
-  }
-  return found;
+  const std::vector<FoundLibrary> found = copies(name, LoadingFile(user, nullptr));
+  return found.empty() ? std::string() : found.front().path;
 }
 
 }  // namespace gpuprobe::detail

@@ -1,28 +1,40 @@
-// Finds libraries where the system's loader would, without loading them.
+// Finds libraries where glibc's loader or Windows' would, without loading them.
 #pragma once
 
 #include "binary/section.hpp"
+#include "model/loading.hpp"
 
 namespace gpuprobe::detail {
+
+/// A file that cannot be read links to nothing. Whoever reads its GPU code reports why.
+Linkage read_linkage(const std::string& path);
+
+/// A file that loads others, with the folders that it and those before it bring to the search.
+struct LoadingFile {
+  /// With an empty `path`, only the environment and the system's folders count. `parent` has loaded it.
+  LoadingFile(const std::string& path, const LoadingFile* parent);
+
+  Linkage linkage;
+  std::string origin;          ///< Its $ORIGIN.
+  std::string program_origin;  ///< That of the first file.
+  std::vector<FoundLibrary> rpath;
+  std::vector<FoundLibrary> runpath;
+};
 
 class LibraryLocator {
  public:
   LibraryLocator();
 
   /// The file that the executable or library `user` would get for `name`; empty when there is none.
-  /// With an empty `user`, only the environment and the system's folders count.
   [[nodiscard]] std::string find(const std::string& name, const std::string& user) const;
-
-  /// Every library that `path` loads at its start, directly or not. Adds the names that cannot be
-  /// found to `missing`.
-  [[nodiscard]] Strings dependencies(const std::string& path, Strings& missing) const;
+  /// Each copy of `name` that fits `user`, in the loader's order.
+  [[nodiscard]] std::vector<FoundLibrary> copies(const std::string& name, const LoadingFile& user) const;
 
  private:
-  struct Loader;
-  [[nodiscard]] std::string find(const std::string& name, const Loader& loader) const;
   [[nodiscard]] Strings cached_paths(string_view name) const;
 
-  std::string cache_;  ///< glibc's /etc/ld.so.cache.
+  std::string cache_;  ///< glibc's /etc/ld.so.cache, from its header on.
+  Strings hwcaps_;     ///< The subfolders for this processor, best first.
 };
 
 }  // namespace gpuprobe::detail

@@ -2,8 +2,13 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
 namespace gpuprobe::detail {
+
+bool operator<(const Origin& a, const Origin& b) {
+  return std::tie(a.file, a.offset) < std::tie(b.file, b.offset);
+}
 
 Vendor vendor_of(const Image& image) {
   const bool amd = image.kind == Image::Kind::amd || image.kind == Image::Kind::opaque_amd;
@@ -18,8 +23,29 @@ bool has_code_for(const DeviceCode& code, Vendor vendor) {
 
 bool has_gpu_code(const DeviceCode& code) { return !code.containers.empty(); }
 
+bool is_registered(const Container& container) {
+  return container.place != Container::Place::embedded && container.place != Container::Place::bare;
+}
+
+bool has_registered_code(const std::vector<Container>& containers, Vendor vendor) {
+  return std::any_of(containers.begin(), containers.end(), [vendor](const Container& container) {
+    return container.count > 0 && !container.images.empty() && is_registered(container) && vendor_of(container.images[0]) == vendor;
+  });
+}
+
+bool is_compiled_by_driver(const Image& image) {
+  return image.kind == Image::Kind::ptx || image.kind == Image::Kind::tile;
+}
+
+Container opaque_container(Image::Kind kind, Container::Place place) {
+  Container container;
+  container.place = place;
+  container.images.emplace_back().kind = kind;
+  return container;
+}
+
 Arch entry_of(const Image& image) {
-  const bool ptx = image.kind == Image::Kind::ptx;
+  const bool ptx = is_compiled_by_driver(image);
   return {image.capability.value(), image.suffix, !ptx, ptx};
 }
 
@@ -28,9 +54,10 @@ std::string image_name(const Image& image) {
   switch (image.kind) {
     case Image::Kind::sass: return "sm_" + arch;
     case Image::Kind::ptx: return "compute_" + arch;
+    case Image::Kind::tile: return "tile_" + arch;
     case Image::Kind::lto: return "lto_" + arch;
-    case Image::Kind::amd: return image.gfx.name;
-    case Image::Kind::opaque_amd: return "compressed-hip";
+    case Image::Kind::amd:
+    case Image::Kind::opaque_amd: return image.gfx.name;
     case Image::Kind::opaque_nvidia: break;
   }
   return image.capability ? "unknown_" + arch : "unknown";

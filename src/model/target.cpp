@@ -5,15 +5,12 @@
 #include "model/device.hpp"
 
 namespace gpuprobe::detail {
-namespace {
 
 bool treated_alike(const Target& a, const Target& b) {
   return a.arch == b.arch && a.driver.cuda == b.driver.cuda && a.form == b.form &&
          a.suffix == b.suffix && a.suffixing == b.suffixing && a.optional == b.optional &&
          a.machine.empty() == b.machine.empty();
 }
-
-}  // namespace
 
 std::string target_label(const Target& target) {
   const std::string kind = target.arch.text();
@@ -23,6 +20,12 @@ std::string target_label(const Target& target) {
   if (target.machine.empty() || target.machine == this_machine) return label;
   return format(target.others ? "{} on {} and {} more" : "{} on {}",
                 {label, target.machine, target.others});
+}
+
+std::string target_labels(const Targets& targets) {
+  Strings labels;
+  for (const Target& target : targets) append_once(labels, target_label(target));
+  return list_text(labels, 5);
 }
 
 Target make_target(const Device& device, const Driver& driver, string_view machine) {
@@ -78,6 +81,14 @@ Targets machine_targets(const Machine& machine, Vendor vendor, string_view name)
     }
   }
   return targets;
+}
+
+Targets nvidia_targets(const Targets& targets) {
+  Targets found;
+  for (const Target& target : targets) {
+    if (target.arch.is_nvidia()) found.push_back(target);
+  }
+  return found;
 }
 
 int count_gpus(const Targets& targets) {

@@ -38,6 +38,12 @@ using Targets = std::vector<Target>;
 
 inline constexpr const char* this_machine = "this machine";
 
+/// A machine that a profile describes.
+struct FleetMachine {
+  std::string name;
+  std::string problem;  ///< Why it has no GPU to use, or what is wrong with one. Empty when all is well.
+};
+
 /// Everything that a list of targets asked for.
 struct TargetSet {
   Targets nvidia;
@@ -49,6 +55,7 @@ struct TargetSet {
   /// The fewest GPUs in a profile that has any: NVIDIA's or else AMD's, and both together.
   int devices_of_one_vendor = 0;
   int devices_of_both_vendors = 0;
+  std::vector<FleetMachine> machines;  ///< One for each profile.
   Strings cpu_features;  ///< Those that every profile has.
   Strings paths;         ///< The files and folders that were read.
 };
@@ -58,15 +65,20 @@ bool only_amd(const TargetSet& set);
 
 /// "NVIDIA H100 (9.0)", "NVIDIA H100 (9.0) on node1 and 3 more" or "compute capability 9.0".
 std::string target_label(const Target& target);
+/// Those of several, each once.
+std::string target_labels(const Targets& targets);
 /// The architecture of `device` must be known.
 Target make_target(const Device& device, const Driver& driver, string_view machine);
 
+/// Whether every rule treats them alike.
+bool treated_alike(const Target& a, const Target& b);
 /// One target for each set that every rule treats alike, so that a fleet gets few messages.
 Targets distinct_targets(const Targets& targets);
 
 /// The GPUs of one vendor that a program on `machine` would get: the usable ones; failing that
 /// those not hidden; failing that all. Identical neighbours become one target with their count.
 Targets machine_targets(const Machine& machine, Vendor vendor, string_view name = this_machine);
+Targets nvidia_targets(const Targets& targets);
 int count_gpus(const Targets& targets);
 void append_all(Targets& targets, const Targets& more);
 

@@ -3,7 +3,7 @@
 #include "libraries/loaded.hpp"
 #include "os/process.hpp"
 #include "runtime/boundary.hpp"
-#include "runtime/file_check.hpp"
+#include "binary/reader.hpp"
 #include "survey/gpus.hpp"
 
 namespace gpuprobe {
@@ -14,7 +14,7 @@ std::vector<FileCheck> check_program_files(const Strings& paths, const Targets& 
   std::vector<FileCheck> files;
   for (const std::string& path : paths) {
     try {
-      files.push_back(check_file(path, gpus, false));
+      files.push_back(judge_file(path, read_device_code(path, Search::headers), gpus));
     } catch (const Error&) {
       files.emplace_back();  // A program may be executable and yet not readable.
     }

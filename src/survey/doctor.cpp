@@ -25,4 +25,13 @@ Diagnosis run_doctor(const Machine& machine, const Isolation& isolation) {
   return examine(facts);
 }
 
+Diagnosis run_doctor_on_driver(const Machine& machine) {
+  DoctorFacts facts;
+  facts.machine = machine;
+  facts.about_building = false;
+  describe_software_from_files(facts.machine);
+  facts.machine.findings = machine.findings;
+  return examine(facts);
+}
+
 }  // namespace gpuprobe::detail

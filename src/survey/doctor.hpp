@@ -8,5 +8,7 @@ namespace gpuprobe::detail {
 
 /// doctor(), for devices that the caller has surveyed. The compiler is tried afresh.
 Diagnosis run_doctor(const Machine& machine, const Isolation& isolation);
+/// The same for the GPUs and the driver alone.
+Diagnosis run_doctor_on_driver(const Machine& machine);
 
 }  // namespace gpuprobe::detail

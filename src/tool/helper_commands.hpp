@@ -2,14 +2,21 @@
 // command returns its exit status, and may throw Error.
 #pragma once
 
-#include "model/build.hpp"
+#include "model/finding.hpp"
+#include "tool/build_files.hpp"
 
 namespace gpuprobe::detail {
 
-/// CHECK_BINARY: 1 when `file` does not serve every target.
-int check_linked_file(const std::string& file, const std::string& folder, bool allow_partial);
-/// GPUPROBE_RUN_KERNEL: compiles `source` and runs its kernel on each GPU. 3 when there is none to
-/// run it on.
+void print_build_findings(const Findings& findings);
+/// A list that the user wrote on a machine without a GPU has no targets but its own entries.
+Targets targets_to_serve(const BuildFile& file);
+
+struct BinaryCheck {
+  bool allow_partial = false;
+  std::string exceptions_file;  ///< With CHECK_KERNELS: the patterns of EXCEPT, one on each line.
+};
+
+int check_linked_file(const std::string& file, const std::string& folder, const BinaryCheck& options);
 int run_kernel(const std::string& source, const std::string& folder, bool cross);
 
 /// gpuprobe_add_test(): becomes `command`, or returns 77 when fewer than `gpus` GPUs fit the build.

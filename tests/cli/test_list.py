@@ -160,7 +160,7 @@ def test_closed_pipe_ends_a_loop_quietly(world, ignores_sigpipe):
     with world.gpus(90).start(*command, restore_signals=not ignores_sigpipe) as process:
         assert process.stdout.readline() == b"name\n"
         process.stdout.close()
-        assert process.wait(20) in (0, -13)
+        assert process.wait(20) == (3 if ignores_sigpipe else -13)
         assert process.stderr.read() == b""
 
 

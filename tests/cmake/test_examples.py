@@ -123,8 +123,8 @@ def test_the_manuals_cmake(world, project):
         text = snippet.replace("path/to/gpuprobe", f"{tools.SOURCE}")
         project.write(
             text if "project(" in text else start + text,
-            hopper_cu=KERNEL,
-            ampere_cu=KERNEL,
+            hopper_cu=KERNEL.replace("twice", "hopper"),
+            ampere_cu=KERNEL.replace("twice", "ampere"),
             fp8_cu=KERNEL,
         ).make()
 

@@ -4,11 +4,13 @@
 
 #include "binary/archive.hpp"
 #include "binary/elf.hpp"
+#include "binary/elf_symbols.hpp"
 #include "binary/fatbin.hpp"
 #include "binary/hip_bundle.hpp"
 #include "binary/pe.hpp"
 #include "binary/reader.hpp"
 #include "decide/file_verdict.hpp"
+#include "decide/file_findings.hpp"
 
 #ifndef FUZZ_FORMAT
 #define FUZZ_FORMAT "fatbin"
@@ -29,14 +31,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   Targets targets{Target(sm(80)), Target(Gfx{"gfx90a"})};
   targets[0].driver.cuda = {12, 2};
 
+  explain_files({judge_file("file", code, targets)}, targets);
   for (const Target& target : targets) {
     const Judgement judgement = judge_code(code, target);
-    Findings findings;
-    explain(findings, judgement, code, target, "file");
     if (!code.damage.empty() && judgement.verdict != gpuprobe::Verdict::unknown) std::abort();
   }
   try {
     if (kind == "elf") elf_linkage(file);
+    if (kind == "elf") elf_symbols(file);
     if (kind == "pe") pe_linkage(file);
   } catch (const Damage&) {
     return 0;

@@ -16,10 +16,10 @@ Container container(const char* list, Container::Place place = Container::Place:
   for (const Arch& arch : parse_cmake_list(list)) {
     if (arch.real)
       result.images.push_back(
-          {Image::Kind::sass, arch.capability, arch.suffix, {1, 7}, {}, false, {}});
+          {Image::Kind::sass, arch.capability, arch.suffix, {1, 7}, {}, {}, {}});
     if (arch.ptx)
       result.images.push_back(
-          {Image::Kind::ptx, arch.capability, arch.suffix, {8, 4}, {}, false, {}});
+          {Image::Kind::ptx, arch.capability, arch.suffix, {8, 4}, {}, {}, {}});
   }
   return result;
 }

@@ -66,7 +66,7 @@ struct GPUPROBE_API Features : Result {
 
 struct Check {
   std::string subject;  ///< "gpu", "driver", "toolkit", "host-compiler" or "cudnn".
-  std::string status;   ///< "ok", "warning", "error", "absent" or "unknown".
+  std::string status;   ///< "ok", "warning", "error", "absent", "unused" or "unknown".
   std::string summary;
 };
 

@@ -6,29 +6,13 @@
 #include "devices/launch.hpp"
 #include "os/command.hpp"
 #include "os/file.hpp"
-#include "runtime/file_check.hpp"
+#include "decide/coverage.hpp"
 #include "survey/gpus.hpp"
 #include "tool/build_files.hpp"
 #include "tool/helper_commands.hpp"
 
 namespace gpuprobe::detail {
 namespace {
-
-void print_build_findings(const Findings& findings) {
-  for (const Finding& finding : findings)
-    std::fprintf(stderr, "%s\n", finding_text(finding).c_str());
-}
-
-// A list that the user wrote on a machine without a GPU has no targets but its own entries.
-Targets targets_to_serve(const BuildFile& file) {
-  Targets targets = file.targets;
-  if (std::any_of(targets.begin(), targets.end(),
-                  [](const Target& target) { return target.arch.is_nvidia(); }))
-    return targets;
-  for (const Arch& arch : parse_cmake_list(Build::parse(file.build).architectures))
-    targets.emplace_back(arch.capability);
-  return targets;
-}
 
 std::string compile_to_fatbin(const Strings& compiler, const std::string& source) {
   const ScratchFolder folder;
@@ -63,27 +47,6 @@ int report_kernel_not_run(string_view reason) {
 }
 
 }  // namespace
-
-int check_linked_file(const std::string& file, const std::string& folder, bool allow_partial) {
-  const BuildFile build = read_build_file(folder);
-  const Targets targets = targets_to_serve(build);
-  FileCheck check = check_file(file, targets, true);
-  excuse_optional_code(check, targets, Build::parse(build.build), false);
-  bool served = true;
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    const Verdict verdict = check.judgements[i].verdict;
-    const bool accepted = acceptance(verdict, Occasion::build, allow_partial) == exit_yes;
-    Findings findings;
-    explain(findings, check.judgements[i], check.code, targets[i], file);
-    for (Finding& finding : findings) {
-      if (!accepted) finding.severity = Severity::error;
-      if (!accepted && verdict == Verdict::partial) finding.fix += " ALLOW_PARTIAL accepts it.";
-    }
-    served = served && accepted;
-    print_build_findings(findings);
-  }
-  return served ? exit_yes : exit_no;
-}
 
 int run_kernel(const std::string& source, const std::string& folder, bool cross) {
   const BuildFile build = read_build_file(folder);

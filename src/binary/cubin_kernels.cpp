@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "binary/elf.hpp"
+#include "binary/image_kernels.hpp"
+#include "binary/kernel_flow.hpp"
+#include "binary/sass.hpp"
+
+namespace gpuprobe::detail {
+namespace {
+
+// The attributes of the records in .nv.info.
+namespace nv_info {
+enum : std::uint64_t {
+  most_threads = 0x05,
+  externs = 0x0f,
+  required_threads = 0x10,
+  least_stack = 0x12,
+  exits = 0x1c,
+  most_stack = 0x23,
+  registers = 0x2f,
+  system_calls = 0x46,
+};
+}
+
+using Words = std::vector<std::uint64_t>;
+
+// Calls `visit` with the attribute and the payload of each record that has one.
+void for_each_record(const Bytes& records, const std::function<void(std::uint64_t, const Bytes&)>& visit) {
+  constexpr std::uint64_t with_payload = 4;
+  for (std::uint64_t at = 0; at < records.size();) {
+    const std::uint64_t header = records.number(at, 4);
+    const std::uint64_t size = (header & 0xffU) == with_payload ? header >> 16U : 0;
+    if (size > 0) visit(header >> 8U & 0xffU, records.slice(at + 4, size));
+    at += 4 + size;
+  }
+}
+
+void append_words(Words& words, const Bytes& payload) {
+  for (std::uint64_t at = 0; at + 4 <= payload.size(); at += 4) words.push_back(payload.number(at, 4));
+}
+
+class CubinReader {
+ public:
+  CubinReader(const Bytes& cubin, Capability capability)
+      : sections_(cubin), symbols_(cubin.slice(0, 0)), symbol_names_(symbols_), capability_(capability),
+        reserves_shared_memory_(capability.major >= 9 && is_linked_elf(cubin)) {
+    for (std::uint64_t i = 0; i < sections_.count(); ++i) note_section(sections_.at(i));
+  }
+
+  ImageKernels read() {
+    constexpr std::uint64_t function = 2;
+    constexpr std::uint64_t entry_point = 0x10;
+    ImageKernels result;
+    result.code_digest = digest_;
+    for (std::uint64_t index = 0; index < symbols_.size() / symbol_size; ++index) {
+      const std::uint64_t kind = symbols_.number(index * symbol_size + 4, 2);
+      if ((kind & 0xfU) != function || (kind >> 8U & entry_point) == 0) continue;
+      const string_view name = symbol_name(index);
+      const auto own = functions_.find(name);
+      // Relocatable code also names the kernels of other files that it launches.
+      if (own == functions_.end() || own->second.code.empty()) continue;
+      result.kernels.emplace_back(name, describe(index, own->second));
+      functions_.erase(own);
+    }
+    return result;
+  }
+
+ private:
+  static constexpr std::uint64_t symbol_size = 24;
+
+  struct FunctionSections {
+    string_view code;
+    std::optional<Bytes> records;
+    std::uint64_t shared_memory = 0;
+  };
+
+  [[nodiscard]] string_view symbol_name(std::uint64_t index) const {
+    return symbol_names_.view_to_nul(symbols_.number(index * symbol_size, 4));
+  }
+
+  string_view add_to_digest(string_view name, const ElfSection& section) {
+    const string_view content = section.type == elf_section_type::no_bits ? "" : sections_.content(section).view(0, section.size);
+    const std::hash<string_view> hash;
+    digest_ += (hash(name) | 1U) * hash(content);  // A sum, because the sections' order does not matter.
+    return content;
+  }
+
+  void note_section(const ElfSection& section) {
+    const string_view name = sections_.name(section);
+    if (section.type == elf_section_type::symbols) {
+      symbols_ = sections_.content(section);
+      symbol_names_ = sections_.content(sections_.at(section.link));
+    } else if (starts_with(name, ".text.")) {
+      functions_[after(name, ".text.")].code = add_to_digest(name, section);
+    } else if (starts_with(name, ".nv.info.")) {
+      functions_[after(name, ".nv.info.")].records = sections_.content(section);
+    } else if (starts_with(name, ".nv.shared.")) {
+      functions_[after(name, ".nv.shared.")].shared_memory = section.size;
+    } else if (name == ".nv.info") {
+      note_common_records(sections_.content(section));
+    } else if (name == ".nv.global.init") {
+      has_error_text_ = reads_like_an_error(add_to_digest(name, section));
+    } else if (starts_with(name, ".nv.constant")) {
+      add_to_digest(name, section);
+    } else if (name == ".debug_info") {
+      for_debugging_ = true;
+    }
+  }
+
+  void note_common_records(const Bytes& records) {
+    constexpr std::int64_t unknown_size = 0xffffffff;  // Of the stack of a kernel with recursion.
+    for_each_record(records, [this](std::uint64_t attribute, const Bytes& payload) {
+      if (attribute != nv_info::registers && attribute != nv_info::least_stack && attribute != nv_info::most_stack) return;
+      KernelCode& kernel = by_symbol_[payload.number(0, 4)];
+      const auto value = static_cast<std::int64_t>(payload.number(4, 4));
+      if (attribute == nv_info::registers) {
+        kernel.registers = value;
+      } else if (attribute == nv_info::least_stack || !kernel.stack) {
+        kernel.stack = value == unknown_size ? Number() : value;
+      }
+    });
+  }
+
+  KernelCode describe(std::uint64_t symbol, const FunctionSections& own) {
+    constexpr std::uint64_t reserved = 1024;
+    KernelCode kernel = by_symbol_[symbol];
+    kernel.shared_memory = static_cast<std::int64_t>(
+        own.shared_memory - (reserves_shared_memory_ && own.shared_memory >= reserved ? reserved : 0));
+    SassKernel sass{own.code, {}, {}, {}};
+    Words externs;
+    const auto note_record = [&](std::uint64_t attribute, const Bytes& payload) {
+      if (attribute == nv_info::exits) append_words(sass.exits, payload);
+      if (attribute == nv_info::system_calls) append_words(sass.system_calls, payload);
+      if (attribute == nv_info::externs) append_words(externs, payload);
+      if (attribute == nv_info::most_threads || attribute == nv_info::required_threads)
+        kernel.launch_bound = static_cast<std::int64_t>(payload.number(0, 2) * payload.number(4, 2) * payload.number(8, 2));
+    };
+    if (own.records) for_each_record(*own.records, note_record);
+    std::sort(sass.system_calls.begin(), sass.system_calls.end());
+    for (const std::uint64_t index : externs) sass.called.emplace_back(symbol_name(index));
+    if (!for_debugging_) kernel.body = classify_sass(sass, capability_, has_error_text_);
+    return kernel;
+  }
+
+  ElfSectionTable sections_;
+  Bytes symbols_;
+  Bytes symbol_names_;
+  Capability capability_;
+  bool reserves_shared_memory_;
+  bool for_debugging_ = false;
+  bool has_error_text_ = false;
+  std::size_t digest_ = 0;
+  std::unordered_map<string_view, FunctionSections> functions_;
+  std::unordered_map<std::uint64_t, KernelCode> by_symbol_;
+};
+
+}  // namespace
+
+ImageKernels read_cubin_kernels(string_view cubin, Capability capability) {
+  ByteSource source(cubin);
+  const Bytes bytes(source);
+  if (!is_elf(bytes) || elf_word(bytes) != 8) throw Damage{"a cubin is no 64-bit ELF file"};
+  return CubinReader(bytes, capability).read();
+}
+
+}  // namespace gpuprobe::detail

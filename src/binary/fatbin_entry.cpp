@@ -1,0 +1,161 @@
+#include "binary/fatbin_entry.hpp"
+
+#include <algorithm>
+
+#include "binary/compression.hpp"
+#include "binary/container_set.hpp"
+
+namespace gpuprobe::detail {
+namespace {
+
+constexpr std::uint64_t container_header_size = 16;
+constexpr std::uint64_t least_entry_header = 48;
+constexpr std::uint64_t usual_entry_header = 64;
+constexpr std::uint64_t entry_tag = 0x0101;
+
+namespace entry_field {
+enum : std::uint64_t {
+  kind = 0x00,
+  tag = 0x02,
+  header_size = 0x04,  // In a member of a concatenated entry, its offset in the plain payload.
+  payload_size = 0x08,
+  compressed_size = 0x10,
+  options = 0x14,  // In a concatenated entry, where its table of members is.
+  minor_version = 0x18,
+  major_version = 0x1a,
+  architecture = 0x1c,
+  source_name = 0x20,
+  flags = 0x28,
+  plain_size = 0x38,
+};
+}
+namespace entry_kind {
+enum : std::uint64_t { ptx = 1, cubin = 2, lto = 8, tile = 0x80, concatenated = 0x100 };
+}
+namespace entry_flag {
+enum : std::uint64_t { zstd = 0x8000, arch_specific = 0x100000, family_specific = 0x200000 };
+}
+
+[[noreturn]] void malformed_entry() { throw Damage{"an entry of a fat binary is malformed"}; }
+
+Image::Kind image_kind(std::uint64_t kind) {
+  switch (kind) {
+    case entry_kind::ptx: return Image::Kind::ptx;
+    case entry_kind::cubin: return Image::Kind::sass;
+    case entry_kind::lto: return Image::Kind::lto;
+    case entry_kind::tile: return Image::Kind::tile;
+    default: return Image::Kind::opaque_nvidia;
+  }
+}
+
+Image describe_image(const Bytes& header) {
+  if (header.number(entry_field::tag, 2) != entry_tag) malformed_entry();
+  Image image;
+  image.kind = image_kind(header.number(entry_field::kind, 2));
+  const std::uint64_t architecture = header.number(entry_field::architecture, 4);
+  if (architecture >= 10 && architecture <= 999) {
+    image.capability = sm(static_cast<int>(architecture));
+  } else if (image.kind != Image::Kind::opaque_nvidia) {
+    malformed_entry();
+  }
+  const std::uint64_t flags = header.number(entry_field::flags, 8);
+  image.suffix = flags & entry_flag::arch_specific     ? 'a'
+                 : flags & entry_flag::family_specific ? 'f'
+                                                       : '\0';
+  image.packing = flags & entry_flag::zstd ? Packing::zstd : Packing::plain_or_lz4;
+  const int major = static_cast<int>(header.number(entry_field::major_version, 2));
+  image.version = {major, static_cast<int>(header.number(entry_field::minor_version, 2))};
+  if (image.kind == Image::Kind::tile)  // Its version is the toolkit's, in two bytes.
+    image.toolkit = image.version = {major / 256, major % 256};
+  // Toolkit 12 wrote the newer format for Blackwell only.
+  if (image.kind == Image::Kind::sass && image.version >= Version{1, 8} &&
+      image.capability < sm(100))
+    image.toolkit = {13, 0};
+  return image;
+}
+
+Payload describe_payload(const Bytes& header, const Bytes& padded) {
+  const std::uint64_t compressed_size = header.number(entry_field::compressed_size, 4);
+  if (compressed_size == 0) return {padded, Payload::Method::none, padded.size()};
+  const bool zstd = (header.number(entry_field::flags, 8) & entry_flag::zstd) != 0;
+  return {padded.slice(0, std::min(compressed_size, padded.size())),
+          zstd ? Payload::Method::zstd : Payload::Method::lz4,
+          header.size() >= usual_entry_header ? header.number(entry_field::plain_size, 8) : 0};
+}
+
+// A member's header is followed by its source's name and its options, each ended by a NUL.
+std::uint64_t member_size(const Bytes& member) {
+  std::uint64_t end = usual_entry_header;
+  for (const std::uint64_t pair :
+       {std::uint64_t{entry_field::source_name}, member.number(entry_field::options, 4)}) {
+    if (pair != 0) end = std::max(end, member.number(pair, 4) + member.number(pair + 4, 4) + 1);
+  }
+  return (end + 7) / 8 * 8;
+}
+
+void add_entry(std::vector<FatbinEntry>& entries, const FatbinEntry& entry) {
+  if (entries.size() == max_images)
+    throw Damage{"a fat binary has more entries than there are GPUs"};
+  entries.push_back(entry);
+}
+
+void add_members(std::vector<FatbinEntry>& entries, const Bytes& header, const Payload& payload) {
+  const Bytes table = header.from(header.number(entry_field::options, 4));
+  Bytes rest = table.slice(0, table.number(4, 4)).from(8);
+  for (std::uint64_t left = table.number(0, 4); left > 0; --left) {
+    FatbinEntry entry{describe_image(rest), payload, rest.number(entry_field::header_size, 4),
+                      rest.number(entry_field::payload_size, 8)};
+    if (entry.size > payload.plain_size || entry.offset > payload.plain_size - entry.size)
+      malformed_entry();
+    entry.image.packing = Packing::concatenated;
+    add_entry(entries, entry);
+    rest = rest.from(member_size(rest));
+  }
+}
+
+}  // namespace
+
+bool looks_like_fatbin(const Bytes& bytes) {
+  return bytes.size() >= container_header_size + least_entry_header &&
+         bytes.starts_with(fatbin_signature) &&
+         bytes.number(container_header_size + entry_field::tag, 2) == entry_tag;
+}
+
+Bytes first_fatbin(const Bytes& bytes) {
+  if (!bytes.starts_with(fatbin_signature)) throw Damage{"a fat binary's header is malformed"};
+  return bytes.slice(
+      0, container_header_size + bytes.slice(container_header_size, bytes.number(8, 8)).size());
+}
+
+std::vector<FatbinEntry> fatbin_entries(const Bytes& container) {
+  std::vector<FatbinEntry> entries;
+  for (Bytes rest = container.from(container_header_size); rest.size() > 0;) {
+    const Bytes header = rest.slice(0, rest.number(entry_field::header_size, 4));
+    if (header.size() < least_entry_header) malformed_entry();
+    const Bytes padded = rest.slice(header.size(), header.number(entry_field::payload_size, 8));
+    const Image image = describe_image(header);
+    const Payload payload = describe_payload(header, padded);
+    if (header.number(entry_field::kind, 2) == entry_kind::concatenated) {
+      add_members(entries, header, payload);
+    } else {
+      add_entry(entries, {image, payload, 0, payload.plain_size});
+    }
+    rest = rest.from(header.size() + padded.size());
+  }
+  return entries;
+}
+
+std::string unpack(const Payload& payload) {
+  if (payload.plain_size > largest_plain_image ||
+      payload.stored.size() > 2 * payload.plain_size + 64)
+    return {};
+  const string_view stored = payload.stored.view(0, payload.stored.size());
+  switch (payload.method) {
+    case Payload::Method::lz4: return decompress_lz4_block(stored, payload.plain_size);
+    case Payload::Method::zstd: return decompress_zstd(stored, payload.plain_size);
+    case Payload::Method::none: break;
+  }
+  return std::string(stored);
+}
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,70 @@
+#include "binary/kernel_flow.hpp"
+
+#include <algorithm>
+
+namespace gpuprobe::detail {
+namespace {
+
+// What some path from a kernel's start comes to.
+struct Reached {
+  bool exit = false;
+  bool trap = false;
+  bool work = false;
+  bool print = false;
+  bool spill = false;
+  bool loop = false;
+  bool other_code = false;
+};
+
+Reached follow_paths(std::size_t count, const std::function<Step(std::size_t)>& step_at) {
+  Reached reached;
+  std::vector<bool> seen(count);
+  std::vector<std::size_t> waiting{0};
+  while (!waiting.empty() && !(reached.exit && reached.work)) {
+    const std::size_t at = waiting.back();
+    waiting.pop_back();
+    reached.exit |= at >= count;
+    if (at >= count || seen[at]) continue;
+    seen[at] = true;
+    const Step step = step_at(at);
+    bool goes_on = true;
+    switch (step.kind) {
+      case Step::Kind::compute: break;
+      case Step::Kind::spill: reached.spill = true; break;
+      case Step::Kind::work: reached.work = true; break;
+      case Step::Kind::print: reached.print = true; break;
+      case Step::Kind::leave: reached.other_code = reached.work = true; break;
+      case Step::Kind::trap:
+      case Step::Kind::exit:
+        (step.kind == Step::Kind::trap ? reached.trap : reached.exit) = true;
+        goes_on = step.conditional;
+        break;
+      case Step::Kind::branch:
+        reached.loop |= step.target <= at;
+        waiting.push_back(step.target);
+        goes_on = step.conditional;
+        break;
+    }
+    if (goes_on) waiting.push_back(at + 1);
+  }
+  return reached;
+}
+
+}  // namespace
+
+Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& step_at, bool has_error_text) {
+  const Reached reached = follow_paths(count, step_at);
+  // A kernel that never returns may be meant to run until its program ends.
+  if (!reached.exit && reached.trap) return reached.loop || reached.other_code ? Body::unknown : Body::trap;
+  if (reached.work || reached.loop || reached.trap) return Body::works;
+  if (!reached.print) return Body::empty;
+  // CUTLASS and flash-attention print a fixed error where they have no code for the GPU.
+  return has_error_text && !reached.spill ? Body::empty : Body::prints;
+}
+
+bool reads_like_an_error(string_view text) {
+  const std::initializer_list<string_view> words{"ERROR", "FATAL", "Aborting", "nsupported", "not supported"};
+  return std::any_of(words.begin(), words.end(), [text](string_view word) { return contains(text, word); });
+}
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,32 @@
+// What a kernel's instructions amount to, for machine code and PTX alike.
+#pragma once
+
+#include <functional>
+
+#include "model/kernel.hpp"
+
+namespace gpuprobe::detail {
+
+/// An instruction, as far as it matters here.
+struct Step {
+  enum class Kind {
+    compute,  ///< It changes only registers.
+    spill,    ///< It writes the thread's own stack, as a call of printf with values does.
+    work,     ///< It reads or writes other memory, or has some other effect.
+    print,
+    trap,  ///< Also a breakpoint, and the call that fails an assertion.
+    exit,
+    branch,
+    leave,  ///< A call or jump that is not followed.
+  } kind = Kind::compute;
+  bool conditional = false;
+  std::size_t target = 0;  ///< Of a branch.
+};
+
+/// Follows every path from the first of `count` steps. `has_error_text` says that the kernel's
+/// image has a text which reads like an error message.
+Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& step_at, bool has_error_text);
+
+bool reads_like_an_error(string_view text);
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,143 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "binary/bytes.hpp"
+#include "binary/image_kernels.hpp"
+#include "binary/kernel_flow.hpp"
+
+namespace gpuprobe::detail {
+namespace {
+
+constexpr string_view ptx_spaces = " \t\r\n";
+
+string_view without_spaces(string_view text) {
+  return text.substr(std::min(text.size(), text.find_first_not_of(ptx_spaces)));
+}
+
+// Takes the first word off `text`, with the spaces behind it.
+string_view take_word(string_view& text) {
+  const string_view word = until(text, ptx_spaces);
+  text = without_spaces(text.substr(word.size()));
+  return word;
+}
+
+// Steps through the statements of a function's body, from behind its opening brace.
+class PtxStatements {
+ public:
+  explicit PtxStatements(string_view text) : rest_(text) {}
+
+  /// The next instruction without its semicolon, or a label with its colon. Empty at the body's end.
+  string_view next() {
+    while (depth_ > 0) {
+      rest_ = without_spaces(rest_);
+      if (rest_.empty()) throw Damage{"a PTX function has no end"};
+      if (rest_[0] == '{' || rest_[0] == '}' || rest_[0] == ';') {
+        depth_ += rest_[0] == '{' ? 1 : rest_[0] == '}' ? -1 : 0;
+        rest_.remove_prefix(1);
+      } else if (starts_with(rest_, "//") || is_one_of(rest_.substr(0, 5), {".loc ", ".loc\t"})) {
+        rest_ = after(rest_, "\n");
+      } else if (starts_with(rest_, "/*")) {
+        rest_ = after(rest_, "*/");
+      } else if (const string_view statement = take_statement(); statement[0] != '.') {
+        return statement;
+      }
+    }
+    return {};
+  }
+
+  [[nodiscard]] string_view rest() const { return rest_; }
+
+ private:
+  string_view take_statement() {
+    const std::size_t word = until(rest_, " \t\r\n.;:").size();
+    const bool is_label = rest_.substr(word, 1) == ":";
+    const string_view statement = rest_.substr(0, is_label ? word + 1 : rest_.find(';'));
+    rest_.remove_prefix(statement.size());
+    return statement;
+  }
+
+  string_view rest_;
+  int depth_ = 1;
+};
+
+Step::Kind ptx_step_kind(string_view opcode, string_view operands) {
+  const string_view operation = until(opcode, ".");
+  if (operation == "bra") return Step::Kind::branch;
+  if (operation == "ret" || operation == "exit") return Step::Kind::exit;
+  if (operation == "trap" || operation == "brkpt") return Step::Kind::trap;
+  if (operation == "brx") return Step::Kind::leave;
+  if (operation == "call")
+    return contains(operands, "__assertfail") ? Step::Kind::trap
+           : contains(operands, "vprintf")    ? Step::Kind::print
+                                              : Step::Kind::leave;
+  if (starts_with(opcode, "st.local")) return Step::Kind::spill;
+  const bool computes =
+      starts_with(opcode, "ld.param") || starts_with(opcode, "st.param") ||
+      is_one_of(operation, {"mov", "cvta", "cvt", "add", "sub", "mul", "mad", "and", "or", "xor", "not", "shl", "shr", "setp", "selp"});
+  return computes ? Step::Kind::compute : Step::Kind::work;
+}
+
+// Reads a body up to its closing brace.
+std::vector<Step> read_ptx_steps(PtxStatements& statements) {
+  std::vector<Step> steps;
+  std::unordered_map<string_view, std::size_t> labels;
+  std::vector<std::pair<std::size_t, string_view>> branches;
+  for (string_view text = statements.next(); !text.empty(); text = statements.next()) {
+    if (text.back() == ':') {
+      labels[text.substr(0, text.size() - 1)] = steps.size();
+      continue;
+    }
+    const bool guarded = text[0] == '@';
+    if (guarded) take_word(text);
+    const string_view opcode = take_word(text);
+    const Step::Kind kind = ptx_step_kind(opcode, text);
+    if (kind == Step::Kind::branch) branches.emplace_back(steps.size(), trim(text));
+    steps.push_back({kind, guarded});
+  }
+  for (const auto& [index, label] : branches) {
+    const auto found = labels.find(label);
+    if (found == labels.end()) steps[index].kind = Step::Kind::leave;
+    if (found != labels.end()) steps[index].target = found->second;
+  }
+  return steps;
+}
+
+// A text is a variable such as `$str[3] = {110, 111, 0};`.
+bool has_error_text(string_view ptx) {
+  constexpr std::size_t longest = 4096;
+  for (string_view rest = after(ptx, ".b8 $str"); !rest.empty(); rest = after(rest, ".b8 $str")) {
+    std::string text;
+    for (const std::string& number : split(after(until(rest.substr(0, longest), "};$"), "{"), ","))
+      text += static_cast<char>(parse_number(number).value_or(0));
+    if (reads_like_an_error(text)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ImageKernels read_ptx_kernels(string_view ptx) {
+  if (!contains(ptx, ".version")) throw Damage{"a PTX image is no PTX"};
+  const bool for_debugging = contains(until(after(ptx, ".target "), "\n"), "debug");
+  const bool error_text = has_error_text(ptx);
+  ImageKernels result;
+  for (string_view rest = after(ptx, ".entry "); !rest.empty(); rest = after(rest, ".entry ")) {
+    const string_view name = until(without_spaces(rest), " \t\r\n({;");
+    // A declaration ends before any body starts. `.pragma "..."` may stand between the two.
+    const string_view head = until(rest, "{;");
+    if (rest.substr(head.size(), 1) != "{" && !contains(head, ".pragma")) {
+      rest.remove_prefix(head.size());
+      continue;
+    }
+    PtxStatements statements(after(rest, "{"));
+    const std::vector<Step> steps = read_ptx_steps(statements);
+    rest = statements.rest();
+    KernelCode kernel;
+    if (!for_debugging)
+      kernel.body = classify_body(steps.size(), [&steps](std::size_t at) { return steps[at]; }, error_text);
+    result.kernels.emplace_back(name, kernel);
+  }
+  return result;
+}
+
+}  // namespace gpuprobe::detail

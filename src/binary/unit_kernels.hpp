@@ -1,0 +1,29 @@
+// Opens the images of one container, and reads their kernels.
+#pragma once
+
+#include "binary/fatbin_entry.hpp"
+#include "model/kernel.hpp"
+
+namespace gpuprobe::detail {
+
+class UnitReader {
+ public:
+  /// `stored` is at an origin of `container`. `wanted` says for each of its images whether to open
+  /// it. Throws Damage.
+  UnitReader(const Bytes& stored, const Container& container, std::vector<bool> wanted);
+
+  /// The bytes that read() decompresses: in all, and at most at one time.
+  [[nodiscard]] std::uint64_t total_size() const;
+  [[nodiscard]] std::uint64_t peak_size() const;
+  /// An image that cannot be read is marked so.
+  [[nodiscard]] UnitKernels read() const;
+
+ private:
+  [[nodiscard]] bool opens(std::size_t index) const;
+
+  const Container& container_;
+  std::vector<FatbinEntry> entries_;
+  std::vector<bool> wanted_;
+};
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,108 @@
+#include "cli/kernels_report.hpp"
+#include "cli/named_gpus.hpp"
+#include "cli/output.hpp"
+#include "formats/encoding.hpp"
+#include "formats/json.hpp"
+#include "formats/machine_json.hpp"
+#include "os/file.hpp"
+
+namespace gpuprobe::detail {
+namespace {
+
+void write_kernel(JsonWriter& json, const KernelReport& kernel, const Targets& targets) {
+  json.begin_object();
+  json.text("name", kernel.name);
+  json.text("symbol", kernel.symbol);
+  json.text("file", kernel.file);
+  json.begin_array("targets");
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const KernelOnGpu& gpu = kernel.gpus[i];
+    json.begin_object();
+    json.text("arch", arch_key(targets[i]));
+    json.text("state", state_name(gpu.state));
+    json.text("image", gpu.image);
+    json.number("registers", gpu.registers);
+    json.number("shared_memory", gpu.shared_memory);
+    json.number("stack", gpu.stack);
+    json.number("max_block", gpu.max_block);
+    json.end();
+  }
+  json.end();
+  json.end();
+}
+
+void write_size(JsonWriter& json, const ArchitectureSize& size) {
+  json.begin_object();
+  json.text("image", size.image);
+  json.number("bytes", size.stored);
+  json.number("unpacked_bytes", size.plain);
+  json.number("identical_bytes", size.identical);
+  json.texts("identical_to", size.same_as);
+  json.end();
+}
+
+KernelState read_state(const Json& word) {
+  for (const KernelState state : {KernelState::runs, KernelState::jit, KernelState::unknown, KernelState::empty, KernelState::trap, KernelState::absent}) {
+    if (word.text() == state_name(state)) return state;
+  }
+  throw SyntaxError{word.source().data(), format("a kernel's state is \"{}\"", {word.text()})};
+}
+
+Target read_target(const Json& entry) {
+  const std::optional<Arch> arch = parse_cmake_arch(after(entry["arch"].text(), "sm_"));
+  if (!arch) throw SyntaxError{entry.source().data(), "a kernel's target has no arch"};
+  return Target(arch->capability);
+}
+
+KernelBaseline read_baseline(const Json& document) {
+  if (document["kernels"].type() != Json::Type::array) throw SyntaxError{nullptr, "it has no list of kernels"};
+  KernelBaseline baseline;
+  for (JsonItems kernels(document["kernels"]); kernels.next();) {
+    KernelReport& kernel = baseline.kernels.emplace_back();
+    kernel.name = kernels.value["name"].text();
+    for (JsonItems gpus(kernels.value["targets"]); gpus.next();) {
+      if (baseline.kernels.size() == 1) baseline.targets.push_back(read_target(gpus.value));
+      KernelOnGpu& gpu = kernel.gpus.emplace_back();
+      gpu.state = read_state(gpus.value["state"]);
+      gpu.max_block = parse_number(gpus.value["max_block"].text());
+    }
+    if (kernel.gpus.size() != baseline.targets.size()) throw SyntaxError{nullptr, "its kernels do not all have the same targets"};
+  }
+  return baseline;
+}
+
+}  // namespace
+
+void print_kernels_json(const KernelsReport& report, bool ok) {
+  constexpr std::size_t kernels_at_once = 256;
+  JsonWriter json;
+  json.flag("ok", ok);
+  json.begin_array("kernels");
+  for (std::size_t i = 0; i < report.kernels.size(); ++i) {
+    write_kernel(json, report.kernels[i], report.targets);
+    if (i % kernels_at_once == 0) print(json.take_written());
+  }
+  json.end();
+  if (report.sizes) {
+    json.begin_array("sizes");
+    for (const ArchitectureSize& size : *report.sizes) write_size(json, size);
+    json.end();
+  }
+  write_findings(json, report.findings);
+  print(json.finish());
+}
+
+KernelBaseline read_kernel_baseline(const std::string& path) {
+  constexpr const char* how = "Record one with: gpuprobe kernels --json FILE > baseline.json";
+  std::string bytes;
+  if (!read_file(path, SIZE_MAX, bytes)) reject(Code::bad_input, format("cannot read the baseline {}: {}", {path, bytes}), how);
+  try {
+    const std::string text = plain_text(bytes);
+    string_view rest = text;
+    return read_baseline(Json::take(rest));
+  } catch (const SyntaxError& error) {
+    reject(Code::bad_input, format("{} is no baseline: {}", {path, error.cause}), how);
+  }
+}
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,26 @@
+// How `gpuprobe kernels` shows its report, and reads an earlier one.
+#pragma once
+
+#include "decide/kernel_baseline.hpp"
+#include "decide/kernel_sizes.hpp"
+
+namespace gpuprobe::detail {
+
+struct KernelsReport {
+  Targets targets;
+  std::vector<KernelReport> kernels;
+  std::optional<std::vector<ArchitectureSize>> sizes;
+  Findings findings;
+};
+
+/// What differs between GPUs comes first. Unless `complete`, a screen of it.
+std::string kernel_tables(const KernelsReport& report, bool complete);
+/// A line for each GPU.
+std::string kernel_summary(const KernelsReport& report);
+
+/// Prints it piece by piece, because a library may have tens of thousands of kernels.
+void print_kernels_json(const KernelsReport& report, bool ok);
+/// Reads what that has printed. Throws Error.
+KernelBaseline read_kernel_baseline(const std::string& path);
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,26 @@
+// The GPUs that `check` and `kernels` judge against.
+#pragma once
+
+#include "model/finding.hpp"
+#include "model/target.hpp"
+#include "model/timeout.hpp"
+
+namespace gpuprobe::detail {
+
+struct NamedGpus {
+  Targets all;  ///< Of every machine.
+  std::vector<FleetMachine> machines;
+  bool has_this_machine = false;
+};
+
+/// What --targets names, or else this machine's. Throws Error.
+NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Findings& findings);
+/// What --driver names. Throws Error.
+Driver parse_driver(const std::string& text);
+
+/// "sm_90" or "gfx90a".
+std::string arch_key(const Target& target);
+/// A heading for each that is short and unlike the others: "V100", "9.0" or "9.0 #2".
+Strings column_titles(const Targets& targets);
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,22 @@
+#include "cli/progress.hpp"
+
+#include "cli/output.hpp"
+#include "os/environment.hpp"
+#include "os/terminal.hpp"
+
+namespace gpuprobe::detail {
+
+Progress::Progress() : wanted_(is_terminal(stderr) && variable("TERM") != "dumb"), due_(monotonic_seconds() + 0.3) {}
+
+Progress::~Progress() {
+  if (shown_) std::fputs("\r\033[K", stderr);
+}
+
+void Progress::show(const std::string& text) {
+  if (!wanted_ || monotonic_seconds() < due_) return;
+  due_ = monotonic_seconds() + 0.1;
+  shown_ = true;
+  print("\r\033[K" + shorten(printable(text), terminal_size().columns - 1, Keep::end), stderr);
+}
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,18 @@
+// Holds kernels against those of an earlier build.
+#pragma once
+
+#include "decide/kernel_states.hpp"
+#include "model/finding.hpp"
+
+namespace gpuprobe::detail {
+
+struct KernelBaseline {
+  Targets targets;
+  std::vector<KernelReport> kernels;
+};
+
+/// Errors for the kernels that have become hollow, and for those whose largest block has shrunk.
+/// Kernels are matched by their demangled names, because a symbol may hold a hash of its source.
+Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Targets& targets, const KernelBaseline& baseline);
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,27 @@
+#include "decide/machine_verdicts.hpp"
+
+#include <unordered_map>
+
+
+namespace gpuprobe::detail {
+
+std::vector<MachineVerdict> judge_machines(const std::vector<FleetMachine>& machines, const Targets& gpus, const CheckReport& report) {
+  std::unordered_map<string_view, Verdict> by_name;
+  for (const Target& gpu : gpus) {
+    Verdict& verdict = by_name.try_emplace(gpu.machine, Verdict::no_gpu_code).first->second;
+    for (std::size_t i = 0; i < report.targets.size(); ++i) {
+      if (treated_alike(report.targets[i], gpu)) verdict = worse_verdict(verdict, report.answers[i].verdict);
+    }
+  }
+  std::vector<MachineVerdict> verdicts;
+  for (const FleetMachine& machine : machines) {
+    const auto found = by_name.find(machine.name);
+    const bool broken = !machine.problem.empty() || found == by_name.end();
+    // Code for one vendor is not held against the other's GPUs, but it does not run on them.
+    const bool has_none = !broken && found->second == Verdict::no_gpu_code && report.verdict != Verdict::no_gpu_code;
+    verdicts.push_back({machine.name, broken || has_none ? Verdict::fails : found->second, broken});
+  }
+  return verdicts;
+}
+
+}  // namespace gpuprobe::detail

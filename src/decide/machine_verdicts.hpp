@@ -1,0 +1,18 @@
+// The verdict of a check for each machine of a fleet.
+#pragma once
+
+#include "decide/check_answer.hpp"
+
+namespace gpuprobe::detail {
+
+struct MachineVerdict {
+  string_view name;
+  Verdict verdict = Verdict::no_gpu_code;
+  bool broken = false;
+};
+
+/// A job may get any GPU of a machine, so the worst decides. A broken machine fails. `gpus` are those
+/// of all `machines`, of which the result borrows the names.
+std::vector<MachineVerdict> judge_machines(const std::vector<FleetMachine>& machines, const Targets& gpus, const CheckReport& report);
+
+}  // namespace gpuprobe::detail

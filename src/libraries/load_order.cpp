@@ -1,0 +1,107 @@
+#include "libraries/load_order.hpp"
+
+#include <deque>
+#include <set>
+
+#include "binary/elf.hpp"
+#include "binary/elf_symbols.hpp"
+#include "model/finding.hpp"
+#include "os/environment.hpp"
+#include "os/file.hpp"
+
+namespace gpuprobe::detail {
+namespace {
+
+// The loader takes each name and each file once.
+class LoadedFiles {
+ public:
+  explicit LoadedFiles(LoadOrder& order) : order_(order) {}
+
+  [[nodiscard]] std::optional<std::size_t> find(const std::string& name) const {
+    const auto known = by_name_.find(name);
+    return known == by_name_.end() ? std::nullopt : std::optional(known->second);
+  }
+
+  std::size_t add(const std::string& name, const std::vector<FoundLibrary>& copies, const LoadingFile* parent) {
+    const auto [place, is_new] = by_real_path_.try_emplace(real_path(copies[0].path), order_.files.size());
+    if (is_new) {
+      order_.files.push_back({{}, copies[0], {copies.begin() + 1, copies.end()}, {}});
+      loading.emplace_back(copies[0].path, parent);
+    }
+    for (const std::string& known : {name, loading[place->second].linkage.soname}) {
+      if (!known.empty() && by_name_.try_emplace(known, place->second).second) order_.files[place->second].names.push_back(known);
+    }
+    return place->second;
+  }
+
+  std::deque<LoadingFile> loading;  ///< One for each file.
+
+ private:
+  LoadOrder& order_;
+  std::map<std::string, std::size_t> by_name_;
+  std::map<std::string, std::size_t> by_real_path_;
+};
+
+// Windows answers for these names itself.
+bool is_api_set(const std::string& name) { return starts_with(name, "api-ms-win-") || starts_with(name, "ext-ms-"); }
+
+}  // namespace
+
+std::vector<FoundLibrary> LoadOrderReader::copies(const std::string& name, const LoadingFile& user) const {
+  std::vector<FoundLibrary> found = locator_.copies(name, user);
+  if (const auto loaded = already_loaded.find(name); loaded != already_loaded.end()) found.insert(found.begin(), loaded->second);
+  if (const auto nearby = perhaps_loaded.find(name); nearby != perhaps_loaded.end()) found.push_back(nearby->second);
+  return found;
+}
+
+LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_later) const {
+  constexpr std::size_t most_names = 4096;
+  LoadOrder order;
+  LoadedFiles files(order);
+  files.add(path, {{path, {}}}, nullptr);
+  LoadingFile& first = files.loading.front();
+  append_all(first.linkage.needed, opened_later);
+  order.is_program = !first.linkage.interpreter.empty();
+  if (order.is_program && !is_file(first.linkage.interpreter)) order.missing.push_back({first.linkage.interpreter, path});
+  for (const std::string& name : first.linkage.for_windows || first.linkage.needed.empty() ? Strings() : split(variable("LD_PRELOAD"), ": ")) {
+    std::vector<FoundLibrary> found = copies(name, first);
+    if (found.empty()) continue;  // The loader only warns of that.
+    found[0].through = "LD_PRELOAD";
+    files.add(name, found, &first);
+  }
+  std::set<std::string> searched;
+  for (std::size_t i = 0; i < order.files.size(); ++i) {  // Breadth first.
+    const LoadingFile& user = files.loading[i];
+    for (const std::string& name : user.linkage.needed) {
+      std::optional<std::size_t> needed = files.find(name);
+      if (!needed && !is_api_set(name) && searched.insert(name).second) {
+        order.cut_short = searched.size() > most_names;
+        if (order.cut_short) return order;
+        const std::vector<FoundLibrary> found = copies(name, user);
+        if (found.empty()) order.missing.push_back({name, order.files[i].found.path});
+        if (!found.empty()) needed = files.add(name, found, &user);
+      }
+      if (needed) order.files[i].needs.push_back(*needed);
+    }
+  }
+  return order;
+}
+
+const Symbols* LoadOrderReader::symbols(const std::string& path) {
+  const auto [place, is_new] = symbols_.try_emplace(real_path(path));
+  std::optional<Symbols>& symbols = place->second;
+  try {
+    if (is_new) {
+      const RandomAccessFile file(path);
+      ByteSource source(file);
+      if (is_elf(Bytes(source))) symbols = elf_symbols(Bytes(source));
+    }
+  } catch (const Error&) {
+    return nullptr;
+  } catch (const Damage&) {
+    return nullptr;
+  }
+  return symbols ? &*symbols : nullptr;
+}
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,47 @@
+// What the system's loader would load for a file, and the symbols that those files have and need.
+#pragma once
+
+
+#include <unordered_map>
+
+#include "model/text.hpp"
+
+namespace gpuprobe::detail {
+
+struct FoundLibrary {
+  std::string path;
+  /// What leads the loader to it: "LD_LIBRARY_PATH", "the RUNPATH of libx.so" or "the system's folders".
+  std::string through;
+};
+
+struct Symbols {
+  struct Need {
+    std::string name;     ///< Empty when only the version is needed.
+    std::string version;  ///< Empty when any will do.
+    std::string library;  ///< That has to define the version.
+  };
+  std::vector<Need> needed;                                 ///< Without the weak ones.
+  std::unordered_multimap<std::string, std::string> defined;  ///< With their versions.
+  Strings versions;                                         ///< Those that it defines.
+};
+
+struct LoadedFile {
+  Strings names;  ///< Under which the loader knows it. The first is the one that was asked for.
+  FoundLibrary found;
+  std::vector<FoundLibrary> hidden;  ///< Other copies that the search would have reached later.
+  std::vector<std::size_t> needs;    ///< The files that it names itself.
+};
+
+struct MissingLibrary {
+  std::string name;
+  std::string needed_by;
+};
+
+struct LoadOrder {
+  std::vector<LoadedFile> files;  ///< The file itself, then what it loads, in the loader's order.
+  std::vector<MissingLibrary> missing;
+  bool is_program = false;
+  bool cut_short = false;  ///< It needs more libraries than any real file.
+};
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,52 @@
+// The packages that are installed in a folder, and which of them a file belongs to.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <set>
+#include <unordered_map>
+
+#include "model/finding.hpp"
+#include "model/package.hpp"
+
+namespace gpuprobe::detail {
+
+class PackageIndex {
+ public:
+  /// Reads the wheels or conda packages that are installed right in `folder`, once.
+  void read_folder(const std::string& folder);
+  /// The same for the environment that `path` lies in, if there is one.
+  void read_around(const std::string& path);
+
+  using TextSource = std::function<std::string(const std::string& path)>;
+  /// Adds a wheel from its folder NAME-VERSION.dist-info. Null when its METADATA names none.
+  Package* add_wheel(const std::string& info_folder, const TextSource& text_of);
+  /// Adds a conda package whose files are below `root`. Null when `record` is damaged.
+  Package* add_conda_package(const std::string& root, const std::string& record, const TextSource& text_of);
+  /// Makes `package`, which is the only one in its archive, the owner of each file below its root.
+  void give_whole_root(Package& package, const std::string& home);
+
+  /// From now on each package can use each other, as on one interpreter's search path.
+  void join_homes();
+
+  /// Null when there is none. Of two that wrote the file, it is the one whose copy is there now.
+  [[nodiscard]] const Package* owner(const std::string& path) const;
+  [[nodiscard]] const std::deque<Package>& packages() const { return packages_; }
+  /// About metadata that could not be read.
+  [[nodiscard]] const Findings& findings() const { return findings_; }
+
+ private:
+  Package& keep(Package package, const TextSource& text_of);
+  void report_damage(const std::string& path);
+
+  std::deque<Package> packages_;
+  std::set<std::string> folders_;
+  std::unordered_map<std::string, const Package*> owners_;
+  std::map<std::string, const Package*> archives_;
+  Findings findings_;
+};
+
+/// Whether PackageIndex may ask for the text of this member of an archive.
+bool is_package_metadata(string_view path);
+
+}  // namespace gpuprobe::detail

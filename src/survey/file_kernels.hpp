@@ -1,0 +1,45 @@
+// Reads the kernels of a file, one container at a time.
+#pragma once
+
+#include <functional>
+
+#include "binary/unit_kernels.hpp"
+#include "decide/file_check.hpp"
+#include "decide/kernel_states.hpp"
+
+namespace gpuprobe::detail {
+
+class FileKernelReader {
+ public:
+  /// With `only_for`, it opens just the images that those GPUs take, and so does not see a kernel that
+  /// is absent from all of them. `code` must outlive it and its results. Throws Error when the file
+  /// does not open, or would decompress to more than its limit.
+  FileKernelReader(const std::string& path, const DeviceCode& code, const Targets* only_for);
+
+  [[nodiscard]] std::size_t unit_count() const { return units_.size(); }
+  /// The memory that read_unit() needs for decompressing.
+  [[nodiscard]] std::uint64_t peak_size(std::size_t index) const { return units_[index].peak_size; }
+  /// Several threads may call it at once.
+  [[nodiscard]] UnitKernels read_unit(std::size_t index) const;
+
+ private:
+  struct Unit {
+    const Container* container;
+    const Origin* origin;
+    std::vector<bool> wanted;
+    std::uint64_t peak_size = 0;
+  };
+
+  void with_reader(const Unit& unit, const std::function<void(const UnitReader&)>& use) const;
+
+  RandomAccessFile file_;
+  std::vector<Unit> units_;
+};
+
+/// The kernels of `units`, with their names and the file's.
+std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernels& units, const Targets& targets);
+
+/// Why some of the file's kernels are not among the reports, if that is so.
+std::optional<Finding> explain_unlisted_kernels(const FileCheck& file, const FileKernels& units);
+
+}  // namespace gpuprobe::detail
