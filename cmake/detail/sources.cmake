@@ -15,7 +15,7 @@ function(_gpuprobe_sources out system product)
     os/${system}/random_access binary/bytes binary/elf binary/pe devices/cuda_driver
     devices/evidence devices/gpus devices/isolation devices/jetson devices/kfd devices/nvml
     devices/pci devices/source libraries/cudnn_parts libraries/loaded libraries/loader
-    decide/acceptance decide/coverage decide/coverage_findings model/device_code decide/diagnosis decide/libraries decide/machine
+    decide/acceptance decide/card_faults decide/coverage decide/coverage_findings model/device_code decide/diagnosis decide/libraries decide/machine
     decide/requirements decide/visibility)
   set(binaries
     os/${system}/process binary/archive binary/compression binary/container_set
@@ -42,11 +42,12 @@ function(_gpuprobe_sources out system product)
   # The probe is cut into units of equally many files, so those that are slow to compile stand at both ends.
   set(probe
     formats/spellings knowledge/gpu_lookup formats/encoding
-    formats/csv formats/profile formats/profile_csv formats/profile_json decide/choose_cuda decide/choose_hip
+    formats/csv formats/profile formats/profile_csv formats/profile_json formats/profile_kubernetes
+    formats/profile_lines formats/profile_smi formats/report_builder knowledge/gpu_aliases decide/choose_cuda decide/choose_hip
     decide/compile_options decide/cuda_targets decide/decide decide/delivery decide/fallback decide/features decide/kernel_groups decide/source_check
     decide/hip_plan decide/own_list decide/portable decide/precedence decide/qualification decide/question decide/requirement_words
     decide/same_machine decide/target_words survey/remembered_gpus
-    configure/header configure/target_list tool/cmake_answer tool/cmake_request
+    configure/header configure/profile_loader configure/target_list tool/cmake_answer tool/cmake_request
     ${gpus} ${commands} ${software} ${tools}
     toolchain/feature_trial toolchain/source_trial configure/check_source
  configure/configure configure/fact_finder tool/probe)

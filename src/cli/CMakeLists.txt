@@ -12,7 +12,7 @@ file(CONFIGURE OUTPUT gpu_config_template.inc CONTENT "R\"template(@text@)templa
 
 add_executable(
   gpuprobe
-  arch.cpp check.cpp check_json.cpp check_text.cpp cmake_dir.cpp command_line.cpp configure.cpp count.cpp doctor.cpp features.cpp header.cpp
+  arch.cpp check.cpp check_json.cpp check_text.cpp cmake_dir.cpp command_line.cpp configure.cpp count.cpp doctor.cpp features.cpp fleet.cpp process_table.cpp header.cpp
   kernels.cpp kernels_json.cpp kernels_text.cpp list.cpp main.cpp named_gpus.cpp output.cpp progress.cpp ps.cpp query.cpp run.cpp select.cpp survey.cpp test.cpp watch.cpp
   ../os/${system}/terminal.cpp
   ../survey/archive_members.cpp ../survey/binary_files.cpp ../survey/check.cpp ../survey/dependencies.cpp ../survey/frameworks.cpp

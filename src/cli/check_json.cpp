@@ -82,7 +82,8 @@ std::string check_json(const CheckReport& report, const std::vector<MachineVerdi
   json.begin_array("machines");
   for (const MachineVerdict& machine : machines) {
     json.begin_object();
-    json.text("name", machine.name);
+    json.text("name", machine.machine->name);
+    json.text("host", machine.machine->host);
     json.text("verdict", verdict_name(machine.verdict));
     json.end();
   }

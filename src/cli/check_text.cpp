@@ -149,12 +149,12 @@ std::string fleet_line(const std::vector<MachineVerdict>& machines) {
   Strings others;
   std::int64_t broken = 0;
   for (const MachineVerdict& machine : machines) {
-    if (!surely_runs(machine.verdict)) others.emplace_back(machine.name);
-    broken += machine.broken ? 1 : 0;
+    if (!surely_runs(machine.verdict)) others.push_back(machine.machine->name);
+    broken += machine.machine->fault ? 1 : 0;
   }
   const std::string line = format("It runs on {} of {}", {machines.size() - others.size(), counted(static_cast<std::int64_t>(machines.size()), "machine")});
   if (others.empty()) return line + '.';
-  return format(broken > 0 ? "{}, and not on {}. Of those, {} had no working GPU." : "{}, and not on {}.", {line, list_text(others, 4), broken});
+  return format(broken > 0 ? "{}, and not on {}. Of those, {} had a fault when recorded." : "{}, and not on {}.", {line, list_text(others, 4), broken});
 }
 
 }  // namespace
@@ -166,7 +166,7 @@ std::string check_details(const CheckReport& report, bool verbose) {
   if (std::any_of(packages.begin(), packages.end(), [](const Entry& entry) { return ends_with(entry.name, "*"); }))
     out += "* serves another package, and does not decide the answer by itself\n";
   if (packages.size() < report.packages.size())
-    out += format("--verbose shows {} more, and each file\n", {counted(static_cast<std::int64_t>(report.packages.size() - packages.size()), "package")});
+    out += format("--verbose shows {}, and each file\n", {counted(static_cast<std::int64_t>(report.packages.size() - packages.size()), "more package")});
   out += report.targets.empty() ? listing(files) : fitted_table("FILE", files, report.targets);
   if (report.without_code > 0 && packages.empty()) {
     out += format("{}: {} without GPU code\n", {verdict_name(Verdict::no_gpu_code), counted(report.without_code, files.empty() ? "binary file" : "other binary file")});

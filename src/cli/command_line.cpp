@@ -112,8 +112,7 @@ class CommandLine {
       if (!targets->empty() && split(join(*targets, ";"), ";, ").empty())
         reject(Code::bad_target, "--targets is empty", "Name a GPU, or leave it out.");
     }
-    if (!timeout_.empty()) common_.timeout = parse_timeout(timeout_);
-    isolation_of(common_);  // Refuses a bad GPUPROBE_TIMEOUT before anything is printed.
+    common_.timeout = parse_timeout(timeout_.empty() ? variable("GPUPROBE_TIMEOUT") : timeout_);
     if (wants_cmake_dir_) return cmake_dir_command();
     if (action_) return action_();
     if (query_.kind != Kind::none) return query_command(common_, query_);
@@ -300,6 +299,8 @@ class CommandLine {
                 [this] { return features_command(common_, names_); })
         .add_option("names", names_, "Only these; status 1 if one is missing")
         ->type_name("NAME");
+    add_command("fleet", "What recorded machines have, and which are broken", [this] { return fleet_command(common_, names_); })
+        .add_option("paths", names_, "Profiles, or folders of them")->type_name("PATH")->required();
     add_command("test", "Run a kernel on each GPU and check its result",
                 [this] { return test_command(common_); });
   }
@@ -325,6 +326,8 @@ class CommandLine {
         ->delimiter(',');
     select.add_flag("--exclude-unknown", options.exclude_unknown,
                     "Not GPUs whose load or memory use is unknown");
+    add_list(select, "--require", "KEY=VALUE", "Only GPUs that meet this: COMPUTE_CAPABILITY=8.0", select_.requirements);
+    add_list(select, "--runs", "PATH", "Only GPUs that this program or environment runs on", select_.programs);
     add_choice(select, "--api", "Whose GPUs and numbering", {"cuda", "hip", "dml"}, options.api);
     add_choice(select, "--format", "What to print", {"index", "uuid", "torch", "env"},
                select_.style);

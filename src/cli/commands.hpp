@@ -68,8 +68,12 @@ int doctor_command(const Common& common, const DoctorArguments& arguments);
 struct SelectArguments {
   SelectOptions options;
   std::string style = "index";
+  Strings requirements;
+  Strings programs;  ///< Of --runs.
 };
 int select_command(const Common& common, const SelectArguments& arguments);
+
+int fleet_command(const Common& common, const Strings& paths);
 
 struct RunArguments {
   Strings command;

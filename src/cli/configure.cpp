@@ -23,6 +23,8 @@ Configuration configure_from(const Common& common, const BuildArguments& argumen
     request.hip_list = {variable("HIPARCHS"), "HIPARCHS", true};
   }
   request.targets = or_variable(join(arguments.targets, ";"), "GPUPROBE_TARGETS");
+  if (!arguments.targets.empty()) request.targets_source = "--targets";
+  if (!arguments.fallback.empty()) request.fallback_source = "--fallback";
   request.torch_list = variable("TORCH_CUDA_ARCH_LIST");
   request.fallback = or_variable(arguments.fallback, "GPUPROBE_FALLBACK");
   request.specialize = parse_specialize(or_variable(arguments.specialize, "GPUPROBE_SPECIALIZE"));

@@ -97,7 +97,7 @@ KernelBaseline read_kernel_baseline(const std::string& path) {
   std::string bytes;
   if (!read_file(path, SIZE_MAX, bytes)) reject(Code::bad_input, format("cannot read the baseline {}: {}", {path, bytes}), how);
   try {
-    const std::string text = plain_text(bytes);
+    const std::string text = plain_text(bytes).value_or("");
     string_view rest = text;
     return read_baseline(Json::take(rest));
   } catch (const SyntaxError& error) {

@@ -156,6 +156,13 @@ std::string Table::text(std::FILE* stream) const {
 
 std::string or_dash(string_view text) { return std::string(text.empty() ? "-" : text); }
 
+std::string short_gpu_name(string_view name) {
+  for (const string_view brand : {"NVIDIA ", "GeForce ", "AMD ", "Instinct ", "Radeon "}) {
+    if (starts_with(name, brand)) name.remove_prefix(brand.size());
+  }
+  return std::string(name);
+}
+
 std::string load_text(const Device& device) {
   return device.utilization ? format("{}%", {*device.utilization}) : "-";
 }

@@ -65,6 +65,8 @@ class Table {
 
 /// "-" for what is unknown.
 std::string or_dash(string_view text);
+/// "RTX 4090" for "NVIDIA GeForce RTX 4090", where room is short.
+std::string short_gpu_name(string_view name);
 std::string load_text(const Device& device);
 std::string size_or_dash(const Number& bytes);
 

@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "decide/selection.hpp"
+#include "cli/process_table.hpp"
 
 namespace gpuprobe::detail {
 
@@ -8,14 +8,7 @@ int ps_command(const Common& common) {
   if (common.json) {
     print(to_json(result));
   } else {
-    Table table({"DEVICE", ">NVML", "NAME", ">PID", ">MEMORY", "PROCESS"});
-    for (const Process& process : result.list) {
-      const Device& device = process.device;
-      table.add({or_dash(device_address(device)),
-                 device.nvml_index ? format("{}", {*device.nvml_index}) : "-", or_dash(device.name),
-                 format("{}", {process.pid}), size_or_dash(process.memory), or_dash(process.name)});
-    }
-    print(table.text());
+    print(process_table(result.list, output_width()).text());
     print_findings(result.findings);
   }
   return result.ok ? exit_yes : exit_cannot_tell;

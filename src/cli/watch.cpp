@@ -2,6 +2,7 @@
 #include <deque>
 
 #include "cli/commands.hpp"
+#include "cli/process_table.hpp"
 #include "decide/selection.hpp"
 #include "devices/kfd.hpp"
 #include "os/environment.hpp"
@@ -9,6 +10,7 @@
 #include "os/terminal.hpp"
 #include "smi/query.hpp"
 #include "survey/gpus.hpp"
+#include "survey/processes.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -88,23 +90,47 @@ void add_full_view(Strings& lines, const WatchedGpu& gpu, std::size_t columns) {
   lines.push_back(gauge("memory", gpu.memory, memory_text(device), columns));
 }
 
-std::string one_line_view(const WatchedGpu& gpu, std::size_t columns) {
-  constexpr std::size_t bar_width = 10;
-  constexpr std::size_t fixed = 60;  // All but the history of the load.
-  const std::string address = padded(gpu_address(gpu.device), 12);
-  const std::string load = padded(load_text(gpu.device), 4);
-  const std::string memory = padded(memory_text(gpu.device), 20);
-  if (columns <= fixed) return clip(format("{} {} {}", {address, load, memory}), columns);
-  return format("{} {} {} {} {} {}",
-                {address, bar(gpu.load.back(), bar_width), load, bar(gpu.memory.back(), bar_width),
-                 memory, sparkline(gpu.load, columns - fixed - 1)});
+constexpr std::size_t address_width = 7;
+constexpr std::size_t name_width = 18;
+constexpr std::size_t bar_width = 8;
+
+std::string filled(string_view text, std::size_t width) {
+  const std::string kept = shorten(printable(text), width, Keep::start);
+  return kept + std::string(width - display_width(kept), ' ');
 }
 
-Strings frame(const std::vector<WatchedGpu>& gpus, std::size_t columns, bool compact) {
-  Strings lines{
-      paint(clip(format("gpuprobe watch  {}  (Ctrl-C ends it)", {until(local_timestamp(), ".")}),
-                 columns),
-            Colour::dim)};
+std::string one_line_titles() {
+  return format("{} {} {} {} {}", {filled("GPU", address_width), filled("NAME", name_width), "TEMP", filled("LOAD", bar_width + 5), "MEMORY"});
+}
+
+std::string one_line_view(const WatchedGpu& gpu, std::size_t columns) {
+  constexpr std::size_t fixed = 75;  // All but the history of the load.
+  const Device& device = gpu.device;
+  const std::string start = format("{} {} {}", {filled(shorten(gpu_address(device), address_width, Keep::end), address_width), filled(short_gpu_name(device.name), name_width),
+                                                padded(device.temperature ? format("{} C", {*device.temperature}) : "-", 4)});
+  const std::string load = padded(load_text(device), 4);
+  const std::string memory = padded(memory_text(device), 20);
+  if (columns <= fixed) return clip(format("{} {} {}", {start, filled(load, bar_width + 5), trim(memory)}), columns);
+  return format("{} {} {} {} {} {}", {start, bar(gpu.load.back(), bar_width), load, bar(gpu.memory.back(), bar_width), memory, sparkline(gpu.load, columns - fixed - 1)});
+}
+
+Strings process_lines(const std::vector<WatchedGpu>& gpus, const Isolation& isolation, std::size_t columns) {
+  std::vector<Process> processes = ProcessWatch(0, isolation).next().list;
+  for (Process& process : processes) {
+    add_process_facts(process);
+    for (const WatchedGpu& gpu : gpus) {
+      if (same_device(gpu.device, process.device)) process.device = gpu.device;
+    }
+  }
+  if (processes.empty()) return {};
+  Strings lines = split(process_table(processes, columns).text(), "\n");
+  lines.insert(lines.begin(), "");
+  return lines;
+}
+
+Strings frame(const std::vector<WatchedGpu>& gpus, std::size_t columns, bool compact, bool live) {
+  Strings lines{paint(clip(format("gpuprobe watch  {}  ({} ends it)", {until(local_timestamp(), "."), live ? "q" : "Ctrl-C"}), columns), Colour::dim)};
+  if (compact) lines.push_back(paint(clip(one_line_titles(), columns), Colour::bold));
   for (const WatchedGpu& gpu : gpus) {
     if (compact) {
       lines.push_back(one_line_view(gpu, columns));
@@ -184,6 +210,7 @@ int watch_command(const Common& common, double interval, int frames) {
   const bool live = frames == 0 && is_terminal(stdout) && variable("TERM") != "dumb";
   exit_on_interrupt(live ? leave_screen : "");
   if (live) print(enter_screen);
+  if (live) exit_on_key('q');
   Sample sample;
   for (std::int64_t drawn = 0; frames == 0 || drawn < frames; ++drawn) {
     if (!query.next(sample)) sleep_seconds(interval);  // There is no NVML, but there may be KFD.
@@ -195,7 +222,12 @@ int watch_command(const Common& common, double interval, int frames) {
     const Devices readings = read_loads(sample);
     for (WatchedGpu& gpu : gpus) update(gpu, readings);
     const TerminalSize size = terminal_size();
-    draw(frame(gpus, size.columns - 1, live && 1 + 3 * gpus.size() > size.rows), live);
+    const Strings processes = process_lines(gpus, isolation, size.columns - 1);
+    constexpr std::size_t least_for_processes = 6;
+    const bool compact = live && 1 + 3 * gpus.size() + std::min(processes.size(), least_for_processes) > size.rows;
+    Strings lines = frame(gpus, size.columns - 1, compact, live);
+    append_all(lines, processes);
+    draw(std::move(lines), live);
   }
   return exit_yes;
 }

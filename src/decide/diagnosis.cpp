@@ -1,7 +1,6 @@
 #include "decide/diagnosis.hpp"
 
-#include "knowledge/architectures.hpp"
-#include "model/arch.hpp"
+#include "decide/card_faults.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -26,10 +25,14 @@ class CauseFinder {
   }
 
   [[nodiscard]] Findings run() const {
-    Findings causes = faults_of_cards();
+    Findings causes = diagnose_cards(cuda_, nvml_, devices_, evidence_);
     if (!usable_) add(causes, root_cause(!causes.empty()));
-    add_all(causes, cuda_.findings);
-    add_all(causes, nvml_.findings);
+    const bool named_the_lost = find_code(causes, Code::gpu_lost) && nvml_.has_lost_gpu;
+    for (const Findings* reported : {&cuda_.findings, &nvml_.findings}) {
+      for (const Finding& finding : *reported) {
+        if (!named_the_lost || !has_code(finding, Code::gpu_lost)) add(causes, finding);
+      }
+    }
     if (usable_) add(causes, fault_of_nvml());
     if (usable_) add(causes, hidden_gpus());
     Findings findings;
@@ -67,36 +70,6 @@ class CauseFinder {
     return format("Remove it, or its folder, from {}.", {evidence_.library_variable});
   }
 
-  [[nodiscard]] Findings faults_of_cards() const {
-    Findings findings;
-    for (const Device& device : devices_) {
-      if (!is_nvidia(device) || device.usable) continue;
-      const std::string card = format("{} at {}", {device_label(device), device.pci_bus_id});
-      const std::string& bound = device.kernel_driver;
-      if (!bound.empty() && !starts_with(bound, "nvidia")) {
-        add(findings, Code::wrong_kernel_driver,
-            format("{} is bound to the kernel driver {}; CUDA needs nvidia", {card, bound}),
-            starts_with(bound, "vfio") || bound == "pci-stub"
-                ? "The card is reserved for a virtual machine. Use it there, or take its id out "
-                  "of the vfio-pci options and reboot."
-                : "Install NVIDIA's driver, blacklist the other module, rebuild the initramfs "
-                  "and reboot.");
-      } else if (capability_of(device.compute_capability) >= first_needing_open_module &&
-                 !device.nvml_index && !device.cuda_index && !device.integrated &&
-                 !evidence_.kernel_module.empty() && !evidence_.open_module) {
-        add(findings, Code::open_module_required,
-            format("{} needs the open kernel module, but the proprietary {} is loaded",
-                   {card, evidence_.kernel_module}),
-            "Install the driver's open variant (nvidia-open, or a package ending in -open) and "
-            "reboot.");
-      } else if (device.cuda_index && cuda_.state == SourceReport::State::answered) {
-        add(findings, Code::gpu_unavailable, format("{} is in the compute mode Prohibited", {card}),
-            "An administrator can allow its use with: nvidia-smi -c DEFAULT");
-      }
-    }
-    return findings;
-  }
-
   // Faults of the libcuda that was loaded.
   [[nodiscard]] Cause fault_of_library() const {
     const std::string& library = cuda_.driver.library;
@@ -120,9 +93,12 @@ class CauseFinder {
                    format("{} is a Linux driver, and hides WSL's in /usr/lib/wsl/lib", {library}),
                    "Uninstall the Linux driver packages; WSL uses the Windows driver.");
     }
-    const bool mismatch = cuda_.status == cuda_status::driver_mismatch;
-    if (cuda_.status == cuda_status::compat_not_supported ||
-        (mismatch && contains(library, "compat"))) {
+    // Any libcuda that is newer than the kernel module takes itself for a forward-compatibility one.
+    // After an upgrade without a reboot, NVML is too new as well.
+    const bool mismatch = cuda_.status == cuda_status::driver_mismatch || cuda_.status == cuda_status::compat_not_supported;
+    const bool is_compat = contains(library, "compat") || contains(evidence_.library_file, "compat") ||
+                           (cuda_.status == cuda_status::compat_not_supported && nvml_.state == SourceReport::State::answered);
+    if (mismatch && is_compat && nvml_.status != nvml_status::version_mismatch) {
       return cause(Code::driver_shadowed,
                    format("{}: this forward-compatibility library hides the host's driver, and "
                           "does not support this GPU or kernel module",
@@ -164,6 +140,14 @@ class CauseFinder {
               : "Join the group that owns the node (often video) and log in again. Under "
                 "a scheduler, ask for a GPU.");
     }
+    if (cuda_.status >= cuda_status::first_of_mps && cuda_.status <= cuda_status::last_of_mps) {
+      return cause(Code::mps_unavailable, format("{}: the Multi-Process Service (MPS) does not take this process", {cuda_failure()}),
+                   "Look in MPS's log, in /var/log/nvidia-mps: its server may be starting, full, or another user's. To do without it, stop it with: echo quit | nvidia-cuda-mps-control");
+    }
+    if (cuda_.status == cuda_status::not_licensed) {
+      return cause(Code::vgpu_unlicensed, format("{}: this virtual GPU has no licence for CUDA", {cuda_failure()}),
+                   "See the License Status in `nvidia-smi -q`. Install the client token, and restart nvidia-gridd.");
+    }
     if (cuda_.status == cuda_status::system_not_ready) {
       return cause(Code::fabric_not_ready,
                    format("{}: the NVSwitch fabric is not ready", {cuda_failure()}),
@@ -196,6 +180,10 @@ class CauseFinder {
       return cause(
           Code::driver_error, cuda_failure(),
           "Look for NVRM messages in the kernel log (dmesg). Reboot, or reinstall the driver.");
+    }
+    if (absent && !evidence_.library_elsewhere.empty() && (card_ || !evidence_.kernel_module.empty() || evidence_.wsl || evidence_.container)) {
+      return cause(Code::no_driver, format("the CUDA driver is in {}, where the loader does not look ({})", {evidence_.library_elsewhere, cuda_.load_error}),
+                   format("Add {} to LD_LIBRARY_PATH.", {evidence_.library_elsewhere}));
     }
     // WSL has no PCI bus to look at, so only DirectX can say that its GPU is another vendor's.
     if (!card_ && evidence_.wsl && evidence_.directx_answered)

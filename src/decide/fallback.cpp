@@ -17,7 +17,7 @@ TargetSet use_fallback(const Situation& situation, Finding why, Answer& answer) 
     return {};
   }
   const TargetReading& reading = situation.facts.fallback;
-  if (reading.failure) throw Error(*reading.failure);
+  if (reading.failure) reject_entry_of(situation.request.fallback_source, *reading.failure);
   if (reading.set.native) {
     reject(Code::bad_input,
            "GPUPROBE_FALLBACK holds native, but is used only when native finds nothing",

@@ -16,10 +16,14 @@ std::vector<MachineVerdict> judge_machines(const std::vector<FleetMachine>& mach
   std::vector<MachineVerdict> verdicts;
   for (const FleetMachine& machine : machines) {
     const auto found = by_name.find(machine.name);
-    const bool broken = !machine.problem.empty() || found == by_name.end();
+    Verdict verdict = found == by_name.end() ? Verdict::fails : found->second;
     // Code for one vendor is not held against the other's GPUs, but it does not run on them.
-    const bool has_none = !broken && found->second == Verdict::no_gpu_code && report.verdict != Verdict::no_gpu_code;
-    verdicts.push_back({machine.name, broken || has_none ? Verdict::fails : found->second, broken});
+    if (machine.fault || (verdict == Verdict::no_gpu_code && report.verdict != Verdict::no_gpu_code)) {
+      verdict = Verdict::fails;
+    } else if (machine.has_unknown_gpu) {
+      verdict = machine.gpus == 0 ? Verdict::unknown : worse_verdict(verdict, Verdict::unknown);
+    }
+    verdicts.push_back({&machine, verdict});
   }
   return verdicts;
 }

@@ -6,13 +6,12 @@
 namespace gpuprobe::detail {
 
 struct MachineVerdict {
-  string_view name;
+  const FleetMachine* machine;
   Verdict verdict = Verdict::no_gpu_code;
-  bool broken = false;
 };
 
 /// A job may get any GPU of a machine, so the worst decides. A broken machine fails. `gpus` are those
-/// of all `machines`, of which the result borrows the names.
+/// of all `machines`, which the result points to.
 std::vector<MachineVerdict> judge_machines(const std::vector<FleetMachine>& machines, const Targets& gpus, const CheckReport& report);
 
 }  // namespace gpuprobe::detail

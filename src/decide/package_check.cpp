@@ -37,7 +37,8 @@ Variant variant_of(const FileCheck& file) {
 auto weight_of(const FileCheck& file, Vendor vendor) {
   std::int64_t containers = 0;
   for (const Container& container : file.code.containers) containers += container.count;
-  return std::tuple(!has_image_name(file.path), trunk_width(file.code, vendor), containers);
+  // A package may carry a copy of one of NVIDIA's libraries, which serves more GPUs than its own code.
+  return std::tuple(!has_image_name(file.path), file.code.maker != Maker::nvidia, trunk_width(file.code, vendor), containers);
 }
 
 // A package with variants loads the newest that is not newer than its framework's toolkit.
@@ -158,8 +159,9 @@ void find_failing_needs(PackageCheck& check, const std::vector<PackageCheck>& ch
     if (&other == &check || !essential || !needs_package(check, &other.package())) continue;
     for (std::size_t i = 0; i < check.gpus.size(); ++i) {
       PackageOnGpu& gpu = check.gpus[i];
-      if (!gpu.failing_need && gpu.judgement.verdict != Verdict::no_gpu_code && gpu.judgement.verdict != Verdict::fails &&
-          other.gpus[i].judgement.verdict == Verdict::fails)
+      // An extension's build follows its framework's, so the framework is what has to change.
+      const bool comes_first = (other.framework && !check.framework) || gpu.judgement.verdict != Verdict::fails;
+      if (!gpu.failing_need && comes_first && gpu.judgement.verdict != Verdict::no_gpu_code && other.gpus[i].judgement.verdict == Verdict::fails)
         gpu.failing_need = n;
     }
   }

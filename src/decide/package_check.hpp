@@ -16,7 +16,7 @@ const char* built_for_name(BuiltFor built_for);
 struct PackageOnGpu {
   const FileCheck* file = nullptr;  ///< That decides. Null when the package has no GPU code.
   Judgement judgement;              ///< That file's.
-  /// The package that it needs and that fails there, when its own code does not.
+  /// The package that it needs and that fails there, where that is the cause to name.
   std::optional<std::size_t> failing_need;
 };
 

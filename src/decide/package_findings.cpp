@@ -25,10 +25,12 @@ std::string advice_for_missing_code(const PackageCheck& check, const Targets& gp
   if (!gpus[0].arch.is_nvidia() || check.built_for == BuiltFor::rocm)
     return format("Install a build of {} for {} that has code for {}.", {name, gpus[0].arch.is_nvidia() ? "CUDA" : "ROCm", target_labels(gpus)});
   const Architecture* known = find_architecture(gpus[0].arch.capability());
-  if (known && known->last_toolkit)
-    return format("Install a build of {} for CUDA {} or older, which may mean an older release.", {name, known->last_toolkit});
-  return known ? format("Install a release of {} that is built with CUDA {} or newer, and has code for this GPU.", {name, known->first_toolkit})
-               : format("Install a newer release of {}.", {name});
+  const Version toolkit = toolkit_of(check);
+  if (known && known->last_toolkit && known->last_toolkit.major < toolkit.major)
+    return format("Install a build of {} for CUDA {}, which may mean an older release.", {name, known->last_toolkit.major});
+  if (known && toolkit.minor >= 0 && toolkit < known->first_toolkit)
+    return format("Install a release of {} that is built with CUDA {} or newer.", {name, known->first_toolkit});
+  return format("Install a release of {} that has code for {}, or build it from source.", {name, gpus.size() == 1 ? "this GPU" : "these GPUs"});
 }
 
 std::string advice_for(const PackageCheck& check, const Coverage& obstacle, const Targets& gpus) {

@@ -61,4 +61,7 @@ bool turns_to_fallback(const EmptyDetection& detection);
 /// GPUPROBE_FALLBACK's targets, as a text to read. Empty when it forbids a fallback.
 std::optional<std::string> fallback_targets(const Request& request);
 
+/// Throws the Error for a list that cannot be read, with the name of the variable that held it.
+[[noreturn]] void reject_entry_of(string_view variable, Finding failure);
+
 }  // namespace gpuprobe::detail

@@ -1,5 +1,7 @@
 #include "decide/startup.hpp"
 
+#include <algorithm>
+
 #include "decide/libraries.hpp"
 #include "decide/requirements.hpp"
 #include "decide/file_findings.hpp"
@@ -171,6 +173,10 @@ Targets runnable_gpus(const Machine& machine, const JitVariables& jit) {
 Verification judge_build(const Build& build, const std::vector<FileCheck>& files,
                          const Machine& machine, const JitVariables& jit) {
   return BuildJudge(build, machine, jit).run(files);
+}
+
+bool has_no_answer(const Verification& result) {
+  return !result.ok && result.devices.empty() && std::any_of(result.findings.begin(), result.findings.end(), is_probe_fault);
 }
 
 void judge_libraries(Verification& result, const Build& build, const ProgramLibraries& libraries) {

@@ -18,6 +18,9 @@ Target with_jit_variables(Target target, const JitVariables& jit);
 Verification judge_build(const Build& build, const std::vector<FileCheck>& files,
                          const Machine& machine, const JitVariables& jit);
 
+/// Whether it is no yes only because a driver could not be asked.
+bool has_no_answer(const Verification& result);
+
 /// For each of library_kinds, what loads; empty for one that the program neither links nor
 /// requires.
 using ProgramLibraries = std::vector<std::optional<LoadedLibrary>>;

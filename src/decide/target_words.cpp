@@ -5,6 +5,7 @@
 #include "decide/portable.hpp"
 #include "formats/profile.hpp"
 #include "knowledge/architectures.hpp"
+#include "knowledge/gpu_aliases.hpp"
 #include "knowledge/gpu_lookup.hpp"
 #include "knowledge/releases.hpp"
 #include "model/finding.hpp"
@@ -136,6 +137,21 @@ bool add_target_word(TargetSet& set, string_view entry, const Compiler& compiler
   return !found.empty();
 }
 
+bool add_names_with_slashes(TargetSet& set, string_view entry) {
+  const Targets found = lookup_gpus_with_slashes(entry);
+  for (const Target& each : found) (each.arch.is_nvidia() ? set.nvidia : set.amd).push_back(each);
+  return !found.empty();
+}
+
+std::optional<Finding> explain_second_meaning(string_view entry) {
+  for (const TwofoldName& name : twofold_names) {
+    if (lower(entry) != name.word) continue;
+    return make_finding(Code::ambiguous_name, format("\"{}\" may be either the GPU {} or {}, which has the {}. It is taken for the GPU", {entry, name.gpu, name.family, name.familys_gpu}),
+                        format("Write \"NVIDIA {}\" for the GPU, or the whole instance type, such as {}.", {upper(entry), name.example}));
+  }
+  return {};
+}
+
 bool looks_like_path(string_view entry) {
   const Strings words = split(entry, " ");
   return entry.find_first_of("/\\") != string_view::npos ||
@@ -147,6 +163,8 @@ void reject_target(string_view entry) {
     reject(Code::bad_profile, format("the profile {} does not exist", {entry}),
            "Record one on the GPU machine with: gpuprobe --json > node.json");
   }
+  if (starts_with(lower(entry), "gpu:") && parse_number(entry.substr(4)))
+    reject(Code::bad_target, format("\"{}\" counts GPUs, but does not say which", {entry}), "Name the model too, as in gpu:a100:4.");
   const Strings similar = similar_names(entry);
   reject(Code::bad_target,
          format("\"{}\" is no known GPU, architecture or profile", {entry.substr(0, 200)}),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/compiler.hpp"
+#include "model/finding.hpp"
 #include "model/target.hpp"
 
 namespace gpuprobe::detail {
@@ -16,5 +17,10 @@ bool add_target_word(TargetSet& set, string_view entry, const Compiler& compiler
 
 /// Whether an entry is written as a path. It then never means a GPU.
 bool looks_like_path(string_view entry);
+
+/// Adds each GPU of a name such as "Instinct MI250X/MI250". False when a part is none.
+bool add_names_with_slashes(TargetSet& set, string_view entry);
+/// A warning for a GPU's name that is also a family of cloud machines with another GPU.
+std::optional<Finding> explain_second_meaning(string_view entry);
 
 }  // namespace gpuprobe::detail

@@ -61,6 +61,30 @@ void reveal_masked(Devices& devices, string_view mask) {
   }
 }
 
+// CUDA numbers the fastest GPU first, and only CUDA knows which that is. So an index may mean any of them.
+void reveal_all_if_unlike(Devices& devices) {
+  Strings kinds;
+  bool shows_any = false;
+  for (const Device& device : devices) {
+    if (!is_nvidia(device) || !device.parent_uuid.empty()) continue;
+    append_once(kinds, device_label(device));
+    shows_any |= !device.hidden;
+  }
+  for (Device& device : devices) {
+    if (is_nvidia(device) && shows_any && kinds.size() > 1) device.hidden = false;
+  }
+}
+
+// "10" for gfx1031: GPUs that differ in it have different instruction sets.
+string_view gfx_generation(string_view arch) { return arch.size() > 5 ? arch.substr(3, arch.size() - 5) : string_view(); }
+
+std::optional<Finding> explain_override(const Device& device) {
+  if (device.arch.empty() || device.effective_arch.empty() || gfx_generation(device.arch) == gfx_generation(device.effective_arch)) return {};
+  return make_finding(Code::override_mismatch,
+                      format("HSA_OVERRIDE_GFX_VERSION makes ROCm take a {} GPU for {}, whose instructions it does not have, so kernels will crash or hang", {device.arch, device.effective_arch}),
+                      format("Unset it, or name a GPU of the same generation: its value starts with {}.", {gfx_generation(device.arch)}));
+}
+
 // Keeps the devices that `mask` names among those that have a hip_index, and numbers them anew.
 void apply_amd_mask(Devices& devices, string_view mask, bool repeat_ends_list) {
   Devices before = devices;
@@ -105,6 +129,7 @@ DeviceReport with_amd_masks(const DeviceReport& kfd, const AmdMasks& masks) {
     hidden += device.hidden ? 1 : 0;
   }
   Findings found = kfd.findings;
+  for (const Device& device : devices) add(found, device.usable ? explain_override(device) : std::nullopt);
   if (hidden > 0) {
     add(found, hidden == devices.size() ? Severity::error : Severity::note, Code::devices_hidden,
         format("{} hides {} of the {} AMD GPUs",
@@ -116,9 +141,10 @@ DeviceReport with_amd_masks(const DeviceReport& kfd, const AmdMasks& masks) {
   return report;
 }
 
-void mark_hidden(Devices& devices, string_view mask, bool cuda_listed) {
+void mark_hidden(Devices& devices, string_view mask, bool cuda_listed, bool in_bus_order) {
   hide_all(devices);
   if (!cuda_listed) reveal_masked(devices, mask);
+  if (!cuda_listed && !in_bus_order && !is_uuid_entry(trim(mask))) reveal_all_if_unlike(devices);
   for (const Device& instance : devices) {
     if (instance.parent_uuid.empty() || instance.hidden) continue;
     for (Device& gpu : devices) {

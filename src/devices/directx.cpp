@@ -67,8 +67,8 @@ class AdapterLister {
       if (adapter.call("GetDesc1", dx::slot::get_desc1, &facts) < 0) continue;
       Device device = identify("dxgi", facts.vendor_id, facts.device_id, facts.luid,
                                facts.dedicated_video_memory);
-      for (std::size_t i = 0; i < 127 && facts.name[i]; ++i)
-        i += append_utf16(device.name, facts.name[i], facts.name[i + 1]) ? 1U : 0U;
+      const std::u16string name(std::begin(facts.name), std::end(facts.name));
+      device.name = utf8_from_utf16(name.substr(0, name.find(u'\0'))).value_or("");
       device.software |= (facts.flags & dx::software_flag) != 0;
       device.directml_index = std::int64_t{index};
       try_and_send(adapter, device);

@@ -36,11 +36,12 @@ bool VendorApi::check(int status) const {
 Worker::Worker(Task task, const std::string& argument, const Isolation& isolation)
     : timeout_(isolation.timeout) {
   renew(0);
-  if (isolation.in_process) {
-    task(*this, argument);
-  } else {
-    child_ = std::make_unique<Child>(task, argument);
+  try {
+    if (!isolation.in_process) child_ = std::make_unique<Child>(task, argument);
+  } catch (const Error&) {
+    if (!isolation.may_do_without_child) throw;
   }
+  if (!child_) task(*this, argument);
 }
 
 void Worker::write(string_view data) { buffer_ += data; }

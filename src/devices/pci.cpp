@@ -15,10 +15,9 @@ Number read_pci_number(const std::string& folder, string_view file) {
 }
 
 void identify_nvidia_chip(Device& device, std::int64_t id) {
-  for (const PciRange& range : nvidia_pci_ranges) {
-    if (id < range.first || id > range.last) continue;
-    device.name = format("NVIDIA {}", {range.chip});
-    set_capability(device, sm(range.capability));
+  if (const PciRange* chip = nvidia_chip(id)) {
+    device.name = format("NVIDIA {}", {chip->chip});
+    set_capability(device, sm(chip->capability));
   }
   const std::string information = read_text(
       system_path(format("/proc/driver/nvidia/gpus/{}/information", {device.pci_bus_id})));

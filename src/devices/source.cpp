@@ -1,5 +1,8 @@
 #include "devices/source.hpp"
 
+#include <cerrno>
+#include <cstring>
+
 namespace gpuprobe::detail {
 namespace {
 
@@ -8,6 +11,7 @@ void add_device_failure(SourceReport& report, string_view subject, string_view t
   const bool denied =
       parse_number(status) == Number(nvml_status::no_permission) && contains(text, "nvml");
   report.incomplete = true;
+  report.has_lost_gpu |= !denied;
   add(report.findings, Severity::warning, denied ? Code::permission_denied : Code::gpu_lost,
       format("GPU {} of {} does not answer: {} gave error {}",
              {until(text, " "), subject, until(after(text, " "), " "), status}),
@@ -45,6 +49,10 @@ SourceReport collect_report(Worker& worker, string_view subject) {
     } else if (record.key == "device-failed") {
       add_device_failure(report, subject, record.value);
     }
+  }
+  if (contains(report.load_error, std::strerror(EMFILE)) || contains(report.load_error, std::strerror(ENOMEM))) {
+    add(report.findings, Code::probe_failed, format("cannot ask {}: {}", {subject, report.load_error}), "Raise the limits on open files or memory.");
+    report.state = State::faulted;
   }
   const std::string& library = report.driver.library;
   if (worker.report_fault(report.findings,

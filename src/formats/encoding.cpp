@@ -1,25 +1,14 @@
 #include "formats/encoding.hpp"
 
+#include <filesystem>
+#include <stdexcept>
+
+
 namespace gpuprobe::detail {
 namespace {
 
-std::string from_utf16(string_view bytes, bool little_endian) {
-  const auto unit = [&](std::size_t at) -> unsigned {
-    if (at + 1 >= bytes.size()) return 0;
-    const unsigned first = static_cast<unsigned char>(bytes[at]);
-    const unsigned second = static_cast<unsigned char>(bytes[at + 1]);
-    return little_endian ? second << 8U | first : first << 8U | second;
-  };
-  std::string out;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    if (append_utf16(out, unit(at), unit(at + 2))) at += 2;
-  }
-  return out;
-}
-
 std::string without_decoration(string_view text) {
-  if (!contains(text, "\r") && !contains(text, "\xef") && !contains(text, "\x1b") &&
-      !contains(text, {"\0", 1}))
+  if (!contains(text, "\r") && !contains(text, "\xef") && !contains(text, "\x1b"))
     return std::string(text);
   std::string out;
   out.reserve(text.size());
@@ -31,7 +20,7 @@ std::string without_decoration(string_view text) {
       at += 2;  // Joining files leaves marks in the middle too.
     } else if (*at == '\x1b' && left >= 3 && at[1] == '[') {
       for (at += 2; at + 1 < end && *at >= ' ' && *at < '@';) ++at;
-    } else if (*at != '\0') {
+    } else {
       out += *at;
     }
   }
@@ -40,23 +29,29 @@ std::string without_decoration(string_view text) {
 
 }  // namespace
 
-bool append_utf16(std::string& out, unsigned unit, unsigned next) {
-  const bool pair = unit >> 10U == 0x36 && next >> 10U == 0x37;
-  unsigned point = unit >> 11U == 0x1b ? 0xfffd : unit;
-  if (pair) point = 0x10000 + ((unit & 0x3ffU) << 10U) + (next & 0x3ffU);
-  const unsigned more = point < 0x80 ? 0 : point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  out += static_cast<char>((more ? 0xff80U >> more : 0) | point >> 6 * more);
-  for (unsigned i = more; i-- > 0;) out += static_cast<char>(0x80U | (point >> 6 * i & 0x3fU));
-  return pair;
+std::optional<std::string> utf8_from_utf16(const std::u16string& units) {
+  try {
+    const auto text = std::filesystem::path(units).u8string();  // The standard's only converter that is not deprecated.
+    return std::string(text.begin(), text.end());
+  } catch (const std::runtime_error&) {
+    return {};
+  }
 }
 
-std::string plain_text(string_view bytes) {
-  const bool long_enough = bytes.size() >= 2;
-  if (starts_with(bytes, "\xff\xfe") || (long_enough && bytes[0] && !bytes[1]))
-    return without_decoration(from_utf16(bytes, true));
-  if (starts_with(bytes, "\xfe\xff") || (long_enough && !bytes[0] && bytes[1]))
-    return without_decoration(from_utf16(bytes, false));
-  return without_decoration(bytes);
+std::optional<std::string> plain_text(string_view bytes) {
+  const bool little_endian = starts_with(bytes, "\xff\xfe");
+  std::optional<std::string> converted;
+  if (little_endian || starts_with(bytes, "\xfe\xff")) {
+    std::u16string units;
+    for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+      const auto byte = [&](bool second) { return static_cast<unsigned char>(bytes[at + (second ? 1 : 0)]); };
+      units += static_cast<char16_t>(byte(little_endian) * 256 + byte(!little_endian));
+    }
+    converted = utf8_from_utf16(units);
+    if (!converted || bytes.size() % 2 != 0) return {};
+    bytes = *converted;
+  }
+  return contains(bytes, {"\0", 1}) ? std::nullopt : std::optional(without_decoration(bytes));
 }
 
 }  // namespace gpuprobe::detail

@@ -4,12 +4,11 @@
 
 namespace gpuprobe::detail {
 
-/// Appends a UTF-16 unit as UTF-8. Returns whether it formed a pair with `next`, which is then
-/// used.
-bool append_utf16(std::string& out, unsigned unit, unsigned next);
+/// Empty when it is no valid UTF-16.
+std::optional<std::string> utf8_from_utf16(const std::u16string& units);
 
-/// A saved file as plain UTF-8 with '\n': from UTF-16 too, and without byte order marks, carriage
-/// returns or a terminal's escape sequences.
-std::string plain_text(string_view bytes);
+/// A saved file as UTF-8 with '\n', and without byte order marks or a terminal's escape sequences. It
+/// is UTF-16 if its byte order mark says so. Empty when it is no text.
+std::optional<std::string> plain_text(string_view bytes);
 
 }  // namespace gpuprobe::detail

@@ -163,10 +163,9 @@ std::string Json::text() const {
       rest.remove_prefix(2);
       continue;
     }
-    const unsigned unit = take_escaped_unit(rest);
-    string_view beyond = rest;
-    if (append_utf16(out, unit, starts_with(rest, "\\u") ? take_escaped_unit(beyond) : 0))
-      rest = beyond;
+    std::u16string units;
+    while (starts_with(rest, "\\u")) units += static_cast<char16_t>(take_escaped_unit(rest));
+    out += utf8_from_utf16(units).value_or("\xef\xbf\xbd");  // The replacement character.
   }
 }
 

@@ -1,18 +1,16 @@
 #include "formats/profile.hpp"
 
+#include <algorithm>
+#include <unordered_map>
+
 #include "formats/encoding.hpp"
-#include "formats/json.hpp"
-#include "knowledge/gpu_lookup.hpp"
-#include "model/device.hpp"
-#include "model/finding.hpp"
+#include "formats/profile_forms.hpp"
 
 namespace gpuprobe::detail {
 namespace {
 
-constexpr std::size_t max_labels = 16384;
 constexpr const char* record_again =
-    "Record it again with gpuprobe --json, or with nvidia-smi "
-    "--query-gpu=name,compute_cap,memory.total,driver_version --format=csv";
+    "Record the machine with `gpuprobe --json`, or with `nvidia-smi --query-gpu=name,compute_cap,memory.total,driver_version --format=csv`.";
 
 // Takes a line with its newline off `text`. `srun -l` starts it with "  3: " and pdsh with "node3:
 // ".
@@ -26,7 +24,7 @@ string_view take_labelled_line(string_view& text, string_view& label) {
   const char* at = start;
   while (at != end && (is_alphanumeric(*at) || *at == '-' || *at == '.' || *at == '_')) ++at;
   const bool labelled =
-      at != start && end - at >= 2 && at[0] == ':' && (at[1] == ' ' || at[1] == '\n');
+      at != start && end - at >= 2 && at[0] == ':' && (at[1] == ' ' || at[1] == '\n') && !is_programs_name({start, static_cast<std::size_t>(at - start)});
   label = {start, labelled ? static_cast<std::size_t>(at - start) : 0};
   return labelled ? line.substr(static_cast<std::size_t>(at + 1 - line.data())) : line;
 }
@@ -45,82 +43,155 @@ std::string position_in_file(string_view text, string_view wanted, std::size_t o
   }
 }
 
+
+struct LabelledText {
+  string_view label;
+  std::string text;
+};
+
 // Tasks' lines may interleave, so they are sorted by label first.
-void sort_by_label(string_view text, string_view name, Strings& labels, Strings& texts) {
-  for (std::size_t i = 0; !text.empty();) {
+std::vector<LabelledText> sort_by_label(string_view text) {
+  std::vector<LabelledText> texts;
+  std::unordered_map<string_view, std::size_t> places;
+  while (!text.empty()) {
     string_view label;
     const string_view line = take_labelled_line(text, label);
-    // Lines mostly keep their label or go on to the next, so the search starts at the last one.
-    std::size_t tried = 0;
-    for (; tried < labels.size() && labels[i] != label; ++tried) i = (i + 1) % labels.size();
-    if (tried == labels.size()) {
-      if (tried == max_labels)
-        reject(Code::bad_profile, format("{} has more than {} task labels", {name, max_labels}),
-               "Split it into several files.");
-      i = tried;
-      labels.emplace_back(label);
-      texts.push_back("");
-    }
-    texts[i] += line;
+    const auto [place, is_new] = places.try_emplace(label, texts.size());
+    if (is_new) texts.push_back({label, {}});
+    texts[place->second].text += line;
   }
+  return texts;
+}
+
+// A banner may have brackets too, but not followed by a key or a further bracket.
+bool starts_json(string_view text) {
+  if (text.empty() || (text[0] != '{' && text[0] != '[')) return false;
+  const string_view next = trim(text.substr(1, 200)).substr(0, 1);
+  return text[0] == '{' ? contains("\"'}", next) : contains("{[", next);
+}
+
+void read_json_document(const Json& document, ReportBuilder& report) {
+  const auto read_object = [&report](const Json& object) {
+    if (!read_kubernetes_nodes(object, report)) report.take_whole(read_json_profile(object));
+  };
+  if (document.type() == Json::Type::object) read_object(document);
+  for (JsonItems items(document); document.type() == Json::Type::array && items.next();) read_object(items.value);
+}
+
+// The next line, or the next row where a quoted cell has line breaks in it.
+string_view take_line(string_view& text, const CsvReader& csv) {
+  constexpr int most_lines_in_row = 20;
+  const std::size_t first_end = std::min(text.find('\n'), text.size());
+  std::size_t end = first_end;
+  for (int lines = 1; end < text.size() && lines < most_lines_in_row && csv.continues(text.substr(0, end)); ++lines)
+    end = std::min(text.find('\n', end + 1), text.size());
+  if (csv.continues(text.substr(0, end))) end = first_end;
+  const string_view line = text.substr(0, end);
+  text.remove_prefix(end);
+  return trim(line);
+}
+
+void read_lines(string_view text, ReportBuilder& report) {
+  constexpr std::size_t longest_line = 16384;
+  CsvReader csv(report);
+  SmiTextReader smi(report);
+  while (!(text = text.substr(std::min(text.find_first_not_of(" \n"), text.size()))).empty()) {
+    if (starts_json(text)) {
+      smi.finish();
+      read_json_document(Json::take(text), report);
+      continue;
+    }
+    const string_view line = take_line(text, csv);
+    if (line.empty() || (line.size() < longest_line && smi.read_line(line))) continue;
+    smi.finish();
+    if (const char* form = unsupported_form(line)) throw SyntaxError{line.data(), format("this is {}, which is not read", {form})};
+    if (is_failure_line(line)) {
+      csv.excuse_rows();
+      report.add_failure(line);
+    } else if (is_decoration(line, false)) {
+      continue;
+    } else if ((line.size() >= longest_line || !csv.read_line(line)) && !is_decoration(line, !report.has_begun())) {
+      report.pass_over(line);
+    }
+  }
+  smi.finish();
+  csv.finish();
+  report.end_machine();
+}
+
+bool is_script_or_note(string_view bytes, string_view name) {
+  const std::string lowered = lower(name);
+  for (const char* ending : {".md", ".rst", ".html", ".sh", ".bash", ".py", ".ps1", ".sbatch", ".slurm", ".yml", ".yaml", "makefile"}) {
+    if (ends_with(lowered, ending)) return true;
+  }
+  return starts_with(bytes, "#!") || starts_with(lowered, "readme");
 }
 
 }  // namespace
 
-int read_reports(string_view bytes, string_view name, MachineSink& sink) {
+ProfileReading read_reports(string_view bytes, string_view name, MachineSink& sink) {
   if (bytes.size() > max_profile_size) {
-    reject(Code::bad_profile, format("{} is larger than the limit of 16 MiB", {name}),
-           "Check that it is a profile. Put a large fleet in a folder of files.");
+    reject(Code::bad_profile, format("{} is larger than the limit of 16 MiB", {name}), "Check that it is a profile. Put a large fleet in a folder of files.");
   }
-  const std::string text = plain_text(bytes);
-  Strings labels;
-  Strings texts;
-  sort_by_label(text, name, labels, texts);
-  int reports = 0;
-  Strings failed_tasks;
-  for (std::size_t i = 0; i < labels.size(); ++i) {
+  const std::optional<std::string> text = plain_text(bytes);
+  if (!text) {
+    reject(Code::bad_profile, format("{}:1:1: it is not text in UTF-8, or in UTF-16 with a byte order mark", {name}),
+           "Save it as UTF-8. Files in different encodings cannot be joined, but can stand in one folder.");
+  }
+  const std::vector<LabelledText> texts = sort_by_label(*text);
+  const auto place_of = [&](const LabelledText& part, const char* where) {
+    return format("{}:{}", {name, position_in_file(*text, part.label, static_cast<std::size_t>(where - part.text.data()))});
+  };
+
+  ProfileReading reading;
+  std::vector<const LabelledText*> silent;
+  bool hosts_have_labels = false;
+  std::size_t unread = 0;
+  std::string first_unread;
+  for (const LabelledText& part : texts) {
+    ReportBuilder report(part.label, sink);
     try {
-      ReportTally tally;
-      read_json_reports(texts[i], labels[i], sink, tally);
-      reports += tally.reports;
-      if (tally.failures > 0 || (tally.reports == 0 && parse_number(labels[i])))
-        failed_tasks.push_back(labels[i]);
+      read_lines(part.text, report);
     } catch (const SyntaxError& error) {
-      const auto offset = static_cast<std::size_t>(error.where - texts[i].data());
-      reject(Code::bad_profile,
-             format("{}:{}: {}", {name, position_in_file(text, labels[i], offset), error.cause}),
-             record_again);
+      reject(Code::bad_profile, format("{}: {}", {place_of(part, error.where), error.cause}), record_again);
+    }
+    reading.machines += report.machines();
+    hosts_have_labels |= !part.label.empty() && report.machines() > 0;
+    if (report.machines() == 0 && !part.label.empty()) {
+      silent.push_back(&part);
+    } else if (!report.unread().empty()) {
+      if (unread == 0) first_unread = format("{}: \"{}\"", {place_of(part, report.unread()[0].data()), report.unread()[0].substr(0, 100)});
+      unread += report.unread().size();
     }
   }
-  // A task that failed or gave no report is a machine of which nothing is known.
-  for (std::size_t i = 0; reports > 0 && i < failed_tasks.size(); ++i)
-    sink.take({}, failed_tasks[i]);
-  return reports;
+  for (const LabelledText* part : silent) {
+    const string_view line = until(trim(part->text), "\n").substr(0, 100);
+    if (hosts_have_labels) {  // A task or host that gave no report is a machine of which nothing is known.
+      Machine machine;
+      add(machine.findings, Code::driver_error, line.empty() ? "it gave no report" : line, "");
+      sink.take(machine, part->label);
+      ++reading.machines;
+    } else if (!is_decoration(line, part == &texts.front()) && !starts_with(line, "http") && unread++ == 0) {
+      first_unread = format("{}: \"{}: {}\"", {place_of(*part, part->text.data()), part->label, line});
+    }
+  }
+  if (unread > 0 && reading.machines > 0) {
+    reading.unread_lines = make_finding(Code::line_not_read, format(unread == 1 ? "{} is no report of a GPU" : "{} is no report of a GPU, nor are {} more lines", {first_unread, unread - 1}),
+                                        "If it stands for a machine, record that again. Otherwise delete the line, or start it with #.");
+  }
+  return reading;
 }
 
-std::string identify_by_name(Device& device) {
-  const Targets found = lookup_gpu(device.name);
-  if (found.size() != 1) {
-    return format(found.empty()
-                      ? "the GPU \"{}\" is not known by name, and no compute capability is given"
-                      : "\"{}\" was sold with several chips, and no compute capability is given",
-                  {device.name.substr(0, 200)});
-  }
-  const GpuArch& arch = found[0].arch;
-  device.vendor = vendor_key(arch.vendor());
-  if (arch.is_nvidia()) {
-    set_capability(device, arch.capability());
-  } else {
-    device.arch = arch.gfx().name;
-  }
-  return {};
-}
-
-void add_reported_device(Machine& machine, const Device& device, const char* where) {
-  if (machine.devices.size() == max_devices)
-    throw SyntaxError{where,
-                      format("the machine has more than the limit of {} devices", {max_devices})};
-  machine.devices.push_back(device);
+bool may_hold_reports(string_view bytes, string_view name) {
+  const std::optional<std::string> text = bytes.size() > max_profile_size || is_script_or_note(bytes, name) ? std::nullopt : plain_text(bytes);
+  if (!text) return false;
+  // A short file costs nothing to read, and a long one must show a sign of a report near its start.
+  constexpr std::size_t short_size = 4096;
+  const std::string start = lower(string_view(*text).substr(0, 16 * short_size));
+  if (starts_json(trim(start)) && !contains(*text, "\"devices\"") && !contains(*text, "\"kind\"")) return false;
+  const auto signs = {"nvidia-smi", "\"devices\"", "\"kind\"", "compute_cap", "memory.total", " mib", "(uuid: ", "nvsmi", "cuda device query", "nvidia corporation", "hsa system"};
+  return text->size() < short_size || std::any_of(signs.begin(), signs.end(), [&start](const char* sign) { return contains(start, sign); }) ||
+         starts_with(start, "name") || starts_with(start, "nvidia") || starts_with(start, "tesla");
 }
 
 }  // namespace gpuprobe::detail

@@ -1,254 +1,189 @@
-// The CSV of `nvidia-smi --query-gpu`, also after a trip through a spreadsheet.
-#include "formats/json.hpp"
-#include "formats/profile.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "formats/csv.hpp"
+#include "formats/profile_forms.hpp"
 #include "knowledge/gpu_lookup.hpp"
-#include "knowledge/releases.hpp"
 #include "model/device.hpp"
-#include "model/finding.hpp"
 
 namespace gpuprobe::detail {
 namespace {
 
-constexpr std::size_t longest_csv_line = 16384;
+constexpr string_view csv_delimiters = ";\t,";
 
-char guess_delimiter(string_view line) {
-  return contains(line, ";") ? ';' : contains(line, "\t") ? '\t' : ',';
+Strings cells_of(string_view line, char delimiter) {
+  const Strings cells = split_csv_row(line, delimiter).value_or(Strings{std::string(line)});
+  // A spreadsheet that expects another delimiter keeps the whole line in its first cell.
+  const bool is_wrapped = contains(cells[0], ", ") && join(cells, "") == cells[0] && cells[0] != line;
+  return is_wrapped ? split_csv_row(cells[0], ',').value_or(cells) : cells;
 }
 
-Strings csv_cells(string_view line, char delimiter) {
-  Strings cells;
-  std::string cell;
-  bool quoted = false;
-  for (std::size_t i = 0; i <= line.size(); ++i) {
-    if (i == line.size() || (line[i] == delimiter && !quoted)) {
-      cells.emplace_back(trim(cell));
-      cell.clear();
-    } else if (line[i] != '"') {
-      cell += line[i];
-    } else if (quoted && i + 1 < line.size() && line[i + 1] == '"') {
-      cell += line[i++];
-    } else {
-      quoted = !quoted;
-    }
-  }
-  return cells;
-}
-
-bool has_brand(string_view cell) {
-  return includes(split("nvidia tesla geforce quadro grid", " "), lower(until(cell, " ")));
-}
+bool has_brand(string_view cell) { return is_one_of(lower(until(cell, " ")), {"nvidia", "tesla", "geforce", "quadro", "grid"}); }
+bool has_digit(string_view cell) { return std::any_of(cell.begin(), cell.end(), is_digit); }
 
 bool is_capability_cell(string_view cell) {
-  return (cell.size() == 3 || cell.size() == 4) &&
-         parse_number(until(cell, ".,")).value_or(99) < 20 &&
-         until(cell, ".,").size() == cell.size() - 2 && is_digit(cell.back());
+  return (cell.size() == 3 || cell.size() == 4) && parse_number(until(cell, ".,")).value_or(99) < 20 && until(cell, ".,").size() == cell.size() - 2 && is_digit(cell.back());
 }
 
-// A sentence such as "NVIDIA-SMI has failed" or "NVIDIA DGX Server Version 6" is no name.
-bool is_gpu_name_cell(string_view cell) {
-  return !cell.empty() && !is_digit(cell[0]) && cell.size() < 64 && !lookup_gpu(cell).empty();
-}
+// A sentence such as "NVIDIA DGX Server Version 6" is no name.
+bool is_gpu_name_cell(string_view cell) { return !cell.empty() && !is_digit(cell[0]) && cell.size() < 64 && !lookup_gpu(cell).empty(); }
 
 std::string column_title(string_view cell) {
-  const std::string title = lower(trim(until(cell, "[")));
-  return title == "gpu_bus_id"        ? "pci.bus_id"
-         : starts_with(title, "gpu_") ? title.substr(4)
-         : title == "kmd_version"     ? "driver_version"
-                                      : title;
+  const std::string title = join(split(lower(until(cell, "[(")), " _"), "_");
+  if (title == "gpu_bus_id") return "pci.bus_id";
+  if (title == "kmd_version") return "driver_version";
+  if (title == "compute_capability") return "compute_cap";
+  if (title == "memory_total") return "memory.total";
+  if (is_one_of(title, {"hostname", "node", "machine", "server"})) return "host";
+  return starts_with(title, "gpu_") ? title.substr(4) : title;
 }
 
 // Without a header, a column is known by the look of its first value.
 std::string guess_title(string_view cell) {
   if (is_capability_cell(cell)) return "compute_cap";
   if (starts_with(cell, "GPU-")) return "uuid";
-  if (ends_with(cell, "MiB")) return "memory";
-  if (const Version version = Version::parse(cell); version.major >= 300 && version.minor >= 0)
-    return "driver_version";
+  if (ends_with(cell, "MiB")) return "memory.total";
+  if (const Version version = Version::parse(cell); version.major >= 300 && version.minor >= 0) return "driver_version";
   return has_brand(cell) || is_gpu_name_cell(cell) ? "name" : "";
 }
 
-bool is_failure(string_view line) {
-  for (const char* words : {"NVIDIA-SMI has failed", "NVIDIA-SMI couldn't", "No devices were found",
-                            "Failed to initialize NVML", "Unable to determine the device handle"}) {
-    if (starts_with(line, words)) return true;
+// "40,960", "40.960" and "40 960" are the same number of MiB, but "79,6" and "79.647" GiB have fractions.
+Number parse_memory(string_view cell, string_view column_unit) {
+  const std::size_t end = cell.find_last_of("0123456789") + 1;
+  const std::string unit = lower(trim(cell.substr(end)).empty() ? column_unit : trim(cell.substr(end)));
+  const std::size_t mark = cell.substr(0, end).find_last_of(".,");
+  const bool groups = end - mark == 4 && !starts_with(unit, "g") && !starts_with(unit, "t");
+  std::string number;
+  for (std::size_t i = 0; i < end; ++i) {
+    if (is_alphanumeric(cell[i]) || cell[i] == '-') number += cell[i];
+    if (i == mark && !groups) number += '.';
   }
-  return false;
+  // nvidia-smi has written MB for MiB, and people write GB for GiB.
+  const Number size = parse_size(number + (unit.size() == 2 && unit[1] == 'b' ? unit.substr(0, 1) : unit));
+  constexpr std::int64_t least = 128 << 20;
+  return size >= Number(least) ? size : Number();
 }
 
-class CsvReader {
- public:
-  CsvReader(string_view label, MachineSink& sink, ReportTally& tally)
-      : label_(label), sink_(sink), tally_(tally) {}
-
-  void read(string_view text) {
-    for (; !text.empty(); text = after(text, "\n")) {
-      const string_view line = trim(text.substr(0, text.find('\n')));
-      if (!line.empty() && line.size() < longest_csv_line) read_line(line);
-    }
-    end_report();
-  }
-
- private:
-  void read_line(string_view line) {
-    where_ = line.data();
-    if (is_failure(line)) {
-      ++tally_.failures;
-      return;
-    }
-    Strings cells = csv_cells(line, guess_delimiter(line));
-    // A spreadsheet that expects semicolons keeps the whole line in its first cell.
-    if (contains(cells[0], ", ") && join(cells, "") == cells[0])
-      cells = csv_cells(std::string(cells[0]), ',');
-    if (titles_.size() == 1 && cells.size() == 2 && is_capability_cell(line))
-      cells = split(line, "");
-    if (join(cells, "").empty() || take_header(cells)) return;
-    if (titles_.empty() && !guess_header(cells)) return keep_suspect(cells);
-    if (!suspect_.empty() && suspect_.size() == titles_.size()) {
-      where_ = suspect_place_;
-      read_row(suspect_);
-      where_ = line.data();
-    }
-    suspect_.clear();
-    if (is_row(cells)) read_row(cells);
-  }
-
-  // Without a header, a line that names an unknown GPU shows as a row only when others follow it.
-  void keep_suspect(Strings& cells) {
-    bool names_gpu = false;
-    for (const std::string& cell : cells)
-      names_gpu |=
-          has_brand(cell) && until(cell, "0123456789") != cell && !contains(lower(cell), "version");
-    if (names_gpu && !suspect_.empty()) return;
-    suspect_.clear();
-    if (names_gpu) suspect_.swap(cells);
-    suspect_place_ = where_;
-  }
-
-  bool take_header(const Strings& cells) {
-    Strings titles;
-    for (const std::string& cell : cells) titles.push_back(column_title(cell));
-    if (!includes(titles, "name") && !includes(titles, "compute_cap")) {
-      if (!includes(titles, "memory.total") && !includes(titles, "uuid") &&
-          !includes(titles, "driver_version"))
-        return false;
-      throw SyntaxError{where_,
-                        "this CSV has neither a column name nor compute_cap, so it does not say "
-                        "which GPUs these are"};
-    }
-    end_report();
-    suspect_.clear();
-    titles_.swap(titles);
-    header_ = where_;
-    return true;
-  }
-
-  bool guess_header(const Strings& cells) {
-    Strings titles;
-    bool certain = false;
-    for (const std::string& cell : cells) {
-      titles.push_back(guess_title(cell));
-      certain |= titles.back() == "compute_cap" ||
-                 (titles.back() == "name" && (cells.size() > 1 || has_brand(cell)) &&
-                  is_gpu_name_cell(cell));
-    }
-    // A brand beside one of nvidia-smi's values is a row, even if the GPU is not known.
-    certain |=
-        includes(titles, "name") && (includes(titles, "memory") || includes(titles, "uuid") ||
-                                     includes(titles, "driver_version"));
-    if (certain) titles_.swap(titles);
-    return certain;
-  }
-
-  // Anything else is a remark, such as "Connection to node1 closed."
-  [[nodiscard]] bool is_row(const Strings& cells) const {
-    if (!cells[0].empty() && contains("=#*-", cells[0].substr(0, 1))) return false;  // A title.
-    for (const std::string& cell : cells) {
-      const bool model = until(cell, "0123456789") != cell && split(cell, " ").size() <= 3;
-      if (has_brand(cell) || (model && (cells.size() == titles_.size() || cells.size() > 1)))
-        return true;
-    }
-    return cells.size() == titles_.size() && is_gpu_name_cell(cells[0]);
-  }
-
-  void read_cell(Device& device, string_view title, std::string cell) {
-    if (cell.empty() || cell[0] == '[' || lower(cell) == "n/a") return;
-    if (title == "name") {
-      device.name = cell;
-      return;
-    }
-    for (char& c : cell) c = c == ',' ? '.' : c;
-    if (title == "uuid") device.uuid = cell;
-    if (title == "pci.bus_id") device.pci_bus_id = normal_bus_id(cell);
-    if (title == "index") device.nvml_index = parse_number(cell);
-    if (title == "driver_version") driver_ = {cell, cuda_of_driver(cell), {}};
-    if (title == "compute_cap") {
-      const Version value = Version::parse(cell);  // A spreadsheet writes 8.0 as 8.
-      if (value.major < 20)
-        set_capability(device, {value.major, value.minor < 0 ? 0 : value.minor});
-      if (!device.compute_capability)
-        throw SyntaxError{where_,
-                          format("compute_cap is \"{}\", where one such as 8.6 is needed", {cell})};
-    }
-    if (title == "memory.total" || title == "memory") {
-      const Number size = parse_size(is_digit(cell.back()) ? format("{} MiB", {cell}) : cell);
-      if (!size)
-        throw SyntaxError{
-            where_, format("memory.total is \"{}\", where one such as 8192 MiB is needed", {cell})};
-      if (*size > device.memory_total.value_or(0)) device.memory_total = size;
-    }
-  }
-
-  void read_row(const Strings& cells) {
-    if (cells.size() != titles_.size()) {
-      throw SyntaxError{where_, format("the row has {} values, where {} are needed",
-                                       {cells.size(), titles_.size()})};
-    }
-    Device device;
-    device.vendor = "nvidia";
-    device.usable = true;
-    for (std::size_t i = 0; i < cells.size(); ++i) read_cell(device, titles_[i], cells[i]);
-    if (device.arch.empty() && !machine_.devices.empty() &&
-        machine_.devices.back().name == device.name) {
-      const Version same = machine_.devices.back().compute_capability;
-      set_capability(device, {same.major, same.minor});
-    }
-    const std::string problem = device.arch.empty() ? identify_by_name(device) : std::string();
-    if (!problem.empty()) throw SyntaxError{where_, problem};
-    bool other_machine = !machine_.devices.empty() && machine_.driver.version != driver_.version;
-    for (const Device& known : machine_.devices) {
-      if (!device.uuid.empty() && known.uuid == device.uuid) return;  // A later sample of --loop.
-      other_machine |= device.nvml_index && known.nvml_index == device.nvml_index;
-    }
-    if (other_machine) end_report();
-    machine_.driver = driver_;
-    add_reported_device(machine_, device, where_);
-    header_ = nullptr;
-  }
-
-  void end_report() {
-    if (header_) throw SyntaxError{header_, "no GPU follows this header"};
-    if (machine_.devices.empty()) return;
-    sink_.take(machine_, label_);
-    machine_.devices.clear();
-    ++tally_.reports;
-  }
-
-  string_view label_;
-  MachineSink& sink_;
-  ReportTally& tally_;
-  Strings titles_;
-  Strings suspect_;
-  const char* suspect_place_ = nullptr;
-  Machine machine_;
-  Driver driver_;
-  const char* where_ = nullptr;
-  const char* header_ = nullptr;  ///< Until its first row.
-};
+Capability read_capability(std::string cell, const char* where) {
+  std::replace(cell.begin(), cell.end(), ',', '.');
+  const Version value = Version::parse(cell);  // A spreadsheet writes 8.0 as 8, or as 8.00.
+  const int minor = after(cell, ".").size() == 2 && value.minor % 10 == 0 ? value.minor / 10 : std::max(value.minor, 0);
+  if (value.major < 1 || value.major > 19 || minor > 9 || value.patch >= 0)
+    throw SyntaxError{where, format("compute_cap is \"{}\", where one such as 8.6 is needed", {cell})};
+  return {value.major, minor};
+}
 
 }  // namespace
 
-void read_csv_reports(string_view text, string_view label, MachineSink& sink, ReportTally& tally) {
-  CsvReader(label, sink, tally).read(text);
+bool CsvReader::continues(string_view text) const { return !titles_.empty() && contains(text, "\"") && !split_csv_row(text, delimiter_); }
+
+bool CsvReader::read_line(string_view line) {
+  if (take_header(line)) return true;
+  if (titles_.empty() && !guess_header(line)) {
+    // Without a header, a line that names an unknown GPU shows as a row only when others follow it.
+    const Strings cells = cells_of(line, ',');
+    const auto names_gpu = [](const std::string& cell) { return has_brand(cell) && has_digit(cell) && !contains(lower(cell), "version"); };
+    if (suspect_.empty() && std::any_of(cells.begin(), cells.end(), names_gpu)) suspect_ = line;
+    return false;
+  }
+  if (const string_view suspect = std::exchange(suspect_, {}); !suspect.empty() && cells_of(suspect, delimiter_).size() == titles_.size())
+    read_row(cells_of(suspect, delimiter_), suspect.data());
+  const Strings cells = titles_.size() == 1 && is_capability_cell(line) ? Strings{std::string(line)} : cells_of(line, delimiter_);
+  if (!is_row(cells)) return false;
+  read_row(cells, line.data());
+  return true;
+}
+
+void CsvReader::finish() {
+  if (header_) throw SyntaxError{header_, "no GPU follows this header"};
+}
+
+bool CsvReader::take_header(string_view line) {
+  const std::string lowered = lower(line);
+  const auto mentions = [&lowered](const char* word) { return contains(lowered, word); };
+  if (!mentions("name") && !mentions("compute") && !mentions("memory") && !mentions("uuid") && !mentions("driver")) return false;
+  bool is_other_csv = false;
+  for (const char delimiter : csv_delimiters) {
+    const Strings cells = cells_of(line, delimiter);
+    Strings titles;
+    for (const std::string& cell : cells) titles.push_back(column_title(cell));
+    is_other_csv |= includes(titles, "memory.total") || includes(titles, "uuid") || includes(titles, "driver_version");
+    // The rest of a line that this delimiter does not split may hide behind a unit's bracket.
+    if ((!includes(titles, "name") && !includes(titles, "compute_cap")) || (cells.size() == 1 && delimiter != csv_delimiters.back())) continue;
+    finish();
+    const bool was_sorted_last = guessed_ && titles.size() == titles_.size();
+    report_.end_machine();
+    memory_unit_ = "MiB";
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      const Strings parts = split(cells[i], "[]()");
+      if (titles[i] == "memory.total" && parts.size() > 1) memory_unit_ = parts[1];
+    }
+    delimiter_ = delimiter;
+    titles_ = titles;
+    guessed_ = false;
+    suspect_ = {};
+    header_ = was_sorted_last ? nullptr : line.data();
+    return true;
+  }
+  if (is_other_csv) throw SyntaxError{line.data(), "this CSV has neither a column name nor compute_cap, so it does not say which GPUs these are"};
+  return false;
+}
+
+bool CsvReader::guess_header(string_view line) {
+  const auto splits = [line](char delimiter) { return split_csv_row(line, delimiter).value_or(Strings()).size() > 1; };
+  const char delimiter = splits(';') ? ';' : splits('\t') ? '\t' : ',';
+  const Strings cells = is_capability_cell(line) ? Strings{std::string(line)} : cells_of(line, delimiter);
+  Strings titles;
+  bool certain = false;
+  for (const std::string& cell : cells) {
+    titles.push_back(guess_title(cell));
+    certain |= titles.back() == "name" && (cells.size() > 1 || has_brand(cell)) && is_gpu_name_cell(cell);
+  }
+  // A brand beside one of nvidia-smi's values is a row, even if the GPU is not known.
+  certain |= includes(titles, "compute_cap") ||
+             (includes(titles, "name") && (includes(titles, "memory.total") || includes(titles, "uuid") || includes(titles, "driver_version")));
+  if (!certain) return false;
+  delimiter_ = delimiter;
+  titles_ = titles;
+  memory_unit_ = "MiB";
+  guessed_ = true;
+  return true;
+}
+
+// A row with a value too few or too many is still one, and is refused.
+bool CsvReader::is_row(const Strings& cells) const {
+  if (cells.size() == titles_.size() && is_gpu_name_cell(cells[0])) return true;
+  return std::any_of(cells.begin(), cells.end(), [&](const std::string& cell) {
+    const bool is_value = has_digit(cell) && split(cell, " ").size() <= 3;
+    return has_brand(cell) || (is_value && (cells.size() == titles_.size() || cells.size() > 1));
+  });
+}
+
+void CsvReader::read_row(const Strings& cells, const char* where) {
+  if (cells.size() != titles_.size()) throw SyntaxError{where, format("the row has {} values, where {} are needed", {cells.size(), titles_.size()})};
+  Device gpu;
+  Driver driver;
+  string_view host;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::string& title = titles_[i];
+    const std::string& cell = cells[i];
+    if (contains(cell, "GPU is lost")) report_.add_failure(cell);
+    if (cell.empty() || cell[0] == '[' || lower(cell) == "n/a") continue;
+    if (title == "name") gpu.name = cell;
+    if (title == "host") host = cell;
+    if (title == "uuid") gpu.uuid = cell;
+    if (title == "pci.bus_id") gpu.pci_bus_id = normal_bus_id(cell);
+    if (title == "index") gpu.nvml_index = parse_number(cell);
+    if (title == "driver_version") driver.version = join(split(cell, ","), ".");
+    if (title == "compute_cap") set_capability(gpu, read_capability(cell, where));
+    if (title != "memory.total") continue;
+    // Without a header there may be several sizes, of which the largest is the total.
+    const Number size = parse_memory(cell, memory_unit_);
+    if (!size && !guessed_) throw SyntaxError{where, format("memory.total is \"{}\", where one such as 8192 MiB is needed", {cell})};
+    gpu.memory_total = std::max(gpu.memory_total, size);
+  }
+  report_.add_gpu(gpu, driver, host, where);
+  header_ = nullptr;
 }
 
 }  // namespace gpuprobe::detail

@@ -1,7 +1,6 @@
 
 #include "formats/json.hpp"
-#include "formats/profile.hpp"
-#include "knowledge/releases.hpp"
+#include "formats/profile_forms.hpp"
 #include "model/arch.hpp"
 #include "model/device.hpp"
 #include "model/finding.hpp"
@@ -128,7 +127,6 @@ void read_section(Machine& machine, string_view key, const Json& value) {
     typed(value, key, Type::object, "an object");
     machine.driver = {value["version"].text(), read_version(value["cuda"], "cuda"),
                       read_string(value["library"], "library")};
-    if (!machine.driver.cuda) machine.driver.cuda = cuda_of_driver(machine.driver.version);
   }
   if (key == "toolkit")
     machine.toolkit = {read_version(value["version"], "version"), value["compiler"].text(),
@@ -144,7 +142,9 @@ void read_section(Machine& machine, string_view key, const Json& value) {
   if (key == "findings") read_findings(value, machine.findings);
 }
 
-Machine read_machine(const Json& object) {
+}  // namespace
+
+Machine read_json_profile(const Json& object) {
   Machine machine;
   bool has_devices = false;
   for (JsonItems items(object); items.next();) {
@@ -155,42 +155,8 @@ Machine read_machine(const Json& object) {
   if (!has_devices)
     throw SyntaxError{object.source().data(),
                       "this is JSON, but no profile: it has no list \"devices\""};
+  complete_driver(machine);
   return machine;
-}
-
-// A banner may have brackets too, but not followed by a key or a further bracket.
-bool starts_json(string_view text) {
-  if (text.empty() || (text[0] != '{' && text[0] != '[')) return false;
-  const string_view next = trim(text.substr(1, 200)).substr(0, 1);
-  return text[0] == '{' ? contains("\"'}", next) : contains("{[", next);
-}
-
-}  // namespace
-
-void read_json_reports(string_view text, string_view label, MachineSink& sink, ReportTally& tally) {
-  const char* unread = text.data();
-  const auto read_between = [&](const char* end) {
-    read_csv_reports({unread, static_cast<std::size_t>(end - unread)}, label, sink, tally);
-  };
-  while (!text.empty()) {
-    if (!starts_json(text)) {
-      const std::size_t blanks = text.find_first_not_of(" \t\n");
-      const std::size_t skip = blanks ? blanks : text.find('\n');
-      text.remove_prefix(skip == string_view::npos ? text.size() : skip);
-      continue;
-    }
-    read_between(text.data());
-    const Json document = Json::take(text);
-    unread = text.data();
-    if (document.type() == Type::object) {
-      sink.take(read_machine(document), label);
-      ++tally.reports;
-      continue;
-    }
-    for (JsonItems items(document); items.next(); ++tally.reports)
-      sink.take(read_machine(items.value), label);
-  }
-  read_between(text.data());
 }
 
 }  // namespace gpuprobe::detail

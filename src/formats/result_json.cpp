@@ -119,6 +119,9 @@ std::string to_json(const Processes& result) {
     json.number("pid", process.pid);
     json.text("name", process.name);
     json.number("memory", process.memory);
+    json.text("user", process.user);
+    json.text("command", process.command);
+    json.number("age", process.age);
     write_device_member(json, process.device);
   });
   return end_result(json, result);

@@ -51,6 +51,7 @@ inline constexpr Architecture architectures[] = {
 inline constexpr Capability unconfirmed_capability = sm(88);
 inline constexpr Capability first_with_arch_suffix = sm(90);
 inline constexpr Capability first_with_family_suffix = sm(100);
+inline constexpr Capability first_with_open_module = sm(75);
 inline constexpr Capability first_needing_open_module = sm(100);
 
 const Architecture* find_architecture(Capability capability);

@@ -1,6 +1,8 @@
 // What identifies a GPU when no driver answers: PCI ids and Tegra chips.
 #pragma once
 
+#include <cstdint>
+
 namespace gpuprobe::detail {
 
 struct PciVendor {  // NOLINT(clang-analyzer-optin.performance.Padding): ordered for reading.
@@ -70,6 +72,14 @@ inline constexpr PciRange nvidia_pci_ranges[] = {
     {0x2c00, 0x2c7f, "GB203", 120}, {0x2d00, 0x2d7f, "GB206", 120}, {0x2d80, 0x2dff, "GB207", 120},
     {0x2e00, 0x2e3f, "GB20B", 121}, {0x2f00, 0x2f7f, "GB205", 120}, {0x3180, 0x31ff, "GB110", 103},
 };
+
+/// Null outside the known ranges.
+inline const PciRange* nvidia_chip(std::int64_t device_id) {
+  for (const PciRange& range : nvidia_pci_ranges) {
+    if (device_id >= range.first && device_id <= range.last) return &range;
+  }
+  return nullptr;
+}
 
 struct TegraChip {
   const char* compatible;  ///< In /proc/device-tree/compatible.

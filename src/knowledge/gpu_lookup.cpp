@@ -4,6 +4,7 @@
 
 #include "knowledge/amd.hpp"
 #include "knowledge/architectures.hpp"
+#include "knowledge/gpu_aliases.hpp"
 #include "knowledge/gpu_names.hpp"
 
 namespace gpuprobe::detail {
@@ -53,22 +54,34 @@ bool is_packaging(string_view word) {
          starts_with(word, "hbm") || word == "pcie" || word == "oam";
 }
 
-// The size and kind of a virtual GPU: "24q".
-bool is_vgpu_profile(string_view word) {
-  return word.size() < 5 && parse_number(word.substr(0, word.size() - 1)) &&
-         contains("abcq", word.substr(word.size() - 1));
+// What a laptop, a server or a cloud adds to the name of a GPU.
+bool is_surrounding(string_view word) {
+  return is_one_of(word, {"grid", "dgx", "hgx", "mgx", "station", "superpod", "mobile", "laptop", "notebook", "gpu", "with", "max", "q", "maxq", "design", "lhr",
+                          "mega", "vws", "shared", "dc"}) ||
+         (starts_with(word, "nvl") && word.size() > 3 && is_digit(word[3]));
 }
 
-// "A100-SXM4-96GB" is an A100, and so are its slices "A100 MIG 1g.5gb" and "GRID A100-40C".
+// "1g.5gb".
+bool is_mig_profile(string_view word) { return is_digit(word[0]) && contains(word, "g."); }
+
+// Takes a virtual GPU's size off its name: "-24q", "-1b4", "-3-40c", "-1-10cme" or "-12".
+bool take_vgpu_profile(std::string& name) {
+  bool found = false;
+  for (std::size_t dash = 0; (dash = name.rfind('-')) != std::string::npos; name.resize(dash), found = true) {
+    const string_view word = string_view(name).substr(dash + 1);
+    const string_view kind = word.substr(std::min(word.find_first_not_of("0123456789"), word.size()));
+    const std::size_t digits = word.size() - kind.size();
+    if (digits == 0 || digits > (kind.empty() ? 2U : 3U) || !is_one_of(kind, {"", "a", "b", "b4", "c", "cme", "q", "qgfx", "bgfx", "agfx", "cgfx"})) break;
+  }
+  return found;
+}
+
+// "A100-SXM4-96GB" is an A100, and so are "DGX A100" and the slice "A100 MIG 1g.5gb".
 std::string without_packaging(string_view name) {
   std::string kept;
-  std::string whole = lower(name);
-  const std::size_t dash = whole.rfind('-');
-  if (dash != std::string::npos && is_vgpu_profile(string_view(whole).substr(dash + 1)))
-    whole.resize(dash);
-  for (const std::string& word : split(whole, " -_\t")) {
-    if (word == "mig") break;
-    if (!is_packaging(word) && word != "grid") kept += word;
+  for (const std::string& word : split(name, " -_\t")) {
+    if (word == "mig" || is_mig_profile(word)) break;
+    if (!is_packaging(word) && !is_surrounding(word)) kept += word;
   }
   return kept;
 }
@@ -124,6 +137,17 @@ Targets best_matches(string_view wanted) {
   return distinct_targets(matches);
 }
 
+// A virtual GPU is named after its card, with letters for the variant: "GRID A100DX", "H100XM".
+Targets host_of_vgpu(string_view name) {
+  std::string key(without_brand(NameKey(without_packaging(name)).view()));
+  if (starts_with(key, "rtxt")) key.erase(0, 3);
+  if (starts_with(name, "grid") && starts_with(key, "rtx")) key.insert(0, "quadro");
+  for (;; key.pop_back()) {
+    Targets matches = best_matches(key);
+    if (!matches.empty() || key.empty() || !contains("cdlmpsx", string_view(key).substr(key.size() - 1))) return matches;
+  }
+}
+
 // Edits weigh 2, and taking a letter for the digit that it resembles 1.
 std::size_t edit_distance(string_view a, string_view b) {
   const auto digit_for = [](char c) { return c == 'o' ? '0' : c == 'l' || c == 'i' ? '1' : c; };
@@ -147,20 +171,53 @@ std::size_t edit_distance(string_view a, string_view b) {
 
 Targets lookup_gpu(string_view name) {
   if (name.size() > 2 * longest_name) return {};
-  const Targets matches = best_matches(without_vendor(NameKey(name).view()));
-  return matches.empty() ? best_matches(without_vendor(NameKey(without_packaging(name)).view()))
-                         : matches;
+  if (const PciRange* chip = nvidia_chip_named(name)) return {Target(sm(chip->capability), chip->chip)};
+  const std::string behind = product_behind(name);
+  std::string whole = behind.empty() ? lower(name) : lower(behind);
+  const auto find = [](string_view text) { return best_matches(without_vendor(NameKey(text).view())); };
+  if (Targets matches = find(whole); !matches.empty()) return matches;
+  const bool is_virtual = take_vgpu_profile(whole);
+  return is_virtual ? host_of_vgpu(whole) : find(without_packaging(whole));
+}
+
+Targets lookup_gpu_by_start(string_view start) {
+  const NameKey key(start);
+  const string_view wanted = without_vendor(key.view());
+  Targets matches;
+  for (const Product& known : known_products()) {
+    if (!wanted.empty() && starts_with(known.key.view(), wanted)) matches.push_back(known.target);
+  }
+  return distinct_targets(matches);
+}
+
+Targets lookup_gpus_with_slashes(string_view name) {
+  const Strings parts = split(name, "/");
+  if (parts.size() < 2 || !is_alphanumeric(name.front()) || !is_alphanumeric(name.back())) return {};
+  // In "Radeon RX 6800/6900 XT" the later parts lack the first one's leading words.
+  const string_view leading = string_view(parts[0]).substr(0, parts[0].rfind(' ') + 1);
+  Targets all;
+  for (const std::string& part : parts) {
+    Targets found = lookup_gpu(format("{}{}", {leading, part}));
+    if (found.empty()) found = lookup_gpu(part);
+    if (found.size() != 1) return {};
+    all.push_back(found[0]);
+  }
+  return distinct_targets(all);
 }
 
 Targets lookup_generation(string_view name) {
   const NameKey key(name);
   string_view wanted = without_vendor(key.view());
+  // PyTorch's names for a generation's Jetson, and for the K80.
+  const bool tegra = ends_with(wanted, "tegra");
+  if (wanted == "keplertesla") wanted = "kepler";
+  if (tegra) wanted.remove_suffix(5);
   if (wanted == "adalovelace" || wanted == "lovelace") wanted = "ada";
   Targets members;
   Target member;
   member.optional = true;
   for (const Architecture& known : architectures) {
-    if (wanted.empty() || wanted != lower(known.generation) || known.tegra) continue;
+    if (wanted.empty() || wanted != lower(known.generation) || known.tegra != tegra) continue;
     member.name = known.generation;
     member.arch = known.capability;
     members.push_back(member);
@@ -188,7 +245,10 @@ Strings similar_names(string_view name) {
   };
   for (const char* word : {"native", "portable"}) consider(word);
   for (const Architecture& known : architectures) consider(known.generation);
-  for (const Product& known : known_products()) consider(known.target.name);
+  for (const Product& known : known_products()) {
+    // Without a model's number, a short word is near to anything: "cpu" to "GeForce GPU".
+    if (wanted.size >= 5 || until(known.target.name, "0123456789") != known.target.name) consider(known.target.name);
+  }
   return nearest;
 }
 

@@ -35,6 +35,11 @@ std::string driver_label(const Driver& driver) {
   return format(driver.cuda ? "driver {} (CUDA {})" : "driver {}", {driver.version, driver.cuda});
 }
 
+Number last_driver_branch_for(Capability capability) {
+  if (capability >= sm(75)) return {};
+  return capability < sm(30) ? 390 : capability < sm(50) ? 470 : 580;
+}
+
 Version cuda_for_ptx(const Version& isa) {
   for (const CudaRelease& release : cuda_releases) {
     if (release.ptx >= isa) return release.cuda;

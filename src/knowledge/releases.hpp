@@ -42,6 +42,8 @@ Version cuda_of_driver(string_view driver_version);
 std::string driver_needed_for(const Version& cuda);
 /// "driver 535.54.03 (CUDA 12.2)", from whatever is known.
 std::string driver_label(const Driver& driver);
+/// The last driver branch that supports this GPU. Empty while the newest does.
+Number last_driver_branch_for(Capability capability);
 /// The first CUDA release that reads this PTX ISA.
 Version cuda_for_ptx(const Version& isa);
 /// The first CUDA release that reads the PTX which this toolkit writes.

@@ -1,6 +1,7 @@
 #include "libraries/load_order.hpp"
 
 #include <deque>
+#include <utility>
 #include <set>
 
 #include "binary/elf.hpp"
@@ -42,6 +43,16 @@ class LoadedFiles {
   std::map<std::string, std::size_t> by_real_path_;
 };
 
+// Which file opens a library by name cannot be read, but one with a folder for it evidently does.
+const LoadingFile& likely_opener(const std::string& name, const std::deque<LoadingFile>& files, const LibraryLocator& locator) {
+  for (const LoadingFile& file : files) {
+    for (const FoundLibrary& copy : locator.copies(name, file)) {
+      if (contains(copy.through, "PATH of ")) return file;
+    }
+  }
+  return files.front();
+}
+
 // Windows answers for these names itself.
 bool is_api_set(const std::string& name) { return starts_with(name, "api-ms-win-") || starts_with(name, "ext-ms-"); }
 
@@ -59,8 +70,7 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
   LoadOrder order;
   LoadedFiles files(order);
   files.add(path, {{path, {}}}, nullptr);
-  LoadingFile& first = files.loading.front();
-  append_all(first.linkage.needed, opened_later);
+  const LoadingFile& first = files.loading.front();
   order.is_program = !first.linkage.interpreter.empty();
   if (order.is_program && !is_file(first.linkage.interpreter)) order.missing.push_back({first.linkage.interpreter, path});
   for (const std::string& name : first.linkage.for_windows || first.linkage.needed.empty() ? Strings() : split(variable("LD_PRELOAD"), ": ")) {
@@ -70,6 +80,7 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
     files.add(name, found, &first);
   }
   std::set<std::string> searched;
+  bool has_opened = false;
   for (std::size_t i = 0; i < order.files.size(); ++i) {  // Breadth first.
     const LoadingFile& user = files.loading[i];
     for (const std::string& name : user.linkage.needed) {
@@ -82,6 +93,13 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
         if (!found.empty()) needed = files.add(name, found, &user);
       }
       if (needed) order.files[i].needs.push_back(*needed);
+    }
+    if (i + 1 < order.files.size() || std::exchange(has_opened, true)) continue;
+    for (const std::string& name : opened_later) {
+      const LoadingFile& opener = likely_opener(name, files.loading, locator_);
+      const std::vector<FoundLibrary> found = files.find(name) ? std::vector<FoundLibrary>() : copies(name, opener);
+      if (!found.empty()) order.files[0].needs.push_back(files.add(name, found, &opener));
+      if (!files.find(name) && searched.insert(name).second) order.missing.push_back({name, path});
     }
   }
   return order;

@@ -16,6 +16,7 @@ struct SourceReport {
   Driver driver;
   Devices devices;
   bool incomplete = false;  ///< A device did not answer, or not with its compute capability.
+  bool has_lost_gpu = false;  ///< It counts a GPU that does not answer, and which `devices` lacks.
   bool restricted = false;  ///< A GPU is in MIG mode, or prohibited from computing.
   Findings findings;        ///< Crashes, hangs and faults of single devices.
 };
@@ -31,10 +32,12 @@ struct Evidence {
   std::string library_variable;  ///< The variable that led the loader to libcuda, if one did.
   std::string library_file;      ///< libcuda, without links.
   std::string library_version;   ///< From the name of libcuda's file.
+  std::string library_elsewhere;  ///< A folder with the driver's libcuda, when the loader finds none.
   std::string denied_node;       ///< A device node that this user may not open.
   enum class Node { working, missing, broken } uvm = Node::working;
   bool directx_answered = false;    ///< It has listed adapters.
   std::optional<std::string> mask;  ///< CUDA_VISIBLE_DEVICES.
+  bool in_bus_order = false;        ///< CUDA_DEVICE_ORDER makes CUDA number the GPUs as NVML does.
   std::string driver_capabilities;  ///< NVIDIA_DRIVER_CAPABILITIES.
 };
 
@@ -78,6 +81,7 @@ enum : int {
   device_unavailable = 46,
   no_device = 100,
   invalid_device = 101,
+  not_licensed = 102,
   no_binary_for_gpu = 209,
   jit_compiler_not_found = 221,
   unsupported_ptx_version = 222,
@@ -86,6 +90,8 @@ enum : int {
   system_not_ready = 802,
   driver_mismatch = 803,
   compat_not_supported = 804,
+  first_of_mps = 805,
+  last_of_mps = 810,
   unknown = 999,
 };
 }

@@ -115,6 +115,9 @@ struct Request {
   std::string targets;     ///< GPUPROBE_TARGETS.
   std::string torch_list;  ///< TORCH_CUDA_ARCH_LIST.
   std::string fallback;    ///< GPUPROBE_FALLBACK.
+  /// What held those two, for messages.
+  const char* targets_source = "GPUPROBE_TARGETS";
+  const char* fallback_source = "GPUPROBE_FALLBACK";
   Strings folders;         ///< Where relative paths in those start.
   Specialize specialize = Specialize::off;
   Requirements requirements;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/arch.hpp"
+#include "model/finding.hpp"
 
 namespace gpuprobe::detail {
 
@@ -40,8 +41,11 @@ inline constexpr const char* this_machine = "this machine";
 
 /// A machine that a profile describes.
 struct FleetMachine {
-  std::string name;
-  std::string problem;  ///< Why it has no GPU to use, or what is wrong with one. Empty when all is well.
+  std::string name;  ///< Unlike any other's: "node1.json", or "all.csv:3".
+  std::string host;  ///< What a scheduler would call it. Empty when nothing says.
+  int gpus = 0;      ///< Whose architecture is known.
+  bool has_unknown_gpu = false;
+  std::optional<Finding> fault;
 };
 
 /// Everything that a list of targets asked for.

@@ -41,6 +41,9 @@ inline int x86_64_level() {
 /// main()'s arguments as UTF-8, which on Windows they are not.
 Strings program_arguments(int argc, char** argv);
 
+/// Whether this is a setuid or setgid program, whose environment is someone else's.
+bool is_privileged();
+/// A privileged program sees only the variables that steer the drivers, and a fixed PATH.
 /// Nothing when the variable is not set, which is not the same as empty.
 std::optional<std::string> find_variable(const std::string& name);
 /// Empty when it is not set.

@@ -14,6 +14,15 @@ Strings loaded_libraries();
 Number parent_process_id(std::int64_t process);
 std::string process_name(std::int64_t process);
 
+struct ProcessFacts {
+  std::string user;
+  std::string command;
+  Number age;  ///< Seconds.
+};
+
+/// Unknown for a process that this one cannot see, and on Windows.
+ProcessFacts describe_process(std::int64_t process);
+
 void set_environment(const char* name, const std::string& value);
 /// Runs `command` in place of this process. Throws Error when it cannot be started.
 [[noreturn]] void replace_process(const Strings& command);

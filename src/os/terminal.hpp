@@ -24,6 +24,9 @@ TerminalSize terminal_size();
 /// From now on, Ctrl-C or a request to terminate writes `farewell` to stdout and exits with 0.
 void exit_on_interrupt(const char* farewell);
 
+/// From now on this key at the terminal does the same, and keys are not echoed.
+void exit_on_key(char key);
+
 /// A command that shares our standard streams and gets the signals that are sent to us. Its orphans
 /// stay our descendants. There can be one at a time.
 class ForegroundCommand {

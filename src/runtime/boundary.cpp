@@ -4,9 +4,17 @@
 
 namespace gpuprobe {
 
+std::optional<Finding> detail::explain_bad_timeout() {
+  try {
+    parse_timeout(variable("GPUPROBE_TIMEOUT"));
+    return {};
+  } catch (const Error& error) {
+    return with_severity(error.finding(), Severity::warning);
+  }
+}
+
 detail::Isolation detail::isolation_of(const Options& options) {
-  if (options.timeout == 0)
-    return {parse_timeout(variable("GPUPROBE_TIMEOUT")), options.in_process};
+  if (options.timeout == 0) return {parse_timeout(explain_bad_timeout() ? "" : variable("GPUPROBE_TIMEOUT")), options.in_process};
   if (options.timeout > 0) return {options.timeout, options.in_process};
   reject(Code::bad_input, "the timeout is no positive number of seconds",
          "Give one such as 30, or 0 for the default.");

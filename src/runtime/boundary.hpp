@@ -8,7 +8,9 @@
 
 namespace gpuprobe::detail {
 
-/// Throws Error for a bad timeout.
+/// A warning for a GPUPROBE_TIMEOUT that is no time. A slip there must not cost a program its GPU.
+std::optional<Finding> explain_bad_timeout();
+/// Throws Error for a bad timeout in `options`.
 Isolation isolation_of(const Options& options);
 
 /// Has `fill` make a result, and turns an Error into its finding.
@@ -17,6 +19,7 @@ Value make_result(Fill fill) {
   Value result;
   try {
     fill(result);
+    add(result.findings, explain_bad_timeout());
   } catch (const Error& error) {
     result = Value();
     add(result.findings, error.finding());

@@ -15,7 +15,11 @@ Machine probe(const Options& options) {
   return make_result<Machine>([&](Machine& machine) {
     machine = survey_devices(Depth::thorough, options.directml ? DirectX::ask : DirectX::skip,
                              isolation_of(options));
-    describe_software_from_files(machine);
+    try {
+      describe_software_from_files(machine);
+    } catch (const Error& error) {  // No compiler could be started, which says nothing about the GPUs.
+      add(machine.findings, with_severity(error.finding(), Severity::warning));
+    }
   });
 }
 
@@ -55,7 +59,10 @@ Processes processes(std::int64_t root, const Options& options) {
     result.list = kept;
     if (kept.empty()) return;
     const Machine machine = survey_gpus(Depth::thorough, isolation);
-    for (Process& process : result.list) process.device = described_in(machine, process.device);
+    for (Process& process : result.list) {
+ process.device = described_in(machine, process.device);
+ add_process_facts(process);
+}
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "decide/startup.hpp"
 #include "os/child.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
@@ -32,12 +33,18 @@ bool run_startup_check(const char* build, bool fatal, const void* module) {
   VerifyOptions options;
   options.module = module;
   const Verification result = verify(Build::parse(build), options);
+  const bool unanswered = has_no_answer(result);
+  fatal = fatal && !unanswered;
   Findings shown;
   add_all(shown, result.findings, fatal ? Severity::error : Severity::warning);
   for (const Finding& finding : shown) {
     if (finding.severity != Severity::note) print_startup_line(finding_text(finding));
   }
   if (result.ok) return true;
+  if (unanswered) {
+    print_startup_line(format("cannot tell whether {} can use a GPU here. It starts anyway.", {printable(file_name(module_path(module)))}));
+    return true;
+  }
   print_startup_line(
       format(result.built.empty() ? "{}{} cannot use a GPU here. {}"
                                   : "{}, built for {}, cannot use a GPU here. {}",

@@ -87,6 +87,13 @@ Device described_in(const Machine& machine, const Device& device) {
   return device;
 }
 
+void add_process_facts(Process& process) {
+  ProcessFacts facts = describe_process(process.pid);
+  process.user = std::move(facts.user);
+  process.command = std::move(facts.command);
+  process.age = facts.age;
+}
+
 bool descends_from(std::int64_t process, std::int64_t root) {
   for (int generations = 0; process > 0 && generations < 1000; ++generations) {
     if (process == root) return true;

@@ -29,4 +29,7 @@ Device described_in(const Machine& machine, const Device& device);
 /// Whether `process` is `root` or descends from it.
 bool descends_from(std::int64_t process, std::int64_t root);
 
+/// Fills in its user, command and age.
+void add_process_facts(Process& process);
+
 }  // namespace gpuprobe::detail

@@ -261,7 +261,7 @@ def test_the_toolkits_libraries_agree_with_cuobjdump(world, name):
 
 
 def test_cufft_keeps_its_kernels_elsewhere(world):
-    assert verdict(world, tools.toolkit_file("lib/libcufft.so.12"), "H100") == "partial"
+    assert verdict(world, tools.toolkit_file("lib/libcufft.so.12"), "H100") == "runs"
 
 
 def test_old_cubins_have_no_suffix(world):
@@ -280,7 +280,7 @@ def test_a_script_that_quotes_ptx_is_no_ptx(world):
 
 
 def test_dependencies(world, built):
-    world.library("deep/libdeep.so.1", "", built / "sm_80.o")
+    world.library("deep/libdeep.so.1", "", built / "sm_80.o", tools.toolkit_file("lib/libcudart_static.a"), "-lstdc++")
     world.library(
         "lib/libnear.so.1",
         "",

@@ -75,8 +75,7 @@ TEST_CASE("each container is judged alone") {
   CHECK(file_verdict({container("90"), container("80")}, gpu(90)) == "jit");
   CHECK(file_verdict({}, gpu(90)) == "no-gpu-code");
   CHECK(file_verdict({container("90")}, gpu(90), "cut short") == "unknown");
-  CHECK(file_verdict({container("75-real"), container("90", Place::embedded)}, gpu(90)) ==
-        "partial");
+  CHECK(file_verdict({container("75-real"), container("90", Place::embedded)}, gpu(90)) == "fails");
 }
 
 TEST_CASE("the driver takes a link's result that fits, and else links its inputs anew") {

@@ -43,6 +43,9 @@ TEST_CASE("cuda.h") {
 
   CHECK_SAME(cuda_status::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
   CHECK_SAME(cuda_status::not_initialized, CUDA_ERROR_NOT_INITIALIZED);
+  CHECK_SAME(cuda_status::not_licensed, CUDA_ERROR_DEVICE_NOT_LICENSED);
+  CHECK_SAME(cuda_status::first_of_mps, CUDA_ERROR_MPS_CONNECTION_FAILED);
+  CHECK_SAME(cuda_status::last_of_mps, CUDA_ERROR_MPS_CLIENT_TERMINATED);
   CHECK_SAME(cuda_status::stub_library, CUDA_ERROR_STUB_LIBRARY);
   CHECK_SAME(cuda_status::device_unavailable, CUDA_ERROR_DEVICE_UNAVAILABLE);
   CHECK_SAME(cuda_status::no_device, CUDA_ERROR_NO_DEVICE);

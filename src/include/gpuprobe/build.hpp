@@ -39,7 +39,7 @@ struct KernelGroup {
   int sources = 0;
 };
 
-struct GPUPROBE_API Build {
+struct GPUPROBE_API GPUPROBE_DETAIL_ABI Build {
   std::string architectures;      ///< As CMAKE_CUDA_ARCHITECTURES: "80-real;90".
   std::string hip_architectures;  ///< As CMAKE_HIP_ARCHITECTURES: "gfx90a;gfx1030".
   /// The lists of its libraries that are meant for some of the GPUs only: "90a".

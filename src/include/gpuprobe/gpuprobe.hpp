@@ -11,7 +11,7 @@
 
 namespace gpuprobe {
 
-struct Options {
+struct GPUPROBE_DETAIL_ABI Options {
   /// Seconds allowed to a driver. 0 means GPUPROBE_TIMEOUT, or else 30.
   double timeout = 0;
   /// Calls the drivers in this process, without a deadline. That saves an initialisation when CUDA
@@ -21,13 +21,13 @@ struct Options {
   bool directml = false;
 };
 
-struct CountOptions : Options {
+struct GPUPROBE_DETAIL_ABI CountOptions : Options {
   /// "cuda", "hip" or "dml". Empty means CUDA on a machine with an NVIDIA card, whether or not that
   /// works, and otherwise the first that has a GPU.
   std::string api;
 };
 
-struct VerifyOptions : Options {
+struct GPUPROBE_DETAIL_ABI VerifyOptions : Options {
   /// An address in the executable or library whose GPU code is read. Null means the executable.
   const void* module = nullptr;
   /// Reads the GPU code of every loaded library too.
@@ -35,7 +35,7 @@ struct VerifyOptions : Options {
 };
 
 /// The defaults are those of GPUtil's getAvailable().
-struct SelectOptions : CountOptions {
+struct GPUPROBE_DETAIL_ABI SelectOptions : CountOptions {
   enum class Order { first, last, random, load, memory };
   Order order = Order::first;
   int limit = 1;

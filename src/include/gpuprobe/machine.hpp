@@ -101,7 +101,7 @@ struct Cpu {
   std::vector<std::string> features;  ///< "sse4_2", "avx512f", "neon".
 };
 
-struct Machine {
+struct GPUPROBE_DETAIL_ABI Machine {
   std::string hostname;
   std::vector<Device> devices;  ///< CUDA's devices in CUDA's order, then the rest.
   Driver driver;

@@ -7,7 +7,7 @@
 
 namespace gpuprobe {
 
-struct GPUPROBE_API Result {
+struct GPUPROBE_API GPUPROBE_DETAIL_ABI Result {
   bool ok = false;                ///< The answer is yes, or the report could be made.
   std::vector<Finding> findings;  ///< Root cause first.
 
@@ -91,6 +91,10 @@ struct Process {
   std::string name;
   Number memory;
   Device device;
+  // These are unknown for a process that cannot be seen from here, as from inside a container.
+  std::string user = {};
+  std::string command = {};  ///< With its arguments.
+  Number age = {};           ///< Seconds since it started.
 };
 
 /// `ok` when the list is whole, even if it is empty.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/resource.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -14,9 +15,16 @@
 #include <sys/syscall.h>
 #endif
 
+#ifdef __GLIBC__
+#include <dlfcn.h>
+#include <link.h>
+#endif
+
 #include "model/finding.hpp"
 #include "os/environment.hpp"
 #include "os/posix/descriptor.hpp"
+
+extern char** environ;  // NOLINT(readability-redundant-declaration): not every system declares it.
 
 namespace gpuprobe::detail {
 namespace {
@@ -29,6 +37,57 @@ class PipeSink final : public Sink {
     if (!write_all(result_descriptor, data)) _exit(1);
   }
 };
+
+// A forked child has only one thread, so a lock that another thread held at the fork stays held for
+// good. The child tries the locks that loading a driver takes, and gives up if one is.
+constexpr char child_is_ready = 'r';
+constexpr int locks_were_held = 99;
+
+void give_up_start(int /*signal*/) { _exit(locks_were_held); }
+
+void try_inherited_locks(int patience_micros) {
+  sigset_t alarm;
+  sigemptyset(&alarm);
+  sigaddset(&alarm, SIGALRM);
+  sigprocmask(SIG_UNBLOCK, &alarm, nullptr);
+  std::signal(SIGALRM, give_up_start);
+  itimerval timer{{0, 0}, {patience_micros / 1000000, patience_micros % 1000000}};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+#ifdef __GLIBC__
+  dl_iterate_phdr([](dl_phdr_info*, std::size_t, void*) { return 1; }, nullptr);
+  const auto* loader = static_cast<const r_debug*>(dlsym(RTLD_DEFAULT, "_r_debug"));
+  if (loader && loader->r_state != r_debug::RT_CONSISTENT) _exit(locks_were_held);
+#endif
+  std::atexit([] {});  // A library's constructors take this lock.
+  timer = {};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+  std::signal(SIGALRM, SIG_DFL);
+}
+
+// Makes it likely that the next fork finds the loader idle.
+void wait_for_the_loader() {
+#ifdef __GLIBC__
+  dl_iterate_phdr([](dl_phdr_info*, std::size_t, void*) { return 1; }, nullptr);
+#endif
+}
+
+// The caller's environment, or in a setuid program none of it. Messages are read, so they must not be
+// translated.
+Strings environment_for_commands() {
+  Strings entries{"LC_ALL=C"};
+  if (is_privileged()) entries.push_back(format("PATH={}", {variable("PATH")}));
+  for (const std::string& entry : is_privileged() ? Strings() : variables_starting_with("")) {
+    if (!starts_with(entry, "LC_ALL=")) entries.push_back(entry);
+  }
+  return entries;
+}
+
+std::vector<char*> pointers_to(const Strings& words) {
+  std::vector<char*> pointers;
+  for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 // Cuts a forked child loose from its host's signal handlers, files and terminal.
 void detach_child(int pipe_end, bool capture_output) {
@@ -47,6 +106,18 @@ void detach_child(int pipe_end, bool capture_output) {
 #ifdef SYS_close_range
   syscall(SYS_close_range, result_descriptor + 1, ~0U, 0);
 #endif
+}
+
+[[noreturn]] void run_task(Task task, const std::string& argument, int patience_micros) {
+  try_inherited_locks(patience_micros);
+  PipeSink sink;
+  sink.write({&child_is_ready, 1});
+  try {
+    task(sink, argument);
+  } catch (...) {
+    _exit(1);  // Unwinding any further would run the host program twice.
+  }
+  _exit(0);
 }
 
 }  // namespace
@@ -87,6 +158,30 @@ struct Child::State {
     return !ours || exit.si_pid != 0;
   }
 
+  bool becomes_ready() {
+    for (pollfd watched{pipe_end, POLLIN, 0}; poll(&watched, 1, 5) <= 0;) {
+      if (ended()) return poll(&watched, 1, 0) > 0 && reads_ready();
+    }
+    return reads_ready();
+  }
+
+  [[nodiscard]] bool reads_ready() const {
+    char answer = 0;
+    return ::read(pipe_end, &answer, 1) == 1 && answer == child_is_ready;
+  }
+
+  // Ends the child and whatever it started.
+  void end() {
+    close(pipe_end);
+    ended();
+    if (ours) {
+      kill(-pid, SIGKILL);
+      kill(pid, SIGKILL);  // It may not have reached setpgid yet.
+      await_end();
+      if (ours) waitpid(pid, nullptr, WNOHANG);
+    }
+  }
+
   void await_end() {
     for (int micros = 20; !ended() && micros < 100000; micros += micros / 4) {
       sleep_seconds(micros * 1e-6);  // Half a second in all.
@@ -94,36 +189,38 @@ struct Child::State {
   }
 };
 
-Child::Child(Task task, const std::string& argument) : state_(State::start(false)) {
-  if (state_) return;
-  PipeSink sink;
-  try {
-    task(sink, argument);
-  } catch (...) {
-    _exit(1);  // Unwinding any further would run the host program twice.
+Child::Child(Task task, const std::string& argument) : state_(nullptr) {
+  constexpr int most_attempts = 400;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    state_ = State::start(false);
+    if (!state_) run_task(task, argument, 2000 + 100 * attempt);
+    if (state_->becomes_ready()) return;
+    state_->await_end();
+    // A sandbox may end the child for a system call, and would end the next one too.
+    const bool was_killed = state_->ours && state_->exit.si_pid != 0 && state_->exit.si_code != CLD_EXITED;
+    state_->end();
+    delete state_;
+    if (was_killed) break;
+    wait_for_the_loader();
   }
-  _exit(0);
+  reject(Code::probe_failed, "cannot start a process that is able to load a driver", "Allow this program to fork, or call GpuProbe before other threads start.");
 }
 
-Child::Child(const Strings& command) : state_(State::start(true)) {
+Child::Child(const Strings& command) : state_(nullptr) {
+  // After the fork, nothing may take a lock.
+  const std::string program = find_program(command.at(0));
+  const Strings environment = environment_for_commands();
+  const std::vector<char*> arguments = pointers_to(command);
+  std::vector<char*> variables = pointers_to(environment);
+  state_ = State::start(true);
   if (state_) return;
-  std::vector<char*> arguments;
-  for (const std::string& word : command) arguments.push_back(const_cast<char*>(word.c_str()));
-  arguments.push_back(nullptr);
-  setenv("LC_ALL", "C", 1);  // Its messages are read, so they must not be translated.
-  execvp(arguments[0], arguments.data());
+  environ = variables.data();
+  if (!program.empty()) execvp(program.c_str(), arguments.data());
   _exit(127);
 }
 
 Child::~Child() {
-  close(state_->pipe_end);
-  state_->ended();
-  if (state_->ours) {
-    kill(-state_->pid, SIGKILL);
-    kill(state_->pid, SIGKILL);  // It may not have reached setpgid yet.
-    state_->await_end();
-    if (state_->ours) waitpid(state_->pid, nullptr, WNOHANG);
-  }
+  state_->end();
   delete state_;
 }
 

@@ -6,7 +6,9 @@
 #include <cstdlib>
 #include <ctime>
 
-#ifndef __linux__
+#ifdef __linux__
+#include <sys/auxv.h>
+#else
 extern char** environ;
 #endif
 
@@ -14,7 +16,17 @@ namespace gpuprobe::detail {
 
 Strings program_arguments(int argc, char** argv) { return {argv, argv + argc}; }
 
+bool is_privileged() {
+#ifdef __linux__
+  return getauxval(AT_SECURE) != 0;
+#else
+  return issetugid() != 0;
+#endif
+}
+
 std::optional<std::string> find_variable(const std::string& name) {
+  const bool steers_drivers = ends_with(name, "_VISIBLE_DEVICES") || starts_with(name, "HSA_OVERRIDE_") || ends_with(name, "_JIT") || name == "CUDA_DEVICE_ORDER";
+  if (is_privileged() && !steers_drivers) return name == "PATH" ? std::optional<std::string>("/usr/bin:/bin") : std::nullopt;
   const char* text = std::getenv(name.c_str());
   if (!text) return {};
   return text;
@@ -22,7 +34,7 @@ std::optional<std::string> find_variable(const std::string& name) {
 
 Strings variables_starting_with(string_view prefix) {
   Strings found;
-  for (char** entry = environ; *entry; ++entry) {
+  for (char** entry = environ; entry && *entry; ++entry) {
     if (starts_with(*entry, prefix)) found.emplace_back(*entry);
   }
   std::sort(found.begin(), found.end());

@@ -1,6 +1,7 @@
 #include "os/process.hpp"
 
 #include <dlfcn.h>
+#include <pwd.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -55,6 +56,26 @@ Number parent_process_id(std::int64_t process) {
 
 std::string process_name(std::int64_t process) {
   return read_text(format("/proc/{}/cmdline", {process})).c_str();  // NOLINT: up to the first NUL.
+}
+
+ProcessFacts describe_process(std::int64_t process) {
+  const auto text_of = [process](const char* file) { return read_text(format("/proc/{}/{}", {process, file})); };
+  ProcessFacts facts;
+  facts.command = join(split(text_of("cmdline"), {"\0", 1}), " ");
+  if (const Number id = parse_number(until(after(text_of("status"), "\nUid:\t"), "\t"))) {
+    passwd entry{};
+    passwd* found = nullptr;
+    char buffer[4096];
+    getpwuid_r(static_cast<uid_t>(*id), &entry, buffer, sizeof buffer, &found);
+    facts.user = found ? found->pw_name : std::to_string(*id);
+  }
+  constexpr std::size_t start_time = 19;  // Counted after the name, which may hold anything.
+  const std::string status = text_of("stat");
+  const Strings fields = split(string_view(status).substr(status.rfind(')') + 1), " ");
+  const Number started = fields.size() > start_time ? parse_number(fields[start_time]) : Number();
+  const Number now = parse_number(until(read_text("/proc/uptime"), "."));
+  if (started && now) facts.age = std::max<std::int64_t>(*now - *started / sysconf(_SC_CLK_TCK), 0);
+  return facts;
 }
 
 void set_environment(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }

@@ -4,10 +4,12 @@
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <termios.h>
 
 #include <atomic>
 #include <csignal>
 #include <cstring>
+#include <thread>
 
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -35,7 +37,14 @@ void handle_signal(int number, void (*handler)(int, siginfo_t*, void*)) {
   sigaction(number, &action, nullptr);
 }
 
+std::optional<termios> keyboard_settings;  // As they were found.
+
+void restore_keyboard() {
+  if (keyboard_settings) tcsetattr(STDIN_FILENO, TCSANOW, &*keyboard_settings);
+}
+
 void say_farewell(int /*number*/, siginfo_t* /*info*/, void* /*context*/) {
+  restore_keyboard();
   write_all(STDOUT_FILENO, farewell_text.load());
   _exit(0);
 }
@@ -76,6 +85,22 @@ TerminalSize terminal_size() {
 void exit_on_interrupt(const char* farewell) {
   farewell_text = farewell;
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) handle_signal(number, say_farewell);
+}
+
+void exit_on_key(char key) {
+  termios settings{};
+  // A job in the background would be stopped for touching the terminal.
+  if (tcgetattr(STDIN_FILENO, &settings) != 0 || tcgetpgrp(STDIN_FILENO) != getpgrp()) return;
+  keyboard_settings = settings;
+  std::atexit(restore_keyboard);
+  settings.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
+  settings.c_cc[VMIN] = 1;
+  tcsetattr(STDIN_FILENO, TCSANOW, &settings);
+  std::thread([key] {
+    for (char typed = 0; read(STDIN_FILENO, &typed, 1) == 1;) {
+      if (std::tolower(static_cast<unsigned char>(typed)) == key) say_farewell(0, nullptr, nullptr);
+    }
+  }).detach();
 }
 
 ForegroundCommand::ForegroundCommand(const Strings& command) {

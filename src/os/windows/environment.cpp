@@ -71,6 +71,8 @@ Strings program_arguments(int /*argc*/, char** /*argv*/) {
   return arguments;
 }
 
+bool is_privileged() { return false; }
+
 std::optional<std::string> find_variable(const std::string& name) {
   const std::wstring key = to_utf16(name);
   if (GetEnvironmentVariableW(key.c_str(), nullptr, 0) == 0) return {};

@@ -55,6 +55,8 @@ std::string process_name(std::int64_t process) {
   return find_process(process, entry) ? to_utf8(entry.szExeFile) : std::string();
 }
 
+ProcessFacts describe_process(std::int64_t /*process*/) { return {}; }
+
 void set_environment(const char* name, const std::string& value) {
   SetEnvironmentVariableW(to_utf16(name).c_str(), to_utf16(value).c_str());
 }

@@ -1,8 +1,10 @@
 #include "os/terminal.hpp"
 
+#include <conio.h>
 #include <io.h>
 
 #include <atomic>
+#include <thread>
 #include <cstdlib>
 
 #include "model/finding.hpp"
@@ -65,6 +67,16 @@ TerminalSize terminal_size() {
 void exit_on_interrupt(const char* farewell) {
   farewell_text = farewell;
   SetConsoleCtrlHandler(say_farewell, TRUE);
+}
+
+void exit_on_key(char key) {
+  if (!_isatty(_fileno(stdin))) return;
+  std::thread([key] {
+    constexpr int ctrl_c = 3;  // _getch() takes it for a key.
+    for (int typed = 0; (typed = _getch()) != EOF;) {
+      if (std::tolower(typed) == key || typed == ctrl_c) say_farewell(0);
+    }
+  }).detach();
 }
 
 ForegroundCommand::ForegroundCommand(const Strings& command)
