@@ -4,15 +4,18 @@ set(module_dir "${CMAKE_INSTALL_DATADIR}/cmake/GpuProbe")
 set(data_dir "${CMAKE_INSTALL_DATADIR}/gpuprobe")
 set(tools_dir "${CMAKE_INSTALL_LIBEXECDIR}/gpuprobe")
 
-install(TARGETS gpuprobe_static gpuprobe_shared)
+install(TARGETS gpuprobe_static)
 install(TARGETS gpuprobe-probe gpuprobe-helper DESTINATION "${tools_dir}")
 install(DIRECTORY src/include/ TYPE INCLUDE)
 install(DIRECTORY cmake/ DESTINATION "${module_dir}")
 install(FILES docs/profile.schema.json DESTINATION "${data_dir}")
-# The manual keeps its place beside what it links to.
-install(DIRECTORY docs examples TYPE DOC)
-install(FILES README.md TYPE DOC)
-install(FILES tests/README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}/tests")
+if(NOT SKBUILD) # A wheel can hold no links, and nobody looks for a manual in one.
+  install(TARGETS gpuprobe_shared)
+  # The manual keeps its place beside what it links to.
+  install(DIRECTORY docs examples TYPE DOC)
+  install(FILES README.md TYPE DOC)
+  install(FILES tests/README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}/tests" OPTIONAL)
+endif()
 
 # The sources too, for a project whose compiler or processor is not the package's.
 install(DIRECTORY templates DESTINATION "${data_dir}")
@@ -23,9 +26,13 @@ install(
   PATTERN "*pp"
   PATTERN include EXCLUDE
   PATTERN cli EXCLUDE
+  PATTERN packages EXCLUDE
+  PATTERN python EXCLUDE
 )
 
-if(TARGET gpuprobe)
+if(SKBUILD)
+  install(TARGETS gpuprobe DESTINATION "${SKBUILD_SCRIPTS_DIR}") # So that no Python has to start.
+elseif(TARGET gpuprobe)
   install(TARGETS gpuprobe)
   install(FILES packaging/gpuprobe.1 DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
   install(
@@ -66,4 +73,6 @@ list(APPEND cxx_libraries ${CMAKE_DL_LIBS})
 list(TRANSFORM cxx_libraries PREPEND -l)
 list(JOIN cxx_libraries " " private_libraries)
 configure_file(packaging/gpuprobe.pc.in gpuprobe.pc @ONLY)
-install(FILES "${PROJECT_BINARY_DIR}/gpuprobe.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+if(NOT SKBUILD)
+  install(FILES "${PROJECT_BINARY_DIR}/gpuprobe.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endif()

@@ -23,7 +23,7 @@ lint() {
   cmake_files | xargs -0 "$venv/bin/gersemi" --check
   "$venv/bin/ruff" format --quiet --diff
   "$venv/bin/ruff" check --quiet
-  "$venv/bin/mypy" --strict tools
+  "$venv/bin/mypy" --strict tools src/python/gpuprobe
   files dev .ci/run '*.sh' '*.bash' | xargs -0 shellcheck --external-sources
   say "clang-tidy"
   cmake --preset dev >/dev/null

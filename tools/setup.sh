@@ -89,7 +89,7 @@ set_up_toolkit() {
 
 set_up_tests() {
   set_up_build
-  need_packages git file time patchelf zstd pkgconf dpkg-dev tmux zsh fish groff-base doctest-dev nlohmann-json3-dev clang \
+  need_packages git file time python3-dev zstd pkgconf dpkg-dev tmux zsh fish groff-base doctest-dev nlohmann-json3-dev clang \
     g++-aarch64-linux-gnu qemu-user gcc-mingw-w64-x86-64-posix hipcc pocl-opencl-icd \
     ocl-icd-libopencl1 mesa-vulkan-drivers
   need_python
@@ -105,6 +105,14 @@ set_up_tests() {
   need_conda cmake-3.22 cmake=3.22
   need_conda cmake-3.24 cmake=3.24
   need_conda cmake-newest cmake
+}
+
+set_up_portable() {
+  need_conda portable gxx_impl_linux-64=12 sysroot_linux-64=2.28 libarchive libopenssl-static zstd-static \
+    liblzma-static lz4-c-static bzip2 zlib patchelf
+  export GPUPROBE_PORTABLE_TOOLS=$GPUPROBE_DEV_TOOLS/portable
+  # conda's GCC would write its own folder into each program's library path.
+  sed -i 's|%{!static:-rpath [^}]*}||' "$GPUPROBE_PORTABLE_TOOLS"/lib/gcc/*/*/specs
 }
 
 set_up_clang_runtime() {

@@ -109,21 +109,22 @@ Symbols elf_symbols(const Bytes& file) {
   LoadedTable versions(stored_versions, stored_versions.size() > 0 ? count * 2 : 0);
 
   Symbols symbols;
-  VersionNames names = read_versions(dynamic, strings.bytes(), symbols);
-  symbols.defined.reserve(count);
+  symbols.version_names = read_versions(dynamic, strings.bytes(), symbols);
   for (std::uint64_t i = 1; i < count; ++i) {
     const Bytes symbol = table.bytes().slice(i * size, size);
     const std::uint64_t binding = symbol.number(kind_field, 1) >> 4U;
     const bool is_defined = symbol.number(kind_field + 2, 2) != 0;
     if (is_defined ? binding == local : binding != global) continue;
     const string_view name = strings.bytes().view_to_nul(symbol.number(0, 4));
-    const Symbols::Need& version = names[stored_versions.size() > 0 ? versions.bytes().number(i * 2, 2) & version_index : 0];
+    const std::uint64_t key = stored_versions.size() > 0 ? versions.bytes().number(i * 2, 2) & version_index : 0;
+    const Symbols::Need& version = symbols.version_names[key];
     if (is_defined) {
-      symbols.defined.emplace(name, version.version);
+      symbols.defined.emplace_back(std::hash<string_view>()(name), key);
     } else if (!name.empty()) {
       symbols.needed.push_back({std::string(name), version.version, version.library});
     }
   }
+  std::sort(symbols.defined.begin(), symbols.defined.end());
   return symbols;
 }
 

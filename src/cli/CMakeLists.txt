@@ -1,7 +1,7 @@
 # The executable alone has dependencies. It needs CLI11, and does without the others.
 include(GNUInstallDirs)
 include(cli11.cmake)
-if(NOT TARGET CLI11::CLI11)
+if(NOT GPUPROBE_CLI11_INCLUDE_DIR)
   return()
 endif()
 
@@ -27,7 +27,10 @@ set_source_files_properties(
 find_package(Threads REQUIRED)
 target_include_directories(gpuprobe PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_definitions(gpuprobe PRIVATE GPUPROBE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(gpuprobe PRIVATE gpuprobe_tools CLI11::CLI11 Threads::Threads)
+target_link_libraries(gpuprobe PRIVATE gpuprobe_tools Threads::Threads)
+target_include_directories(gpuprobe SYSTEM PRIVATE "${GPUPROBE_CLI11_INCLUDE_DIR}")
+# It takes as long as many others together.
+set_property(SOURCE command_line.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Compiles <source>.cpp if there is an <include_dir>, and else <source>_left_out.cpp.
 function(add_optional_part source include_dir title needs)

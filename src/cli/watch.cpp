@@ -121,6 +121,7 @@ Strings process_lines(const std::vector<WatchedGpu>& gpus, const Isolation& isol
     for (const WatchedGpu& gpu : gpus) {
       if (same_device(gpu.device, process.device)) process.device = gpu.device;
     }
+    process.device.name = short_gpu_name(process.device.name);
   }
   if (processes.empty()) return {};
   Strings lines = split(process_table(processes, columns).text(), "\n");

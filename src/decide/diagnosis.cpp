@@ -97,7 +97,8 @@ class CauseFinder {
     // After an upgrade without a reboot, NVML is too new as well.
     const bool mismatch = cuda_.status == cuda_status::driver_mismatch || cuda_.status == cuda_status::compat_not_supported;
     const bool is_compat = contains(library, "compat") || contains(evidence_.library_file, "compat") ||
-                           (cuda_.status == cuda_status::compat_not_supported && nvml_.state == SourceReport::State::answered);
+                           (cuda_.status == cuda_status::compat_not_supported &&
+ (nvml_.state == SourceReport::State::answered || evidence_.library_version.empty()));
     if (mismatch && is_compat && nvml_.status != nvml_status::version_mismatch) {
       return cause(Code::driver_shadowed,
                    format("{}: this forward-compatibility library hides the host's driver, and "

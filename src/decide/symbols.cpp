@@ -13,10 +13,13 @@ using SymbolNeed = Symbols::Need;
 // A library without versions satisfies a need for any, as it does for glibc's loader.
 bool defines(const Symbols& library, const SymbolNeed& need) {
   if (need.name.empty()) return library.versions.empty() || includes(library.versions, need.version);
-  const auto [first, last] = library.defined.equal_range(need.name);
-  return std::any_of(first, last, [&need](const auto& definition) {
-    return need.version.empty() || definition.second.empty() || definition.second == need.version;
-  });
+  const std::size_t hash = std::hash<string_view>()(need.name);
+  auto definition = std::lower_bound(library.defined.begin(), library.defined.end(), std::pair(hash, std::uint64_t{0}));
+  for (; definition != library.defined.end() && definition->first == hash; ++definition) {
+    const std::string& version = library.version_names.at(definition->second).version;
+    if (need.version.empty() || version.empty() || version == need.version) return true;
+  }
+  return false;
 }
 
 bool is_drivers_symbol(string_view name) {

@@ -2,7 +2,7 @@
 #pragma once
 
 
-#include <unordered_map>
+#include <map>
 
 #include "model/text.hpp"
 
@@ -21,7 +21,10 @@ struct Symbols {
     std::string library;  ///< That has to define the version.
   };
   std::vector<Need> needed;                                 ///< Without the weak ones.
-  std::unordered_multimap<std::string, std::string> defined;  ///< With their versions.
+  /// The hashes of their names, ascending, each with its key in `version_names`. A framework's libraries
+  /// have half a million names, and keeping those would take most of a check's time.
+  std::vector<std::pair<std::size_t, std::uint64_t>> defined;
+  std::map<std::uint64_t, Need> version_names;
   Strings versions;                                         ///< Those that it defines.
 };
 

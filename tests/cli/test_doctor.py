@@ -156,3 +156,41 @@ def test_a_masks_uuid_is_not_pasted(world):
     mask = "GPU-aaaaaaaa-bbbb-cccc-dddd-eeeeeeeeeeee"
     out = world.machine("workstation").gpuprobe("doctor", CUDA_VISIBLE_DEVICES=mask).out
     assert "GPU-aaaa..." in out and "bbbb" not in out
+
+
+@pytest.mark.parametrize("folder", ["/usr/local/nvidia/lib64", "/run/opengl-driver/lib"])
+def test_a_driver_that_is_off_the_library_path(world, folder):
+    world.pci_card(driver="nvidia").system_file(f"{folder}/libcuda.so.1")
+    assert cause(world)[1].endswith(f"Add {folder} to LD_LIBRARY_PATH.")
+
+
+@pytest.mark.parametrize(("card", "version", "kind", "advice"), [(0x1DB4, "590.48.01", "x86_64 Kernel Module", "branch 580"), (0x102D, "535.54.03", "x86_64 Kernel Module", "branch 470"), (0x1DB4, "580.65.06", "Open Kernel Module", "proprietary")])
+def test_a_card_that_the_driver_has_dropped(world, card, version, kind, advice):
+    world.gpus().pci_card(card, driver="nvidia").kernel_module(version, kind)
+    code, text = cause(world)
+    assert code == "driver-dropped-gpu" and advice in text
+
+
+def test_an_upgrade_without_a_reboot_is_not_blamed_on_the_library(world):
+    world.gpus(86, faults={"cuInit": 804, "nvmlInit_v2": 18}).kernel_module()
+    code, text = cause(world)
+    assert code == "driver-mismatch" and "Reboot" in text and "Remove" not in text
+
+
+@pytest.mark.parametrize(("value", "codes"), [("11.0.0", ["override-mismatch"]), ("10.3.0", [])])
+def test_an_amd_override_across_generations(world, value, codes):
+    run = world.amd_gpus(100301).gpuprobe("doctor", "--json", HSA_OVERRIDE_GFX_VERSION=value)
+    assert [code for code in run.codes if "override" in code] == codes
+
+
+def test_a_lost_gpu_is_in_the_verdict_and_never_selected(world):
+    world.gpus({"capability": 90, "lost": True}, 80).pci_card(driver="nvidia")
+    assert "0000:01:00.0 is lost" in world.gpuprobe("doctor").out.splitlines()[-1]
+    assert [gpu["arch"] for gpu in world.gpuprobe("select", "--json", "--limit", "2").json["devices"]] == ["sm_80"]
+
+
+def test_cudas_order_is_not_guessed_from_nvmls(world):
+    world.gpus(75, 90, load=["nvml"])
+    world.env["CUDA_VISIBLE_DEVICES"] = "0"
+    assert world.gpuprobe("arch").out == "75-real;90\n"
+    assert world.gpuprobe("arch", CUDA_DEVICE_ORDER="PCI_BUS_ID").out == "75\n"

@@ -4,6 +4,8 @@ import json
 import signal
 import sys
 
+import os
+import pwd
 import pytest
 
 from support import tools
@@ -38,8 +40,15 @@ def test_ps(world):
         "4001234",
         "5.8",
         "GiB",
+        "-",
+        "-",
         "python3",
     ]
+    with world.start("sleep", "60") as sleeper:
+        world.gpus({"capability": 90, "processes": [{"pid": sleeper.pid, "name": "sleep", "memory_mib": 1}]})
+        (process,) = world.gpuprobe("ps", "--json").json["processes"]
+        sleeper.kill()
+    assert (process["user"], process["command"]) == (pwd.getpwuid(os.getuid()).pw_name, "sleep 60") and process["age"] < 60
     assert (
         world.gpus({"capability": 90, "refuses": ["RunningProcesses"]}).gpuprobe("ps").status == 3
     )

@@ -92,3 +92,15 @@ def test_exclusion_by_device_name_and_of_a_split_gpu(world):
     devices = world.machine("mig").gpuprobe("--json").json["devices"]
     parent = next(device["parent_uuid"] for device in devices if device["parent_uuid"])
     assert world.gpuprobe("select", "--exclude", parent).status == 1
+
+
+def test_only_gpus_that_meet_a_requirement_or_run_a_program(world):
+    world.gpus(75, 80, 90).write("k.ptx", ".version 8.0\n.target sm_90a\n.address_size 64\n.visible .entry k()\n{\nret;\n}\n")
+    select = ["select", "--limit", "3"]
+    run = world.gpuprobe(*select, "--require", "FEATURES=bf16")
+    assert (run.out, run.err) == ("1,2\n", "")
+    assert world.gpuprobe(*select, "--runs", "k.ptx").out == "2\n"
+    run = world.gpuprobe(*select, "--require", "COMPUTE_CAPABILITY=10.0", "--wait")
+    assert run.status == 1 and "[requirement-unmet]" in run.err
+    for options in (["--require", "CUDNN=9"], ["--runs", "absent"], ["--runs", "machine.json"]):
+        assert world.gpuprobe(*select, *options).status == 2

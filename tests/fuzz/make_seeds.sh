@@ -6,7 +6,7 @@ nvcc=$GPUPROBE_DEV_TOOLS/nvcc-13.0/bin/nvcc
 rm -rf "$1"
 mkdir -p "$1"
 cd "$1"
-mkdir archive elf fatbin hip_bundle pe profile targets
+mkdir archive elf fatbin hip_bundle kernels metadata pe profile targets
 
 echo '__global__ void k(int* x) { *x = 1; }' >k.cu
 "$nvcc" -arch=sm_80 -fatbin k.cu -o fatbin/k
@@ -25,7 +25,22 @@ ar rcs archive/plain a-member-with-a-long-name.o pe/object
 ar rcsT archive/thin a-member-with-a-long-name.o
 { echo '#include <hip/hip_runtime.h>' && cat k.cu; } >k.hip
 hipcc --genco --offload-arch=gfx90a k.hip -o hip_bundle/k
+{ printf 'CCOB\1\0\1\0\0\0\1\0\0\0\0\0\0\0\0\0' && zstd -c hip_bundle/k; } >hip_bundle/compressed
 
+cp elf/cubin fatbin/ptx kernels
+"$nvcc" -arch=sm_80 -fatbin -Xfatbin=-compress-all k.cu -o kernels/zstd
+"$GPUPROBE_DEV_TOOLS/nvcc-12.4/bin/nvcc" -arch=sm_60 -fatbin -Xfatbin=-compress-all k.cu -o kernels/lz4
+"$GPUPROBE_DEV_TOOLS"/nvcc-13.5/lib/python3/site-packages/nvidia/cu13/bin/nvcc -fatbin --concat \
+  -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 k.cu -o kernels/concatenated
+cp kernels/concatenated fatbin
+
+printf 'Name: a\nVersion: 1.2\nRequires-Dist: b[c]~=1.0,!=1.1.*; extra == "d"\n"a,b.so",sha256=x,1\n' >metadata/wheel
+printf '{"name": "a", "version": "1", "depends": ["b >=1,<2"], "files": ["a.so"]}' >metadata/conda
+printf 'cuda = "13.0"\nPYTORCH_RELEASES_CODE_CC = {\n"12.6": {\n"x86_64": {50, 60},\n}\n' >metadata/torch
+
+printf '| NVIDIA-SMI 1 Driver Version: 535.1 |\n| 0 Tesla T4 On | 0:0:1.0 |\n| N/A | 1MiB / 999MiB |\n' >profile/table
+printf 'GPU 0: NVIDIA L4 (UUID: GPU-1)\nn2: No devices were found\n' >profile/list
+printf '{"kind": "Node", "metadata": {"labels": {"nvidia.com/gpu.product": "L4"}}}' >profile/node
 cp "$tests"/profiles/* profile
 printf '0: name;compute_cap;memory.total [MiB]\r\n0: "Tesla T4";7,5;15360\r\n' >profile/csv
 printf 'NVIDIA A100, 8.0, 40960 MiB, 535.54.03, GPU-1\n' >profile/bare

@@ -137,3 +137,9 @@ def test_the_cudnn_that_really_loads(world, project):
     world.load("cuda", world.library("stray/libcudnn_ops_infer.so.8.0.3", "").parent)
     run = project.start()
     assert run.status == 1 and "[cudnn-mismatch]" in run.err and "stray" in run.err
+
+
+@pytest.mark.parametrize("fault", ["hang", "crash"])
+def test_a_driver_that_gives_no_answer_does_not_stop_the_program(world, programs, fault):
+    run = world.gpus(80, faults={"cuInit": fault}).run(programs / "outer", env={"GPUPROBE_TIMEOUT": "1" if fault == "hang" else "60"})
+    assert run.succeeded().out == "main ran\n" and "warning [probe-" in run.err and "cannot tell" in run.err

@@ -10,3 +10,56 @@ def kernel(name, instruction):
 AMPERE = kernel("ampere", "cp.async.commit_group;")
 HOPPER = kernel("hopper", "wgmma.fence.sync.aligned;")
 FP4 = kernel("fp4", "{ .reg .b8 b; .reg .f32 f; cvt.rn.satfinite.e2m1x2.f32 b, f, f; }")
+
+# Each but `works` does its work on 8.0 alone. `greedy` needs too many registers for 1,024 threads.
+HOLLOW = r"""
+#include <cassert>
+#include <cstdio>
+#define OLD (__CUDA_ARCH__ < 900)
+extern "C" __global__ void works(int* x) { *x = 1; }
+extern "C" __global__ void empty(int* x) {
+#if OLD
+  *x = 1;
+#endif
+}
+extern "C" __global__ void traps(int* x) {
+#if OLD
+  *x = 1;
+#else
+  __trap();
+#endif
+}
+extern "C" __global__ void complains(int* x) {
+#if OLD
+  *x = 1;
+#else
+  printf("not built for this GPU\n");
+  __trap();
+#endif
+}
+extern "C" __global__ void asserts(int* x) {
+#if OLD
+  *x = 1;
+#else
+  assert(false);
+#endif
+}
+#if OLD
+extern "C" __global__ void absent(int* x) { *x = 1; }
+#endif
+extern "C" __global__ void checks(int* x) {
+  if (*x < 0) __trap();
+  *x = 1;
+}
+extern "C" __global__ void greedy(volatile float* x) {
+#if OLD
+  float kept[8];
+#else
+  float kept[100];
+#endif
+#pragma unroll
+  for (int i = 0; i < sizeof kept / 4; ++i) kept[i] = x[i];
+#pragma unroll
+  for (int i = 0; i < sizeof kept / 4; ++i) x[i] = kept[sizeof kept / 4 - 1 - i];
+}
+"""

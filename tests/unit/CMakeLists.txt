@@ -10,6 +10,8 @@ add_executable(
   features.cpp
   json.cpp
   kernel_groups.cpp
+  names.cpp
+  packages.cpp
   plan.cpp
   plan_properties.cpp
   precedence.cpp

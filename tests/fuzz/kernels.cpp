@@ -1,0 +1,28 @@
+// The readers of kernels: machine code, PTX, and compressed or concatenated images.
+#include "binary/demangle.hpp"
+#include "binary/reader.hpp"
+#include "binary/unit_kernels.hpp"
+#include "decide/kernel_sizes.hpp"
+#include "decide/kernel_states.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace gpuprobe::detail;
+  constexpr std::uint64_t most_to_unpack = 1U << 24U;  // The fuzzer allows less memory than the product does.
+  ByteSource source(string_view(reinterpret_cast<const char*>(data), size));
+  const DeviceCode code = read_device_code(Bytes(source), "", Search::headers);
+  FileKernels units;
+  for (const Container& container : code.containers) {
+    for (const Origin& origin : container.origins) {
+      try {
+        const UnitReader reader(Bytes(source).slice(origin.offset, origin.size), container, std::vector<bool>(container.images.size(), true));
+        if (reader.peak_size() < most_to_unpack) units.push_back(reader.read());
+      } catch (const Damage&) {
+        return 0;
+      }
+    }
+  }
+  std::vector<ArchitectureSize> sizes;
+  add_sizes(sizes, units);
+  for (const KernelReport& kernel : judge_kernels(code, units, own_targets(code))) demangle(kernel.symbol);
+  return 0;
+}
