@@ -90,10 +90,11 @@ function(_gpuprobe_add_binary_check target allow_partial check_kernels)
   set(exceptions "")
   if(check_kernels)
     # In a file, because neither the generator nor the shell must read a pattern.
-    set(exceptions "${CMAKE_BINARY_DIR}/gpuprobe/exceptions/${target}.txt")
+    # Its name changes with them, so that the check runs again.
     list(JOIN ARGN "\n" patterns)
+    string(MD5 name "${patterns}")
+    set(exceptions "${CMAKE_BINARY_DIR}/gpuprobe/exceptions/${name}.txt")
     file(CONFIGURE OUTPUT "${exceptions}" CONTENT "@patterns@\n" @ONLY)
-    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${exceptions}")
   endif()
   add_custom_command(
     TARGET ${target}
@@ -105,11 +106,22 @@ function(_gpuprobe_add_binary_check target allow_partial check_kernels)
 endfunction()
 
 function(_gpuprobe_attach target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "CHECK_BINARY;CHECK_KERNELS;ALLOW_PARTIAL;NO_RUNTIME" "STARTUP_CHECK" "EXCEPT")
+  cmake_parse_arguments(
+    PARSE_ARGV 1
+    arg
+    "CHECK_BINARY;CHECK_KERNELS;ALLOW_PARTIAL;NO_RUNTIME"
+    "STARTUP_CHECK"
+    "EXCEPT"
+  )
   if(arg_CHECK_KERNELS)
     set(arg_CHECK_BINARY TRUE)
   endif()
-  if(DEFINED arg_UNPARSED_ARGUMENTS OR (arg_ALLOW_PARTIAL AND NOT arg_CHECK_BINARY) OR (DEFINED arg_EXCEPT AND NOT arg_CHECK_KERNELS) OR "EXCEPT" IN_LIST arg_KEYWORDS_MISSING_VALUES)
+  if(
+    DEFINED arg_UNPARSED_ARGUMENTS
+    OR (arg_ALLOW_PARTIAL AND NOT arg_CHECK_BINARY)
+    OR (DEFINED arg_EXCEPT AND NOT arg_CHECK_KERNELS)
+    OR "EXCEPT" IN_LIST arg_KEYWORDS_MISSING_VALUES
+  )
     message(
       FATAL_ERROR
       "gpuprobe_attach: cannot use \"${ARGN}\". Write: gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN] [CHECK_BINARY [ALLOW_PARTIAL]] [CHECK_KERNELS [EXCEPT <regex>...]] [NO_RUNTIME])"

@@ -7,7 +7,16 @@ set(CMAKE_SHARED_LINKER_FLAGS_INIT "-static-libstdc++ -static-libgcc")
 
 set(LibArchive_INCLUDE_DIR "${tools}/include" CACHE PATH "")
 set(LibArchive_LIBRARY "${tools}/lib/libarchive.a" CACHE FILEPATH "")
-set(needs crypto zstd lzma lz4 bz2 z iconv)
+set(
+  needs
+  crypto
+  zstd
+  lzma
+  lz4
+  bz2
+  z
+  iconv
+)
 list(TRANSFORM needs REPLACE ".+" "${tools}/lib/lib\\0.a")
 set(GPUPROBE_LIBARCHIVE_NEEDS "${needs}" CACHE STRING "")
 

@@ -49,10 +49,31 @@ if(MINGW)
 endif()
 
 # What the programs share beyond the runtime library.
-set(tool_sources ${probe_sources} ${helper_sources}
-  binary/elf_symbols.cpp decide/check_answer.cpp decide/fleet.cpp decide/fleet_groups.cpp decide/framework_diagnosis.cpp decide/kernel_baseline.cpp decide/kernel_sizes.cpp
-  decide/machine_verdicts.cpp decide/package_check.cpp decide/package_conflicts.cpp decide/package_faults.cpp decide/package_findings.cpp decide/package_needs.cpp decide/symbols.cpp
-  formats/package_metadata.cpp knowledge/frameworks.cpp libraries/load_order.cpp model/package.cpp packages/environment.cpp packages/package_index.cpp)
+set(
+  tool_sources
+  ${probe_sources}
+  ${helper_sources}
+  binary/elf_symbols.cpp
+  decide/check_answer.cpp
+  decide/fleet.cpp
+  decide/fleet_groups.cpp
+  decide/framework_diagnosis.cpp
+  decide/kernel_baseline.cpp
+  decide/kernel_sizes.cpp
+  decide/machine_verdicts.cpp
+  decide/package_check.cpp
+  decide/package_conflicts.cpp
+  decide/package_faults.cpp
+  decide/package_findings.cpp
+  decide/package_needs.cpp
+  decide/symbols.cpp
+  formats/package_metadata.cpp
+  knowledge/frameworks.cpp
+  libraries/load_order.cpp
+  model/package.cpp
+  packages/environment.cpp
+  packages/package_index.cpp
+)
 list(REMOVE_ITEM tool_sources ${startup_sources} ${api_sources} tool/probe.cpp tool/helper.cpp)
 list(REMOVE_DUPLICATES tool_sources)
 add_library(gpuprobe_tools STATIC ${tool_sources})

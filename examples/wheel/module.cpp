@@ -13,7 +13,8 @@ static PyObject* sum(PyObject* /*module*/, PyObject* arguments) {
   if (!gpu) return PyErr_Format(PyExc_RuntimeError, "%s", gpu.text().c_str());
 
   unsigned long long result = 0;
-  if (!sum_of_squares(gpu.index, count, result)) return PyErr_Format(PyExc_RuntimeError, "the kernel failed on %s", gpu.name.c_str());
+  if (!sum_of_squares(gpu.index, count, result))
+    return PyErr_Format(PyExc_RuntimeError, "the kernel failed on %s", gpu.name.c_str());
   return PyLong_FromUnsignedLongLong(result);
 }
 

@@ -79,7 +79,8 @@ std::string Bytes::c_string(std::uint64_t offset, std::size_t limit) const {
 string_view Bytes::view_to_nul(std::uint64_t offset) const {
   for (std::size_t limit = 32;; limit *= 4) {
     const string_view text = view(offset, limit);
-    if (const std::size_t end = text.find('\0'); end != string_view::npos) return text.substr(0, end);
+    if (const std::size_t end = text.find('\0'); end != string_view::npos)
+      return text.substr(0, end);
     if (text.size() < limit) throw Damage{"a name has no end"};
   }
 }

@@ -50,7 +50,8 @@ class Bytes {
   [[nodiscard]] std::string text(std::uint64_t offset, std::size_t limit) const;
   /// The same, up to the first NUL.
   [[nodiscard]] std::string c_string(std::uint64_t offset, std::size_t limit) const;
-  /// Like text(), without a copy. Of a file it is valid until the next read, and of memory for good.
+  /// Like text(), without a copy. Of a file it is valid until the next read, and of memory for
+  /// good.
   [[nodiscard]] string_view view(std::uint64_t offset, std::size_t limit) const;
   /// The same for a text of any length that a NUL ends.
   [[nodiscard]] string_view view_to_nul(std::uint64_t offset) const;
@@ -63,7 +64,6 @@ class Bytes {
 
  private:
   void check(std::uint64_t offset, std::uint64_t size) const;
-  
 
   ByteSource* source_;
   std::uint64_t begin_ = 0;

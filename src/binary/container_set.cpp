@@ -1,7 +1,5 @@
 #include "binary/container_set.hpp"
 
-
-
 namespace gpuprobe::detail {
 
 std::optional<bool>& ContainerSet::content_of(const std::string& payload) {
@@ -10,16 +8,18 @@ std::optional<bool>& ContainerSet::content_of(const std::string& payload) {
   return contents_[payload];
 }
 
-ContainerSet::Handle ContainerSet::add(const Container& container, const std::optional<Origin>& origin) {
+ContainerSet::Handle ContainerSet::add(const Container& container,
+                                       const std::optional<Origin>& origin) {
   constexpr std::size_t most_images_kept = 50000;
   constexpr std::size_t most_containers = 1000000;
   if (++added_ > most_containers) throw Damage{"it has more than a million units of GPU code"};
   std::string key(1, static_cast<char>(container.place));
   for (const Image& image : container.images) {
     const Capability capability = image.capability.value_or(Capability());
-    for (const int fact : {static_cast<int>(image.kind), capability.major, capability.minor,
-                           int{image.suffix}, image.version.major, image.version.minor,
-                           image.toolkit.major, image.toolkit.minor, static_cast<int>(image.packing)}) {
+    for (const int fact :
+         {static_cast<int>(image.kind), capability.major, capability.minor, int{image.suffix},
+          image.version.major, image.version.minor, image.toolkit.major, image.toolkit.minor,
+          static_cast<int>(image.packing)}) {
       key += static_cast<char>(fact);
     }
     key.append(image.gfx.name).append(1, '\0');

@@ -25,10 +25,14 @@ class ContainerSet {
   void move(const Handle& handle, std::optional<Container::Place> place);
   /// Where to note whether a small image has content. A library repeats a few, byte for byte.
   std::optional<bool>& content_of(const std::string& payload);
-  [[nodiscard]] bool has_registered(Vendor vendor) const { return has_registered_code(containers_, vendor); }
+  [[nodiscard]] bool has_registered(Vendor vendor) const {
+    return has_registered_code(containers_, vendor);
+  }
   std::vector<Container> take();
 
-  [[nodiscard]] Origin origin_of(const Bytes& bytes) const { return {member_file, bytes.start(), bytes.size()}; }
+  [[nodiscard]] Origin origin_of(const Bytes& bytes) const {
+    return {member_file, bytes.start(), bytes.size()};
+  }
 
   std::string member_file;  ///< The member of a thin archive that is being read, if one is.
 

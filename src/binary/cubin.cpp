@@ -37,8 +37,10 @@ Image read_cubin(const Bytes& cubin) {
   // The notes come before the sections of the kernels, of which there may be thousands.
   for (std::uint64_t i = 0; i < sections.count() && i < 32; ++i) {
     const ElfSection section = sections.at(i);
-    if (section.type != elf_section_type::note || sections.name(section) != ".note.nv.tkinfo") continue;
-    const std::string note = sections.content(section).text(0, 1024);  // The tool's banner and its options.
+    if (section.type != elf_section_type::note || sections.name(section) != ".note.nv.tkinfo")
+      continue;
+    const std::string note =
+        sections.content(section).text(0, 1024);  // The tool's banner and its options.
     image.toolkit = first_version(after(note, "release "));
     take_architecture(image, after(note, "-arch sm_"));
   }

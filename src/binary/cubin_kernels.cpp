@@ -26,7 +26,8 @@ enum : std::uint64_t {
 using Words = std::vector<std::uint64_t>;
 
 // Calls `visit` with the attribute and the payload of each record that has one.
-void for_each_record(const Bytes& records, const std::function<void(std::uint64_t, const Bytes&)>& visit) {
+void for_each_record(const Bytes& records,
+                     const std::function<void(std::uint64_t, const Bytes&)>& visit) {
   constexpr std::uint64_t with_payload = 4;
   for (std::uint64_t at = 0; at < records.size();) {
     const std::uint64_t header = records.number(at, 4);
@@ -37,13 +38,17 @@ void for_each_record(const Bytes& records, const std::function<void(std::uint64_
 }
 
 void append_words(Words& words, const Bytes& payload) {
-  for (std::uint64_t at = 0; at + 4 <= payload.size(); at += 4) words.push_back(payload.number(at, 4));
+  for (std::uint64_t at = 0; at + 4 <= payload.size(); at += 4)
+    words.push_back(payload.number(at, 4));
 }
 
 class CubinReader {
  public:
   CubinReader(const Bytes& cubin, Capability capability)
-      : sections_(cubin), symbols_(cubin.slice(0, 0)), symbol_names_(symbols_), capability_(capability),
+      : sections_(cubin),
+        symbols_(cubin.slice(0, 0)),
+        symbol_names_(symbols_),
+        capability_(capability),
         reserves_shared_memory_(capability.major >= 9 && is_linked_elf(cubin)) {
     for (std::uint64_t i = 0; i < sections_.count(); ++i) note_section(sections_.at(i));
   }
@@ -80,9 +85,12 @@ class CubinReader {
   }
 
   string_view add_to_digest(string_view name, const ElfSection& section) {
-    const string_view content = section.type == elf_section_type::no_bits ? "" : sections_.content(section).view(0, section.size);
+    const string_view content = section.type == elf_section_type::no_bits
+                                    ? ""
+                                    : sections_.content(section).view(0, section.size);
     const std::hash<string_view> hash;
-    digest_ += (hash(name) | 1U) * hash(content);  // A sum, because the sections' order does not matter.
+    digest_ +=
+        (hash(name) | 1U) * hash(content);  // A sum, because the sections' order does not matter.
     return content;
   }
 
@@ -111,7 +119,9 @@ class CubinReader {
   void note_common_records(const Bytes& records) {
     constexpr std::int64_t unknown_size = 0xffffffff;  // Of the stack of a kernel with recursion.
     for_each_record(records, [this](std::uint64_t attribute, const Bytes& payload) {
-      if (attribute != nv_info::registers && attribute != nv_info::least_stack && attribute != nv_info::most_stack) return;
+      if (attribute != nv_info::registers && attribute != nv_info::least_stack &&
+          attribute != nv_info::most_stack)
+        return;
       KernelCode& kernel = by_symbol_[payload.number(0, 4)];
       const auto value = static_cast<std::int64_t>(payload.number(4, 4));
       if (attribute == nv_info::registers) {
@@ -126,7 +136,8 @@ class CubinReader {
     constexpr std::uint64_t reserved = 1024;
     KernelCode kernel = by_symbol_[symbol];
     kernel.shared_memory = static_cast<std::int64_t>(
-        own.shared_memory - (reserves_shared_memory_ && own.shared_memory >= reserved ? reserved : 0));
+        own.shared_memory -
+        (reserves_shared_memory_ && own.shared_memory >= reserved ? reserved : 0));
     SassKernel sass{own.code, {}, {}, {}};
     Words externs;
     const auto note_record = [&](std::uint64_t attribute, const Bytes& payload) {
@@ -134,7 +145,8 @@ class CubinReader {
       if (attribute == nv_info::system_calls) append_words(sass.system_calls, payload);
       if (attribute == nv_info::externs) append_words(externs, payload);
       if (attribute == nv_info::most_threads || attribute == nv_info::required_threads)
-        kernel.launch_bound = static_cast<std::int64_t>(payload.number(0, 2) * payload.number(4, 2) * payload.number(8, 2));
+        kernel.launch_bound = static_cast<std::int64_t>(
+            payload.number(0, 2) * payload.number(4, 2) * payload.number(8, 2));
     };
     if (own.records) for_each_record(*own.records, note_record);
     std::sort(sass.system_calls.begin(), sass.system_calls.end());

@@ -25,7 +25,15 @@ namespace segment_type {
 enum : std::uint64_t { loaded = 1, dynamic = 2, interpreter = 3 };
 }
 namespace dynamic_tag {
-enum : std::uint64_t { end = 0, needed = 1, strings = 5, soname = 14, rpath = 15, runpath = 29, flags = 0x6ffffffb };
+enum : std::uint64_t {
+  end = 0,
+  needed = 1,
+  strings = 5,
+  soname = 14,
+  rpath = 15,
+  runpath = 29,
+  flags = 0x6ffffffb
+};
 }
 
 // The first segment of a type. Of the loaded ones, the rest of that which holds `address`.
@@ -35,7 +43,8 @@ Bytes find_segment(const Bytes& file, std::uint64_t type, std::uint64_t address 
   for (std::uint64_t i = 0; i < tables.segments_count && !is_big_endian(file); ++i) {
     const Bytes header =
         file.slice(tables.segments_offset + i * tables.segment_size, tables.segment_size);
-    const std::uint64_t skip = type == segment_type::loaded ? address - header.number(2 * word, word) : 0;
+    const std::uint64_t skip =
+        type == segment_type::loaded ? address - header.number(2 * word, word) : 0;
     const std::uint64_t size = header.number(4 * word, word);
     if (header.number(0, 4) == type && skip < size)
       return file.slice(header.number(word, word), size).from(skip);
@@ -114,8 +123,9 @@ Sections elf_sections(const Bytes& file) {
     if (header.type == elf_section_type::unused || header.type == elf_section_type::no_bits ||
         header.size == 0 || header.flags & executable)
       continue;
-    sections.list.push_back({std::string(table.name(header).substr(0, longest_name)), table.content(header),
-                             (header.flags & allocated) != 0, header.address});
+    sections.list.push_back({std::string(table.name(header).substr(0, longest_name)),
+                             table.content(header), (header.flags & allocated) != 0,
+                             header.address});
   }
   return sections;
 }
@@ -132,7 +142,9 @@ ElfDynamic::ElfDynamic(const Bytes& file) : file_(file), strings_(file.slice(0, 
   }
   strings_ = table(dynamic_tag::strings);
   // patchelf moves both to the file's end, behind the section table.
-  if (segment.size() > 0 && (entries_.empty() || (strings_.size() > 64 && strings_.slice(0, 64).ends_in_zeros() && !values(dynamic_tag::needed).empty())))
+  if (segment.size() > 0 &&
+      (entries_.empty() || (strings_.size() > 64 && strings_.slice(0, 64).ends_in_zeros() &&
+                            !values(dynamic_tag::needed).empty())))
     throw Damage{"its table for the loader was overwritten with zeros"};
 }
 
@@ -146,7 +158,8 @@ std::vector<std::uint64_t> ElfDynamic::values(std::uint64_t tag) const {
 
 Bytes ElfDynamic::table(std::uint64_t tag) const {
   const std::vector<std::uint64_t> addresses = values(tag);
-  return addresses.empty() ? file_.slice(0, 0) : find_segment(file_, segment_type::loaded, addresses[0]);
+  return addresses.empty() ? file_.slice(0, 0)
+                           : find_segment(file_, segment_type::loaded, addresses[0]);
 }
 
 Linkage elf_linkage(const Bytes& file) {

@@ -48,7 +48,8 @@ class ElfSectionTable {
 /// Those with data. A file without a section table is one section of data.
 Sections elf_sections(const Bytes& file);
 
-/// What the loader reads. It goes through the segments, because a stripped file may have no sections.
+/// What the loader reads. It goes through the segments, because a stripped file may have no
+/// sections.
 class ElfDynamic {
  public:
   explicit ElfDynamic(const Bytes& file);

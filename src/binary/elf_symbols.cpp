@@ -25,7 +25,8 @@ constexpr std::uint64_t largest_table = 256U << 20U;
 // A table that is read piece by piece is faster in memory.
 class LoadedTable {
  public:
-  LoadedTable(const Bytes& table, std::uint64_t size) : content_(read(table, size)), source_(content_) {}
+  LoadedTable(const Bytes& table, std::uint64_t size)
+      : content_(read(table, size)), source_(content_) {}
   [[nodiscard]] Bytes bytes() { return Bytes(source_); }
 
  private:
@@ -54,7 +55,8 @@ std::uint64_t count_symbols(const Bytes& file, const ElfDynamic& dynamic) {
   const Bytes buckets = hash.slice(16 + hash.number(8, 4) * word, 4 * hash.number(0, 4));
   const Bytes chains = hash.from(buckets.start() - hash.start() + buckets.size());
   std::uint64_t last = 0;
-  for (std::uint64_t at = 0; at < buckets.size(); at += 4) last = std::max(last, buckets.number(at, 4));
+  for (std::uint64_t at = 0; at < buckets.size(); at += 4)
+    last = std::max(last, buckets.number(at, 4));
   if (last < first_hashed) return first_hashed;
   while (chains.number(4 * (last - first_hashed), 4) % 2 == 0) ++last;
   return last + 1;
@@ -76,14 +78,18 @@ VersionNames read_versions(const ElfDynamic& dynamic, const Bytes& strings, Symb
   constexpr std::uint64_t names_the_file = 1;
   constexpr std::uint64_t weak = 2;
   VersionNames names;
-  const auto text = [&strings](std::uint64_t offset) { return std::string(strings.view_to_nul(offset)); };
+  const auto text = [&strings](std::uint64_t offset) {
+    return std::string(strings.view_to_nul(offset));
+  };
   for_each_linked(dynamic.table(symbol_tag::versions_defined), 16, [&](const Bytes& record) {
     symbols.versions.push_back(text(record.number(record.number(12, 4), 4)));
-    if ((record.number(2, 2) & names_the_file) == 0) names[record.number(4, 2)].version = symbols.versions.back();
+    if ((record.number(2, 2) & names_the_file) == 0)
+      names[record.number(4, 2)].version = symbols.versions.back();
   });
   for_each_linked(dynamic.table(symbol_tag::versions_needed), 12, [&](const Bytes& library) {
     for_each_linked(library.from(library.number(8, 4)), 12, [&](const Bytes& version) {
-      const Symbols::Need& need = names[version.number(6, 2)] = {"", text(version.number(8, 4)), text(library.number(4, 4))};
+      const Symbols::Need& need = names[version.number(6, 2)] = {"", text(version.number(8, 4)),
+                                                                 text(library.number(4, 4))};
       if ((version.number(4, 2) & weak) == 0) symbols.needed.push_back(need);
     });
   });
@@ -116,7 +122,8 @@ Symbols elf_symbols(const Bytes& file) {
     const bool is_defined = symbol.number(kind_field + 2, 2) != 0;
     if (is_defined ? binding == local : binding != global) continue;
     const string_view name = strings.bytes().view_to_nul(symbol.number(0, 4));
-    const std::uint64_t key = stored_versions.size() > 0 ? versions.bytes().number(i * 2, 2) & version_index : 0;
+    const std::uint64_t key =
+        stored_versions.size() > 0 ? versions.bytes().number(i * 2, 2) & version_index : 0;
     const Symbols::Need& version = symbols.version_names[key];
     if (is_defined) {
       symbols.defined.emplace_back(std::hash<string_view>()(name), key);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 #include "binary/cubin.hpp"
 #include "binary/elf.hpp"
 
@@ -102,7 +101,8 @@ FatbinRead read_fatbin(const Bytes& bytes, Container::Place place, ContainerSet&
   if (cubin && !compressed)
     date_container(container, cubin->payload.stored.slice(cubin->offset, cubin->size));
   const ContainerSet::Handle counted = found.add(container, found.origin_of(bytes));
-  if (compressed && found.kind(counted).count == 1 && cubin->payload.plain_size <= largest_to_date) {
+  if (compressed && found.kind(counted).count == 1 &&
+      cubin->payload.plain_size <= largest_to_date) {
     const std::string image = plain_image(*cubin);
     ByteSource source(image);
     date_container(found.kind(counted), Bytes(source));

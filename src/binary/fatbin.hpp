@@ -14,7 +14,7 @@ void for_each_fatbin(const Bytes& bytes,
                      const std::function<void(const Bytes&, std::uint64_t)>& visit);
 
 struct FatbinRead {
-  bool has_content = false;         ///< It holds a kernel or a device variable.
+  bool has_content = false;  ///< It holds a kernel or a device variable.
   std::optional<ContainerSet::Handle> counted;
 };
 

@@ -60,9 +60,11 @@ std::uint64_t read_compressed_bundle(const Bytes& bytes, ContainerSet& found) {
   const std::optional<CompressedBundle> header = describe_compressed_bundle(bytes);
   std::string start;
   if (header) {
-    if (header->total_size <= header->header_size) throw Damage{"a HIP bundle's header is malformed"};
+    if (header->total_size <= header->header_size)
+      throw Damage{"a HIP bundle's header is malformed"};
     const auto decompress = bytes.number(6, 2) == zlib ? start_of_zlib : start_of_zstd;
-    start = decompress(bytes.slice(0, header->total_size).view(header->header_size, most_input), most_output);
+    start = decompress(bytes.slice(0, header->total_size).view(header->header_size, most_input),
+                       most_output);
   }
   if (header && !start.empty()) {
     ByteSource source(start);

@@ -9,7 +9,7 @@ namespace gpuprobe::detail {
 inline constexpr string_view bundle_signature = "__CLANG_OFFLOAD_BUNDLE__";
 
 bool is_hip_bundle(const Bytes& bytes);
-/// Reads a range that holds nothing but bundles and padding. 
+/// Reads a range that holds nothing but bundles and padding.
 void read_hip_bundles(const Bytes& bytes, ContainerSet& found);
 /// Adds the image for an id such as "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-", unless it is the
 /// host's.

@@ -52,10 +52,12 @@ Reached follow_paths(std::size_t count, const std::function<Step(std::size_t)>& 
 
 }  // namespace
 
-Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& step_at, bool has_error_text) {
+Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& step_at,
+                   bool has_error_text) {
   const Reached reached = follow_paths(count, step_at);
   // A kernel that never returns may be meant to run until its program ends.
-  if (!reached.exit && reached.trap) return reached.loop || reached.other_code ? Body::unknown : Body::trap;
+  if (!reached.exit && reached.trap)
+    return reached.loop || reached.other_code ? Body::unknown : Body::trap;
   if (reached.work || reached.loop || reached.trap) return Body::works;
   if (!reached.print) return Body::empty;
   // CUTLASS and flash-attention print a fixed error where they have no code for the GPU.
@@ -63,8 +65,10 @@ Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& st
 }
 
 bool reads_like_an_error(string_view text) {
-  const std::initializer_list<string_view> words{"ERROR", "FATAL", "Aborting", "nsupported", "not supported"};
-  return std::any_of(words.begin(), words.end(), [text](string_view word) { return contains(text, word); });
+  const std::initializer_list<string_view> words{"ERROR", "FATAL", "Aborting", "nsupported",
+                                                 "not supported"};
+  return std::any_of(words.begin(), words.end(),
+                     [text](string_view word) { return contains(text, word); });
 }
 
 }  // namespace gpuprobe::detail

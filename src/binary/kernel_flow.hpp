@@ -25,7 +25,8 @@ struct Step {
 
 /// Follows every path from the first of `count` steps. `has_error_text` says that the kernel's
 /// image has a text which reads like an error message.
-Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& step_at, bool has_error_text);
+Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& step_at,
+                   bool has_error_text);
 
 bool reads_like_an_error(string_view text);
 

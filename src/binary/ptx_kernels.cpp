@@ -26,7 +26,8 @@ class PtxStatements {
  public:
   explicit PtxStatements(string_view text) : rest_(text) {}
 
-  /// The next instruction without its semicolon, or a label with its colon. Empty at the body's end.
+  /// The next instruction without its semicolon, or a label with its colon. Empty at the body's
+  /// end.
   string_view next() {
     while (depth_ > 0) {
       rest_ = without_spaces(rest_);
@@ -73,7 +74,8 @@ Step::Kind ptx_step_kind(string_view opcode, string_view operands) {
   if (starts_with(opcode, "st.local")) return Step::Kind::spill;
   const bool computes =
       starts_with(opcode, "ld.param") || starts_with(opcode, "st.param") ||
-      is_one_of(operation, {"mov", "cvta", "cvt", "add", "sub", "mul", "mad", "and", "or", "xor", "not", "shl", "shr", "setp", "selp"});
+      is_one_of(operation, {"mov", "cvta", "cvt", "add", "sub", "mul", "mad", "and", "or", "xor",
+                            "not", "shl", "shr", "setp", "selp"});
   return computes ? Step::Kind::compute : Step::Kind::work;
 }
 
@@ -134,7 +136,8 @@ ImageKernels read_ptx_kernels(string_view ptx) {
     rest = statements.rest();
     KernelCode kernel;
     if (!for_debugging)
-      kernel.body = classify_body(steps.size(), [&steps](std::size_t at) { return steps[at]; }, error_text);
+      kernel.body = classify_body(
+          steps.size(), [&steps](std::size_t at) { return steps[at]; }, error_text);
     result.kernels.emplace_back(name, kernel);
   }
   return result;

@@ -98,7 +98,8 @@ class CodeReader {
     registered_.read(sections);
     const bool registers_code = found_.has_registered(Vendor::nvidia);
     // NVIDIA's libraries choose among what they embed for each GPU, and compile its PTX themselves.
-    const bool searches_data = search_ == Search::everywhere && !(registers_code && is_nvidias_library(linkage_.soname));
+    const bool searches_data =
+        search_ == Search::everywhere && !(registers_code && is_nvidias_library(linkage_.soname));
     for (const Section& section : sections.list) {
       awaits_lto |= starts_with(section.name, ".gnu.lto_.symtab") &&
                     section.bytes.find("__cudaRegisterFatBinary") != Bytes::npos;
@@ -107,7 +108,8 @@ class CodeReader {
       } else if (is_section(section, ".hip_fatbin")) {
         read_hip_section(section, sections);
       } else if (starts_with(section.name, bundle_signature)) {
-        if (unlinked_hip.images.size() == max_images) throw Damage{"it has more HIP sections than there are GPUs"};
+        if (unlinked_hip.images.size() == max_images)
+          throw Damage{"it has more HIP sections than there are GPUs"};
         add_hip_image(unlinked_hip, section.name);
       } else if (section.name == split_hip_section) {
         found_.add(opaque_hip_container("split-hip"));
@@ -117,15 +119,16 @@ class CodeReader {
     }
     found_.add(unlinked_hip);
     // With -flto, GCC keeps the fat binary in its own format until the link.
-    if (awaits_lto && !has_fatbin)
-      found_.add(opaque_container(Image::Kind::opaque_nvidia));
+    if (awaits_lto && !has_fatbin) found_.add(opaque_container(Image::Kind::opaque_nvidia));
   }
 
   void read_hip_section(const Section& section, const Sections& sections) {
-    const bool is_split = std::any_of(sections.list.begin(), sections.list.end(),
-                                      [](const Section& other) { return other.name == split_hip_section; });
+    const bool is_split =
+        std::any_of(sections.list.begin(), sections.list.end(),
+                    [](const Section& other) { return other.name == split_hip_section; });
     if (is_split) return;
-    if (section.bytes.skip_zeros(0) == section.bytes.size()) throw Damage{"its HIP code was overwritten with zeros"};
+    if (section.bytes.skip_zeros(0) == section.bytes.size())
+      throw Damage{"its HIP code was overwritten with zeros"};
     read_hip_bundles(section.bytes, found_);
   }
 
@@ -136,7 +139,9 @@ class CodeReader {
       try {
         if (members.thin()) {
           read_thin_member(members.name(), folder, depth);
-        } else if (const Bytes& content = members.content(); !read_file_of_any_kind(content, {}, depth + 1) && content.skip_zeros(0) == content.size()) {
+        } else if (const Bytes& content = members.content();
+                   !read_file_of_any_kind(content, {}, depth + 1) &&
+                   content.skip_zeros(0) == content.size()) {
           expect_whole(content);
         }
       } catch (const Damage& damage) {

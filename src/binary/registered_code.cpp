@@ -134,8 +134,7 @@ bool RegisteredCode::inputs_lie_elsewhere() const {
 std::int64_t RegisteredCode::finish() {
   using Place = Container::Place;
   bool linked_code = results_have_content_ && inputs_lie_elsewhere();
-  if (linked_code)
-    found_.add(opaque_container(Image::Kind::opaque_nvidia, Place::link_input));
+  if (linked_code) found_.add(opaque_container(Image::Kind::opaque_nvidia, Place::link_input));
   for (const Input& input : inputs_) {
     if (!input.counted) continue;
     const bool linked =

@@ -13,7 +13,7 @@ constexpr std::size_t instruction_size = 16;  // From 7.0 on.
 // The low 9 bits of an instruction. The next 3 give the form of its operands.
 namespace opcode {
 enum : std::uint64_t {
-  
+
   first_with_effect = 0x11a,  // Barriers, and all that controls the flow or reaches memory.
   end_of_convergence = 0x141,
   call_absolute = 0x143,
@@ -45,7 +45,8 @@ std::uint64_t word_at(string_view code, std::size_t offset) {
 // In bytes, from the next instruction.
 std::int64_t branch_distance(std::uint64_t word, Capability capability) {
   const std::int64_t high = static_cast<std::int64_t>(word) >> 34;
-  return 4 * (capability.major < 9 ? high : high * 256 + static_cast<std::int64_t>(word >> 16U & 0xffU));
+  return 4 * (capability.major < 9 ? high
+                                   : high * 256 + static_cast<std::int64_t>(word >> 16U & 0xffU));
 }
 
 Step::Kind system_call_kind(const SassKernel& kernel) {
@@ -64,7 +65,8 @@ Step decode_sass(const SassKernel& kernel, Capability capability, std::size_t in
     case opcode::exit:
     case opcode::branch: {
       // These two can have a second condition.
-      const bool conditional = guarded || (word >> 9U & 7U) != plain_form || (word >> 32U & 3U) != 0 ||
+      const bool conditional = guarded || (word >> 9U & 7U) != plain_form ||
+                               (word >> 32U & 3U) != 0 ||
                                (word_at(kernel.code, offset + 8) >> 23U & 0xfU) != always;
       const std::int64_t steps = branch_distance(word, capability) / std::int64_t{instruction_size};
       return {operation == opcode::exit ? Step::Kind::exit : Step::Kind::branch, conditional,
@@ -89,14 +91,30 @@ Step decode_sass(const SassKernel& kernel, Capability capability, std::size_t in
     case opcode::load_uniform_constant:
     case opcode::read_special_uniform:
     case opcode::shuffle: return {Step::Kind::compute};
-    default: return {operation < opcode::first_with_effect ? Step::Kind::compute : Step::Kind::work};
+    default:
+      return {operation < opcode::first_with_effect ? Step::Kind::compute : Step::Kind::work};
   }
 }
 
-// Before 7.0 only the records and the trap instruction are known.
+// Whether no instruction of 5.0 to 6.2 before the first call of __assertfail can change the flow.
+bool always_fails_assertion(const SassKernel& kernel) {
+  constexpr std::uint64_t first_of_flow = 0xe20;
+  constexpr std::uint64_t last_of_flow = 0xe3f;
+  constexpr std::size_t group_size = 32;  // A word of scheduling, and three instructions.
+  if (kernel.system_calls.empty() || system_call_kind(kernel) != Step::Kind::trap) return false;
+  for (std::size_t at = 0; at < kernel.system_calls[0] && at + 8 <= kernel.code.size(); at += 8) {
+    const std::uint64_t operation = word_at(kernel.code, at) >> 52U;
+    if (at % group_size != 0 && operation >= first_of_flow && operation <= last_of_flow)
+      return false;
+  }
+  return true;
+}
+
+// Before 7.0 only the records and the instructions that steer the flow are known.
 Body classify_old_sass(const SassKernel& kernel) {
   constexpr std::uint64_t last_exit_of_empty = 48;
   constexpr std::uint64_t trap = 0xe3a;
+  if (always_fails_assertion(kernel)) return Body::trap;
   if (!kernel.exits.empty())
     return kernel.exits.size() == 1 && kernel.exits[0] <= last_exit_of_empty &&
                    kernel.code.size() <= 64
@@ -115,7 +133,8 @@ Body classify_sass(const SassKernel& kernel, Capability capability, bool has_err
   const std::size_t count = kernel.code.size() / instruction_size;
   if (count == 0) return Body::unknown;
   return classify_body(
-      count, [&](std::size_t index) { return decode_sass(kernel, capability, index); }, has_error_text);
+      count, [&](std::size_t index) { return decode_sass(kernel, capability, index); },
+      has_error_text);
 }
 
 }  // namespace gpuprobe::detail

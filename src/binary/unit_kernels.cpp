@@ -11,10 +11,13 @@ namespace {
 std::int64_t stored_share(const FatbinEntry& entry) {
   const auto stored = static_cast<double>(entry.payload.stored.size());
   const auto plain = static_cast<double>(entry.payload.plain_size);
-  return static_cast<std::int64_t>(entry.size == entry.payload.plain_size ? stored : stored * static_cast<double>(entry.size) / plain);
+  return static_cast<std::int64_t>(entry.size == entry.payload.plain_size
+                                       ? stored
+                                       : stored * static_cast<double>(entry.size) / plain);
 }
 
-void add_image_kernels(UnitKernels& unit, std::size_t index, const Image& image, string_view content) {
+void add_image_kernels(UnitKernels& unit, std::size_t index, const Image& image,
+                       string_view content) {
   ImageKernels found = image.kind == Image::Kind::ptx
                            ? read_ptx_kernels(content)
                            : read_cubin_kernels(content, entry_of(image).capability);
@@ -31,7 +34,8 @@ UnitReader::UnitReader(const Bytes& stored, const Container& container, std::vec
   if (stored.starts_with(fatbin_signature)) {
     entries_ = fatbin_entries(stored);
   } else {  // A cubin or PTX by itself.
-    entries_.push_back({container.images[0], {stored, Payload::Method::none, stored.size()}, 0, stored.size()});
+    entries_.push_back(
+        {container.images[0], {stored, Payload::Method::none, stored.size()}, 0, stored.size()});
   }
   if (entries_.size() != container.images.size()) throw Damage{"it changed while it was read"};
 }
@@ -46,7 +50,8 @@ std::uint64_t UnitReader::total_size() const {
   std::uint64_t counted = Bytes::npos;
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     const Payload& payload = entries_[i].payload;
-    if (!opens(i) || payload.plain_size > largest_plain_image || payload.stored.start() == counted) continue;
+    if (!opens(i) || payload.plain_size > largest_plain_image || payload.stored.start() == counted)
+      continue;
     counted = payload.stored.start();
     size += payload.plain_size;
   }
@@ -70,17 +75,20 @@ UnitKernels UnitReader::read() const {
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     const FatbinEntry& entry = entries_[i];
     unit.images[i].stored_size = stored_share(entry);
-    unit.images[i].plain_size = static_cast<std::int64_t>(std::min(entry.size, std::uint64_t{1} << 40U));
+    unit.images[i].plain_size =
+        static_cast<std::int64_t>(std::min(entry.size, std::uint64_t{1} << 40U));
     if (!opens(i)) continue;
     try {
       if (entry.payload.plain_size > largest_plain_image)
-        throw Damage{format("it would decompress to more than {}", {size_text(largest_plain_image)})};
+        throw Damage{
+            format("it would decompress to more than {}", {size_text(largest_plain_image)})};
       if (entry.payload.stored.start() != unpacked) {
         std::string().swap(plain);  // Frees it before the next one is made.
         plain = unpack(entry.payload);
         unpacked = entry.payload.stored.start();
       }
-      if (plain.empty()) throw Damage{"it does not decompress: it is damaged, or libzstd is not installed"};
+      if (plain.empty())
+        throw Damage{"it does not decompress: it is damaged, or libzstd is not installed"};
       add_image_kernels(unit, i, entry.image, string_view(plain).substr(entry.offset, entry.size));
     } catch (const Damage& damage) {
       unit.images[i].state = ImageContents::State::unreadable;

@@ -12,17 +12,55 @@ file(CONFIGURE OUTPUT gpu_config_template.inc CONTENT "R\"template(@text@)templa
 
 add_executable(
   gpuprobe
-  arch.cpp check.cpp check_json.cpp check_text.cpp cmake_dir.cpp command_line.cpp configure.cpp count.cpp doctor.cpp features.cpp fleet.cpp process_table.cpp header.cpp
-  kernels.cpp kernels_json.cpp kernels_text.cpp list.cpp main.cpp named_gpus.cpp output.cpp progress.cpp ps.cpp query.cpp run.cpp select.cpp survey.cpp test.cpp watch.cpp
+  arch.cpp
+  check.cpp
+  check_json.cpp
+  check_text.cpp
+  cmake_dir.cpp
+  command_line.cpp
+  configure.cpp
+  count.cpp
+  doctor.cpp
+  features.cpp
+  fleet.cpp
+  process_table.cpp
+  header.cpp
+  kernels.cpp
+  kernels_json.cpp
+  kernels_text.cpp
+  list.cpp
+  main.cpp
+  named_gpus.cpp
+  output.cpp
+  progress.cpp
+  ps.cpp
+  query.cpp
+  run.cpp
+  select.cpp
+  survey.cpp
+  test.cpp
+  watch.cpp
   ../os/${system}/terminal.cpp
-  ../survey/archive_members.cpp ../survey/binary_files.cpp ../survey/check.cpp ../survey/dependencies.cpp ../survey/frameworks.cpp
-  ../survey/package_loading.cpp ../survey/parallel_kernels.cpp
+  ../survey/archive_members.cpp
+  ../survey/binary_files.cpp
+  ../survey/check.cpp
+  ../survey/dependencies.cpp
+  ../survey/frameworks.cpp
+  ../survey/package_loading.cpp
+  ../survey/parallel_kernels.cpp
 )
 set(module_dir "${CMAKE_INSTALL_DATADIR}/cmake/GpuProbe")
-file(RELATIVE_PATH path_to_module "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/cmake/GpuProbe")
+file(
+  RELATIVE_PATH
+  path_to_module
+  "${CMAKE_INSTALL_FULL_BINDIR}"
+  "${CMAKE_INSTALL_FULL_DATADIR}/cmake/GpuProbe"
+)
 set_source_files_properties(
   cmake_dir.cpp
-  PROPERTIES COMPILE_DEFINITIONS "GPUPROBE_MODULE_DIR=\"${module_dir}\";GPUPROBE_PATH_TO_MODULE=\"${path_to_module}\""
+  PROPERTIES
+    COMPILE_DEFINITIONS
+      "GPUPROBE_MODULE_DIR=\"${module_dir}\";GPUPROBE_PATH_TO_MODULE=\"${path_to_module}\""
 )
 find_package(Threads REQUIRED)
 target_include_directories(gpuprobe PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

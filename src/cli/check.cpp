@@ -1,8 +1,8 @@
+#include "survey/check.hpp"
 #include "cli/check_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/progress.hpp"
-#include "survey/check.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -33,7 +33,8 @@ int check_command(const Common& common, const CheckArguments& arguments) {
 
   PackageIndex packages;
   std::optional<Progress> progress(std::in_place);
-  CheckReport report = run_check(request, packages, [&progress](const std::string& name) { progress->show(name); });
+  CheckReport report =
+      run_check(request, packages, [&progress](const std::string& name) { progress->show(name); });
   progress.reset();
   report.findings.insert(report.findings.begin(), of_gpus.begin(), of_gpus.end());
 
@@ -45,10 +46,12 @@ int check_command(const Common& common, const CheckArguments& arguments) {
   }
   print(check_details(report, arguments.verbose));
   for (const Finding& finding : report.findings) {
-    if (!arguments.allow_partial || !has_code(finding, Code::partial_coverage)) print_findings({finding});
+    if (!arguments.allow_partial || !has_code(finding, Code::partial_coverage))
+      print_findings({finding});
   }
   if (status != exit_bad_input) print(check_answers(report, machines));
-  if (report.targets.empty() && status == exit_yes) print("There is no GPU here to judge against. Name one with --targets.\n", stderr);
+  if (report.targets.empty() && status == exit_yes)
+    print("There is no GPU here to judge against. Name one with --targets.\n", stderr);
   return status;
 }
 

@@ -16,14 +16,16 @@ void begin_target(JsonWriter& json, const Target& target, Verdict verdict) {
 }
 
 void write_contents(JsonWriter& json, const std::vector<const FileCheck*>& files) {
-  const CudaRelease* release = files.empty() ? nullptr : find_release(oldest_driver_for(files.back()->code));
+  const CudaRelease* release =
+      files.empty() ? nullptr : find_release(oldest_driver_for(files.back()->code));
   json.texts("holds", image_names(joined_code(files)));
   json.texts("serves", generations_served_by_any(files, false));
   json.number("oldest_driver", release ? Number(release->driver_branch) : Number());
 }
 
 void write_file_check(JsonWriter& json, const FileCheck& file, const Targets& targets) {
-  const bool judged = !targets.empty() || image_names(file.code).empty() || !file.code.damage.empty();
+  const bool judged =
+      !targets.empty() || image_names(file.code).empty() || !file.code.damage.empty();
   json.begin_object();
   json.text("path", file.path);
   json.text("verdict", judged ? verdict_name(file_verdict(file)) : "");
@@ -60,10 +62,12 @@ void write_package_check(JsonWriter& json, const PackageCheck& package, const Ta
 
 }  // namespace
 
-std::string check_json(const CheckReport& report, const std::vector<MachineVerdict>& machines, bool ok) {
+std::string check_json(const CheckReport& report, const std::vector<MachineVerdict>& machines,
+                       bool ok) {
   JsonWriter json;
   json.flag("ok", ok);
-  const bool only_listed = report.targets.empty() && !report.files.empty() && report.verdict == Verdict::no_gpu_code;
+  const bool only_listed =
+      report.targets.empty() && !report.files.empty() && report.verdict == Verdict::no_gpu_code;
   json.text("verdict", only_listed ? "" : verdict_name(report.verdict));
   json.begin_array("targets");
   for (std::size_t i = 0; i < report.targets.size(); ++i) {
@@ -73,7 +77,8 @@ std::string check_json(const CheckReport& report, const std::vector<MachineVerdi
   }
   json.end();
   json.begin_array("packages");
-  for (const PackageCheck& package : report.packages) write_package_check(json, package, report.targets);
+  for (const PackageCheck& package : report.packages)
+    write_package_check(json, package, report.targets);
   json.end();
   json.begin_array("files");
   for (const FileCheck& file : report.files) write_file_check(json, file, report.targets);

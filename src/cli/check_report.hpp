@@ -9,6 +9,7 @@ namespace gpuprobe::detail {
 std::string check_details(const CheckReport& report, bool verbose);
 /// A line for each GPU, and one for a fleet.
 std::string check_answers(const CheckReport& report, const std::vector<MachineVerdict>& machines);
-std::string check_json(const CheckReport& report, const std::vector<MachineVerdict>& machines, bool ok);
+std::string check_json(const CheckReport& report, const std::vector<MachineVerdict>& machines,
+                       bool ok);
 
 }  // namespace gpuprobe::detail

@@ -17,12 +17,14 @@ struct Entry {
 };
 
 Colour colour_of(Verdict verdict) {
-  constexpr Colour colours[] = {Colour::good, Colour::good, Colour::warning, Colour::bad, Colour::warning, Colour::dim};
+  constexpr Colour colours[] = {Colour::good, Colour::good,    Colour::warning,
+                                Colour::bad,  Colour::warning, Colour::dim};
   return colours[static_cast<int>(verdict)];
 }
 
 std::string verdict_text(const Judgement& judgement) {
-  return format(judgement.verdict == Verdict::partial ? "{} {}/{}" : "{}", {verdict_name(judgement.verdict), judgement.served, judgement.total});
+  return format(judgement.verdict == Verdict::partial ? "{} {}/{}" : "{}",
+                {verdict_name(judgement.verdict), judgement.served, judgement.total});
 }
 
 // "sm_80 sm_90 compute_90" is shorter as "sm_80,90 compute_90".
@@ -37,17 +39,22 @@ std::string holdings(const Entry& entry) {
   return text.empty() ? text : text.substr(1);
 }
 
-std::string entry_name(const Entry& entry) { return format(entry.more ? "{} and {} more" : "{}", {entry.name, entry.more}); }
+std::string entry_name(const Entry& entry) {
+  return format(entry.more ? "{} and {} more" : "{}", {entry.name, entry.more});
+}
 
 std::vector<Entry> package_entries(const CheckReport& report, bool verbose) {
   std::vector<Entry> entries;
   for (const PackageCheck& package : report.packages) {
     const bool stands_alone = report.packages.size() == 1;
-    const bool is_minor = package.role == PackageCheck::Role::library || (package.main.empty() && !package.framework && !stands_alone);
+    const bool is_minor = package.role == PackageCheck::Role::library ||
+                          (package.main.empty() && !package.framework && !stands_alone);
     if (is_minor && !verbose) continue;
     Entry entry{package_label(package.package()), {}, package.main};
     if (package.role != PackageCheck::Role::leading) entry.name += " *";
-    for (std::size_t i = 0; i < package.gpus.size(); ++i) entry.judgements.emplace_back(package.gpus[i].judgement).verdict = package_verdict(package, i);
+    for (std::size_t i = 0; i < package.gpus.size(); ++i)
+      entry.judgements.emplace_back(package.gpus[i].judgement).verdict =
+          package_verdict(package, i);
     entries.push_back(std::move(entry));
   }
   return entries;
@@ -57,7 +64,8 @@ std::vector<Entry> file_entries(const CheckReport& report, bool verbose) {
   constexpr std::size_t most_apart = 12;
   std::vector<const FileCheck*> files = report.loose_files;
   if (verbose) files.clear();
-  for (std::size_t i = 0; verbose && i < report.files.size(); ++i) files.push_back(&report.files[i]);
+  for (std::size_t i = 0; verbose && i < report.files.size(); ++i)
+    files.push_back(&report.files[i]);
 
   std::vector<Entry> entries;
   std::map<std::string, std::size_t> places;
@@ -81,26 +89,33 @@ using Columns = std::vector<std::vector<std::size_t>>;  ///< The targets that ea
 Columns columns_of(const std::vector<Entry>& entries, std::size_t targets, bool join_alike) {
   Columns columns;
   for (std::size_t i = 0; i < targets; ++i) {
-    const auto alike = std::find_if(columns.begin(), columns.end(), [&](const std::vector<std::size_t>& column) {
-      return join_alike && std::all_of(entries.begin(), entries.end(), [&](const Entry& entry) {
-        return verdict_text(entry.judgements[i]) == verdict_text(entry.judgements[column[0]]);
-      });
-    });
+    const auto alike =
+        std::find_if(columns.begin(), columns.end(), [&](const std::vector<std::size_t>& column) {
+          return join_alike && std::all_of(entries.begin(), entries.end(), [&](const Entry& entry) {
+                   return verdict_text(entry.judgements[i]) ==
+                          verdict_text(entry.judgements[column[0]]);
+                 });
+        });
     (alike == columns.end() ? columns.emplace_back() : *alike).push_back(i);
   }
   return columns;
 }
 
-Table verdict_table(const char* heading, const std::vector<Entry>& entries, const Targets& targets, bool join_alike) {
+Table verdict_table(const char* heading, const std::vector<Entry>& entries, const Targets& targets,
+                    bool join_alike) {
   const Strings names = column_titles(targets);
   const Columns columns = columns_of(entries, targets.size(), join_alike);
   Strings titles{heading};
-  for (const auto& column : columns) titles.push_back(format(column.size() > 1 ? "{} +{}" : "{}", {names[column[0]], column.size() - 1}));
+  for (const auto& column : columns)
+    titles.push_back(
+        format(column.size() > 1 ? "{} +{}" : "{}", {names[column[0]], column.size() - 1}));
   titles.push_back("HOLDS");
   Table table(titles);
   for (const Entry& entry : entries) {
     Table::Row row{entry_name(entry)};
-    for (const auto& column : columns) row.emplace_back(verdict_text(entry.judgements[column[0]]), colour_of(entry.judgements[column[0]].verdict));
+    for (const auto& column : columns)
+      row.emplace_back(verdict_text(entry.judgements[column[0]]),
+                       colour_of(entry.judgements[column[0]].verdict));
     row.emplace_back(or_dash(holdings(entry)));
     table.add(row);
   }
@@ -109,26 +124,33 @@ Table verdict_table(const char* heading, const std::vector<Entry>& entries, cons
   return table;
 }
 
-std::string fitted_table(const char* heading, const std::vector<Entry>& entries, const Targets& targets) {
+std::string fitted_table(const char* heading, const std::vector<Entry>& entries,
+                         const Targets& targets) {
   if (entries.empty()) return {};
   const Table table = verdict_table(heading, entries, targets, false);
-  return (table.width() <= output_width() ? table : verdict_table(heading, entries, targets, true)).text();
+  return (table.width() <= output_width() ? table : verdict_table(heading, entries, targets, true))
+      .text();
 }
 
 std::string listing(const std::vector<Entry>& entries) {
   std::string out;
   const auto add_line = [&out](const char* title, const std::string& text) {
-    if (!text.empty()) out += wrap(format("  {}  {}", {title, printable(text)}), output_width()) + '\n';
+    if (!text.empty())
+      out += wrap(format("  {}  {}", {title, printable(text)}), output_width()) + '\n';
   };
   for (const Entry& entry : entries) {
     const bool damaged = !entry.code.empty() && !entry.code[0]->code.damage.empty();
     const std::string held = holdings(entry);
     out += paint(printable(entry_name(entry)), Colour::bold) + '\n';
-    add_line("holds  ", !held.empty() ? held : verdict_name(damaged ? Verdict::unknown : Verdict::no_gpu_code));
+    add_line("holds  ", !held.empty()
+                            ? held
+                            : verdict_name(damaged ? Verdict::unknown : Verdict::no_gpu_code));
     if (damaged || entry.code.empty()) continue;
     add_line("serves ", join(generations_served_by_any(entry.code, false), ", "));
-    add_line("in part", entry.code.size() == 1 ? join(generations_served_by_any(entry.code, true), ", ") : "");
-    if (const Version cuda = oldest_driver_for(entry.code.back()->code)) add_line("needs  ", driver_needed_for(cuda));
+    add_line("in part",
+             entry.code.size() == 1 ? join(generations_served_by_any(entry.code, true), ", ") : "");
+    if (const Version cuda = oldest_driver_for(entry.code.back()->code))
+      add_line("needs  ", driver_needed_for(cuda));
   }
   return out;
 }
@@ -152,9 +174,13 @@ std::string fleet_line(const std::vector<MachineVerdict>& machines) {
     if (!surely_runs(machine.verdict)) others.push_back(machine.machine->name);
     broken += machine.machine->fault ? 1 : 0;
   }
-  const std::string line = format("It runs on {} of {}", {machines.size() - others.size(), counted(static_cast<std::int64_t>(machines.size()), "machine")});
+  const std::string line = format("It runs on {} of {}",
+                                  {machines.size() - others.size(),
+                                   counted(static_cast<std::int64_t>(machines.size()), "machine")});
   if (others.empty()) return line + '.';
-  return format(broken > 0 ? "{}, and not on {}. Of those, {} had a fault when recorded." : "{}, and not on {}.", {line, list_text(others, 4), broken});
+  return format(broken > 0 ? "{}, and not on {}. Of those, {} had a fault when recorded."
+                           : "{}, and not on {}.",
+                {line, list_text(others, 4), broken});
 }
 
 }  // namespace
@@ -162,14 +188,21 @@ std::string fleet_line(const std::vector<MachineVerdict>& machines) {
 std::string check_details(const CheckReport& report, bool verbose) {
   const std::vector<Entry> packages = package_entries(report, verbose);
   const std::vector<Entry> files = file_entries(report, verbose);
-  std::string out = report.targets.empty() ? listing(packages) : fitted_table("PACKAGE", packages, report.targets);
-  if (std::any_of(packages.begin(), packages.end(), [](const Entry& entry) { return ends_with(entry.name, "*"); }))
+  std::string out = report.targets.empty() ? listing(packages)
+                                           : fitted_table("PACKAGE", packages, report.targets);
+  if (std::any_of(packages.begin(), packages.end(),
+                  [](const Entry& entry) { return ends_with(entry.name, "*"); }))
     out += "* serves another package, and does not decide the answer by itself\n";
   if (packages.size() < report.packages.size())
-    out += format("--verbose shows {}, and each file\n", {counted(static_cast<std::int64_t>(report.packages.size() - packages.size()), "more package")});
+    out += format("--verbose shows {}, and each file\n",
+                  {counted(static_cast<std::int64_t>(report.packages.size() - packages.size()),
+                           "more package")});
   out += report.targets.empty() ? listing(files) : fitted_table("FILE", files, report.targets);
   if (report.without_code > 0 && packages.empty()) {
-    out += format("{}: {} without GPU code\n", {verdict_name(Verdict::no_gpu_code), counted(report.without_code, files.empty() ? "binary file" : "other binary file")});
+    out +=
+        format("{}: {} without GPU code\n",
+               {verdict_name(Verdict::no_gpu_code),
+                counted(report.without_code, files.empty() ? "binary file" : "other binary file")});
   }
   return out;
 }
@@ -182,15 +215,24 @@ std::string check_answers(const CheckReport& report, const std::vector<MachineVe
   for (std::size_t i = 0; i < report.targets.size(); ++i) {
     const Target& gpu = report.targets[i];
     const GpuAnswer& answer = report.answers[i];
-    const auto alike = std::find_if(lines.begin(), lines.end(), [&](const auto& line) { return titles.size() > most_apart && answer_text(*line.second) == answer_text(answer); });
-    std::string label = titles[i] == gpu.name || gpu.name.empty() || titles.size() > most_apart ? titles[i] : target_label(gpu);
-    if (contains(titles[i], "#") && label != titles[i]) label = format("{}, {}", {titles[i], label});
+    const auto alike = std::find_if(lines.begin(), lines.end(), [&](const auto& line) {
+      return titles.size() > most_apart && answer_text(*line.second) == answer_text(answer);
+    });
+    std::string label = titles[i] == gpu.name || gpu.name.empty() || titles.size() > most_apart
+                            ? titles[i]
+                            : target_label(gpu);
+    if (contains(titles[i], "#") && label != titles[i])
+      label = format("{}, {}", {titles[i], label});
     (alike == lines.end() ? lines.emplace_back(Strings(), &answer) : *alike).first.push_back(label);
   }
   std::string out = lines.empty() ? "" : "\n";
   for (const auto& [labels, answer] : lines)
-    out += paint(wrap(printable(format("{}: {}", {join(labels, ", "), answer_text(*answer)})), output_width()), colour_of(answer->verdict)) + '\n';
-  return machines.size() > 1 ? out + wrap(printable(fleet_line(machines)), output_width()) + '\n' : out;
+    out += paint(wrap(printable(format("{}: {}", {join(labels, ", "), answer_text(*answer)})),
+                      output_width()),
+                 colour_of(answer->verdict)) +
+           '\n';
+  return machines.size() > 1 ? out + wrap(printable(fleet_line(machines)), output_width()) + '\n'
+                             : out;
 }
 
 }  // namespace gpuprobe::detail

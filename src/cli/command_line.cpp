@@ -265,26 +265,43 @@ class CommandLine {
              "GPU names, architectures or profiles; default: this machine", check_.targets);
     check.add_flag("--deps", check_.dependencies, "Check the libraries that they would load too");
     check.add_flag("--allow-partial", check_.allow_partial, "Count the verdict partial as yes");
-    add_text(check, "--driver", "VERSION", "Suppose that the GPUs have this driver: 535", [this](const std::string& text) { check_.driver = text; });
-    check.add_flag("--require-gpu-code", check_.require_gpu_code, "Count a build for the CPU only as no");
+    add_text(check, "--driver", "VERSION", "Suppose that the GPUs have this driver: 535",
+             [this](const std::string& text) { check_.driver = text; });
+    check.add_flag("--require-gpu-code", check_.require_gpu_code,
+                   "Count a build for the CPU only as no");
     check.add_flag("--verbose", check_.verbose, "Show every package and every file");
   }
 
   void add_kernels() {
-    CLI::App& kernels = add_command("kernels", "What becomes of each kernel on each GPU", [this] { return kernels_command(common_, kernels_); });
-    kernels.add_option("paths", kernels_.paths, "Programs, libraries, objects, wheels, folders")->type_name("PATH")->required();
-    add_list(kernels, "--targets", "LIST", "GPU names, architectures, profiles or native; default: what the files are built for", kernels_.targets);
-    add_text(kernels, "--filter", "REGEX", "Only the kernels whose names match", [this](const std::string& text) { kernels_.filter = text; });
-    kernels.add_flag("--size", kernels_.size, "Show the bytes of each architecture, and which could go");
-    add_text(kernels, "--baseline", "FILE", "Fail if a kernel is worse than in this earlier --json", [this](const std::string& text) { kernels_.baseline = text; });
+    CLI::App& kernels = add_command("kernels", "What becomes of each kernel on each GPU",
+                                    [this] { return kernels_command(common_, kernels_); });
+    kernels.add_option("paths", kernels_.paths, "Programs, libraries, objects, wheels, folders")
+        ->type_name("PATH")
+        ->required();
+    add_list(kernels, "--targets", "LIST",
+             "GPU names, architectures, profiles or native; default: what the files are built for",
+             kernels_.targets);
+    add_text(kernels, "--filter", "REGEX", "Only the kernels whose names match",
+             [this](const std::string& text) { kernels_.filter = text; });
+    kernels.add_flag("--size", kernels_.size,
+                     "Show the bytes of each architecture, and which could go");
+    add_text(kernels, "--baseline", "FILE", "Fail if a kernel is worse than in this earlier --json",
+             [this](const std::string& text) { kernels_.baseline = text; });
     kernels.add_flag("--verbose", kernels_.verbose, "Show every kernel, with its whole name");
   }
 
   void add_doctor() {
-    CLI::App& doctor = add_command("doctor", "Will my framework or toolkit use the GPU, and if not, why?", [this] { return doctor_command(common_, doctor_); });
-    doctor.add_option("packages", doctor_.packages, "Only these Python packages; status 1 unless each can use a GPU")->type_name("PACKAGE");
-    add_text(doctor, "--env", "PATH", "The Python environment; default: the active one", [this](const std::string& text) { doctor_.environment = text; });
-    doctor.add_flag("--toolkit", doctor_.toolkit, "Try the CUDA compiler and cuDNN in a framework's environment too");
+    CLI::App& doctor =
+        add_command("doctor", "Will my framework or toolkit use the GPU, and if not, why?",
+                    [this] { return doctor_command(common_, doctor_); });
+    doctor
+        .add_option("packages", doctor_.packages,
+                    "Only these Python packages; status 1 unless each can use a GPU")
+        ->type_name("PACKAGE");
+    add_text(doctor, "--env", "PATH", "The Python environment; default: the active one",
+             [this](const std::string& text) { doctor_.environment = text; });
+    doctor.add_flag("--toolkit", doctor_.toolkit,
+                    "Try the CUDA compiler and cuDNN in a framework's environment too");
     add_all_flag(doctor);
   }
 
@@ -299,8 +316,11 @@ class CommandLine {
                 [this] { return features_command(common_, names_); })
         .add_option("names", names_, "Only these; status 1 if one is missing")
         ->type_name("NAME");
-    add_command("fleet", "What recorded machines have, and which are broken", [this] { return fleet_command(common_, names_); })
-        .add_option("paths", names_, "Profiles, or folders of them")->type_name("PATH")->required();
+    add_command("fleet", "What recorded machines have, and which are broken",
+                [this] { return fleet_command(common_, names_); })
+        .add_option("paths", names_, "Profiles, or folders of them")
+        ->type_name("PATH")
+        ->required();
     add_command("test", "Run a kernel on each GPU and check its result",
                 [this] { return test_command(common_); });
   }
@@ -326,8 +346,10 @@ class CommandLine {
         ->delimiter(',');
     select.add_flag("--exclude-unknown", options.exclude_unknown,
                     "Not GPUs whose load or memory use is unknown");
-    add_list(select, "--require", "KEY=VALUE", "Only GPUs that meet this: COMPUTE_CAPABILITY=8.0", select_.requirements);
-    add_list(select, "--runs", "PATH", "Only GPUs that this program or environment runs on", select_.programs);
+    add_list(select, "--require", "KEY=VALUE", "Only GPUs that meet this: COMPUTE_CAPABILITY=8.0",
+             select_.requirements);
+    add_list(select, "--runs", "PATH", "Only GPUs that this program or environment runs on",
+             select_.programs);
     add_choice(select, "--api", "Whose GPUs and numbering", {"cuda", "hip", "dml"}, options.api);
     add_choice(select, "--format", "What to print", {"index", "uuid", "torch", "env"},
                select_.style);

@@ -19,7 +19,8 @@ std::string circumstances(const std::optional<PythonEnvironment>& environment) {
                  host_processor};
   table.add({"gpuprobe", GPUPROBE_VERSION});
   table.add({"system", join(split(join(system, "\n"), "\n"), ", ")});
-  if (environment) table.add({"python", format("{} ({})", {environment->prefix, environment->origin})});
+  if (environment)
+    table.add({"python", format("{} ({})", {environment->prefix, environment->origin})});
   for (const char* name :
        {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES",
         "NVIDIA_DRIVER_CAPABILITIES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
@@ -44,7 +45,8 @@ std::string without_uuids(std::string text) {
 
 using Rows = std::vector<FrameworkRow>;
 
-std::string doctor_json(const Diagnosis& diagnosis, const Rows& rows, const std::optional<PythonEnvironment>& environment) {
+std::string doctor_json(const Diagnosis& diagnosis, const Rows& rows,
+                        const std::optional<PythonEnvironment>& environment) {
   JsonWriter json;
   json.flag("ok", diagnosis.ok);
   write_checks(json, diagnosis.checks);
@@ -76,17 +78,26 @@ std::string doctor_json(const Diagnosis& diagnosis, const Rows& rows, const std:
 
 std::string doctor_table(const Diagnosis& diagnosis, const Rows& rows) {
   Table table;
-  const auto add_row = [&table](const std::string& subject, const std::string& status, const std::string& summary) {
-    const Colour colour = status == "ok" ? Colour::good : status == "error" ? Colour::bad : is_one_of(status, {"absent", "unused"}) ? Colour::dim : Colour::warning;
+  const auto add_row = [&table](const std::string& subject, const std::string& status,
+                                const std::string& summary) {
+    const Colour colour = status == "ok"                            ? Colour::good
+                          : status == "error"                       ? Colour::bad
+                          : is_one_of(status, {"absent", "unused"}) ? Colour::dim
+                                                                    : Colour::warning;
     table.add({{subject, Colour::bold}, {status, colour}, summary});
   };
   for (const Check& check : diagnosis.checks) add_row(check.subject, check.status, check.summary);
   for (const FrameworkRow& row : rows)
-    add_row(format("{} {}", {row.name, row.version}), row.worst != Severity::note ? severity_name(row.worst) : row.ok ? "ok" : "no GPU", row.summary);
+    add_row(format("{} {}", {row.name, row.version}),
+            row.worst != Severity::note ? severity_name(row.worst)
+            : row.ok                    ? "ok"
+                                        : "no GPU",
+            row.summary);
   return wrap(table.text(), output_width());
 }
 
-std::string doctor_verdict(const Diagnosis& diagnosis, const Rows& rows, bool machine_works, int status) {
+std::string doctor_verdict(const Diagnosis& diagnosis, const Rows& rows, bool machine_works,
+                           int status) {
   Strings users;
   Strings reasons;
   for (const FrameworkRow& row : rows) {
@@ -94,23 +105,31 @@ std::string doctor_verdict(const Diagnosis& diagnosis, const Rows& rows, bool ma
     if (!row.ok && (diagnosis.ok || row.worst == Severity::error)) append_once(reasons, row.reason);
   }
   if (status == exit_cannot_tell) return "cannot tell, because the driver does not answer";
-  if (!diagnosis.ok) return machine_works && !reasons.empty() ? "not ready, " + list_text(reasons, 2) : "not ready; start with the first error above";
+  if (!diagnosis.ok)
+    return machine_works && !reasons.empty() ? "not ready, " + list_text(reasons, 2)
+                                             : "not ready; start with the first error above";
   for (const Finding& finding : diagnosis.findings) {
     if (has_code(finding, Code::gpu_lost)) reasons.push_back(finding.message);
   }
-  return format("{} is ready to use{}{}", {find_code(diagnosis.findings, Code::gpu_lost) ? "a GPU" : "the GPU", users.empty() ? "" : " with " + list_text(users, 4),
-                                          reasons.empty() ? "" : ", but " + list_text(reasons, 2)});
+  return format("{} is ready to use{}{}",
+                {find_code(diagnosis.findings, Code::gpu_lost) ? "a GPU" : "the GPU",
+                 users.empty() ? "" : " with " + list_text(users, 4),
+                 reasons.empty() ? "" : ", but " + list_text(reasons, 2)});
 }
 
 }  // namespace
 
 int doctor_command(const Common& common, const DoctorArguments& arguments) {
-  const std::optional<PythonEnvironment> environment = arguments.environment ? named_environment(*arguments.environment) : active_environment();
+  const std::optional<PythonEnvironment> environment =
+      arguments.environment ? named_environment(*arguments.environment) : active_environment();
   const Isolation isolation = isolation_of(common);
   const Machine machine = survey_for_command(common, DirectX::ask);
-  const FrameworkSurvey survey(environment.value_or(PythonEnvironment()), arguments.packages, machine, isolation);
-  const bool about_python = arguments.environment || !arguments.packages.empty() || survey.has_gpu_framework();
-  Diagnosis diagnosis = about_python && !arguments.toolkit ? run_doctor_on_driver(machine) : run_doctor(machine, isolation);
+  const FrameworkSurvey survey(environment.value_or(PythonEnvironment()), arguments.packages,
+                               machine, isolation);
+  const bool about_python =
+      arguments.environment || !arguments.packages.empty() || survey.has_gpu_framework();
+  Diagnosis diagnosis = about_python && !arguments.toolkit ? run_doctor_on_driver(machine)
+                                                           : run_doctor(machine, isolation);
   const bool machine_works = diagnosis.ok;
   const Rows rows = diagnose_frameworks(survey.facts(), arguments.packages, diagnosis);
   const int status = machine_status(diagnosis.ok, diagnosis.findings);
@@ -121,9 +140,13 @@ int doctor_command(const Common& common, const DoctorArguments& arguments) {
   Findings findings = diagnosis.findings;
   for (Finding& finding : findings) finding.message = without_uuids(finding.message);
   print_findings(findings, stdout);
-  const std::string verdict = wrap("Verdict: " + printable(without_uuids(doctor_verdict(diagnosis, rows, machine_works, status))), output_width());
-  print(format("{}{}\n{}\n{}\n", {findings.empty() ? "" : "\n", doctor_table(diagnosis, rows), without_uuids(circumstances(environment)),
-                                 paint(verdict, diagnosis.ok ? Colour::good : Colour::bad)}));
+  const std::string verdict =
+      wrap("Verdict: " +
+               printable(without_uuids(doctor_verdict(diagnosis, rows, machine_works, status))),
+           output_width());
+  print(format("{}{}\n{}\n{}\n", {findings.empty() ? "" : "\n", doctor_table(diagnosis, rows),
+                                  without_uuids(circumstances(environment)),
+                                  paint(verdict, diagnosis.ok ? Colour::good : Colour::bad)}));
   return status;
 }
 

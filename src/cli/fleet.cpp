@@ -9,7 +9,8 @@ namespace {
 
 std::string machine_names(const FleetGroup& group, std::size_t most) {
   Strings names;
-  for (std::size_t i = 0; i < std::min(most, group.machines.size()); ++i) names.push_back(group.machines[i]->name);
+  for (std::size_t i = 0; i < std::min(most, group.machines.size()); ++i)
+    names.push_back(group.machines[i]->name);
   const std::size_t more = group.machines.size() - names.size();
   return more == 0 ? list_text(names, most) : format("{} and {} more", {join(names, ", "), more});
 }
@@ -18,13 +19,18 @@ Table::Row group_row(const FleetGroup& group) {
   Strings gpus;
   Strings architectures;
   for (const Target& gpu : group.gpus) {
-    gpus.push_back(format("{} x {}", {gpu.count, gpu.name.empty() ? "GPU" : short_gpu_name(gpu.name)}));
+    gpus.push_back(
+        format("{} x {}", {gpu.count, gpu.name.empty() ? "GPU" : short_gpu_name(gpu.name)}));
     append_once(architectures, gpu.arch.text());
   }
   if (group.machines[0]->has_unknown_gpu) gpus.push_back("an unknown GPU");
   const Driver driver = group.gpus.empty() ? Driver() : group.gpus[0].driver;
-  return {std::to_string(group.machines.size()), gpus.empty() ? "no GPU" : join(gpus, ", "), or_dash(join(architectures, ", ")), or_dash(driver.version),
-          or_dash(driver.cuda.str()), machine_names(group, 2)};
+  return {std::to_string(group.machines.size()),
+          gpus.empty() ? "no GPU" : join(gpus, ", "),
+          or_dash(join(architectures, ", ")),
+          or_dash(driver.version),
+          or_dash(driver.cuda.str()),
+          machine_names(group, 2)};
 }
 
 std::string groups_table(const std::vector<FleetGroup>& groups) {
@@ -38,7 +44,10 @@ std::string groups_table(const std::vector<FleetGroup>& groups) {
   }
   table.narrow(5, output_width(), 10, Keep::start);
   table.narrow(1, output_width(), 16, Keep::start);
-  return table.text() + (left_out == 0 ? "" : format("and {} machines in {} smaller groups, which --json shows\n", {left_out, groups.size() - most_rows}));
+  return table.text() + (left_out == 0
+                             ? ""
+                             : format("and {} machines in {} smaller groups, which --json shows\n",
+                                      {left_out, groups.size() - most_rows}));
 }
 
 Findings findings_about(const std::vector<FleetGroup>& broken) {
@@ -108,7 +117,8 @@ int fleet_command(const Common& common, const Strings& paths) {
   } else {
     print(groups_table(groups.working));
     print_findings(findings, stdout);
-    print(format("\n{}, {} broken\n", {counted(set.profiles, "machine"), broken == 0 ? "none" : std::to_string(broken)}));
+    print(format("\n{}, {} broken\n", {counted(set.profiles, "machine"),
+                                       broken == 0 ? "none" : std::to_string(broken)}));
   }
   return broken == 0 ? exit_yes : exit_no;
 }

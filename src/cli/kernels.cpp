@@ -13,7 +13,8 @@ namespace {
 
 class KernelSurvey {
  public:
-  KernelSurvey(const KernelsArguments& arguments, KernelsReport& report) : arguments_(arguments), report_(report) {
+  KernelSurvey(const KernelsArguments& arguments, KernelsReport& report)
+      : arguments_(arguments), report_(report) {
     if (arguments.filter) filter_ = kernel_pattern(*arguments.filter, "--filter");
     if (arguments.size) report.sizes.emplace();
   }
@@ -22,7 +23,8 @@ class KernelSurvey {
     if (report_.targets.empty()) {
       DeviceCode all;
       walk([&all](const BinaryFile& file) {
-        for (const Container& container : file.code.containers) all.containers.push_back({container.place, container.images});
+        for (const Container& container : file.code.containers)
+          all.containers.push_back({container.place, container.images});
       });
       report_.targets = own_targets(all);
     }
@@ -32,7 +34,8 @@ class KernelSurvey {
  private:
   Findings walk(const BinaryFileFinder::Visit& visit) {
     PackageIndex packages;
-    BinaryFileFinder finder(packages, visit, [this](const std::string& name) { progress_.show(name); });
+    BinaryFileFinder finder(packages, visit,
+                            [this](const std::string& name) { progress_.show(name); });
     for (const std::string& path : arguments_.paths) finder.read_named(path);
     return finder.findings();
   }
@@ -40,11 +43,14 @@ class KernelSurvey {
   void read(BinaryFile found) {
     const FileCheck file{found.name, std::move(found.code), {}};
     if (!file.code.damage.empty()) {
-      add(report_.findings, Code::file_damaged, format("{} cannot be read: {}", {file.path, file.code.damage}), "Build, copy or download it again.");
+      add(report_.findings, Code::file_damaged,
+          format("{} cannot be read: {}", {file.path, file.code.damage}),
+          "Build, copy or download it again.");
       return;
     }
     try {
-      // Only the other images can show that a kernel is absent, and a library leaves kernels out on purpose.
+      // Only the other images can show that a kernel is absent, and a library leaves kernels out on
+      // purpose.
       const bool opens_all = arguments_.size || file.code.maker == Maker::user;
       const FileKernelReader reader(found.path, file.code, opens_all ? nullptr : &report_.targets);
       const FileKernels units = read_kernels_in_parallel(reader, [&](std::size_t done) {
@@ -53,7 +59,8 @@ class KernelSurvey {
       add(report_.findings, explain_unlisted_kernels(file, units));
       if (report_.sizes) add_sizes(*report_.sizes, units);
       for (KernelReport& kernel : report_kernels(file, units, report_.targets)) {
-        if (!filter_ || matches_kernel(*filter_, kernel)) report_.kernels.push_back(std::move(kernel));
+        if (!filter_ || matches_kernel(*filter_, kernel))
+          report_.kernels.push_back(std::move(kernel));
       }
     } catch (const Error& error) {
       add(report_.findings, with_severity(error.finding(), Severity::warning));
@@ -66,16 +73,22 @@ class KernelSurvey {
   Progress progress_;
 };
 
-Targets targets_for(const Common& common, const KernelsArguments& arguments, const std::optional<KernelBaseline>& baseline, Findings& findings) {
+Targets targets_for(const Common& common, const KernelsArguments& arguments,
+                    const std::optional<KernelBaseline>& baseline, Findings& findings) {
   if (arguments.targets.empty()) return baseline ? baseline->targets : Targets();
-  const Targets targets = distinct_targets(nvidia_targets(read_named_gpus(arguments.targets, isolation_of(common), findings).all));
-  if (targets.empty()) reject(Code::bad_target, "--targets names no NVIDIA GPU, and only NVIDIA's kernels are read", "Name one, or leave it out.");
+  const Targets targets = distinct_targets(
+      nvidia_targets(read_named_gpus(arguments.targets, isolation_of(common), findings).all));
+  if (targets.empty())
+    reject(Code::bad_target, "--targets names no NVIDIA GPU, and only NVIDIA's kernels are read",
+           "Name one, or leave it out.");
   return targets;
 }
 
 int kernels_status(const Findings& findings) {
   if (has_error(findings)) return exit_status(false, findings);
-  const bool unread = find_code(findings, Code::file_damaged) || find_code(findings, Code::file_unreadable) || find_code(findings, Code::kernels_unknown);
+  const bool unread = find_code(findings, Code::file_damaged) ||
+                      find_code(findings, Code::file_unreadable) ||
+                      find_code(findings, Code::kernels_unknown);
   return unread ? exit_cannot_tell : exit_yes;
 }
 
@@ -91,7 +104,9 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
     add_all(report.findings, compare_with_baseline(report.kernels, report.targets, *baseline));
     add(report.findings, explain_unknown_kernels(report.kernels));
     if (report.kernels.empty() && !baseline->kernels.empty())
-      add(report.findings, Code::kernels_unknown, "the baseline has kernels, but none was found to compare with them", "Check the paths and --filter.");
+      add(report.findings, Code::kernels_unknown,
+          "the baseline has kernels, but none was found to compare with them",
+          "Check the paths and --filter.");
   }
   const int status = kernels_status(report.findings);
   if (common.json) {

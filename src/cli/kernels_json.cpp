@@ -42,7 +42,8 @@ void write_size(JsonWriter& json, const ArchitectureSize& size) {
 }
 
 KernelState read_state(const Json& word) {
-  for (const KernelState state : {KernelState::runs, KernelState::jit, KernelState::unknown, KernelState::empty, KernelState::trap, KernelState::absent}) {
+  for (const KernelState state : {KernelState::runs, KernelState::jit, KernelState::unknown,
+                                  KernelState::empty, KernelState::trap, KernelState::absent}) {
     if (word.text() == state_name(state)) return state;
   }
   throw SyntaxError{word.source().data(), format("a kernel's state is \"{}\"", {word.text()})};
@@ -55,7 +56,8 @@ Target read_target(const Json& entry) {
 }
 
 KernelBaseline read_baseline(const Json& document) {
-  if (document["kernels"].type() != Json::Type::array) throw SyntaxError{nullptr, "it has no list of kernels"};
+  if (document["kernels"].type() != Json::Type::array)
+    throw SyntaxError{nullptr, "it has no list of kernels"};
   KernelBaseline baseline;
   for (JsonItems kernels(document["kernels"]); kernels.next();) {
     KernelReport& kernel = baseline.kernels.emplace_back();
@@ -66,7 +68,8 @@ KernelBaseline read_baseline(const Json& document) {
       gpu.state = read_state(gpus.value["state"]);
       gpu.max_block = parse_number(gpus.value["max_block"].text());
     }
-    if (kernel.gpus.size() != baseline.targets.size()) throw SyntaxError{nullptr, "its kernels do not all have the same targets"};
+    if (kernel.gpus.size() != baseline.targets.size())
+      throw SyntaxError{nullptr, "its kernels do not all have the same targets"};
   }
   return baseline;
 }
@@ -95,7 +98,8 @@ void print_kernels_json(const KernelsReport& report, bool ok) {
 KernelBaseline read_kernel_baseline(const std::string& path) {
   constexpr const char* how = "Record one with: gpuprobe kernels --json FILE > baseline.json";
   std::string bytes;
-  if (!read_file(path, SIZE_MAX, bytes)) reject(Code::bad_input, format("cannot read the baseline {}: {}", {path, bytes}), how);
+  if (!read_file(path, SIZE_MAX, bytes))
+    reject(Code::bad_input, format("cannot read the baseline {}: {}", {path, bytes}), how);
   try {
     const std::string text = plain_text(bytes).value_or("");
     string_view rest = text;

@@ -25,44 +25,71 @@ Interest interest_of(const KernelReport& kernel) {
 
 std::string number_or_dash(const Number& number) { return number ? std::to_string(*number) : "-"; }
 
-Colour colour_of(KernelState state) { return is_hollow(state) ? Colour::bad : state == KernelState::unknown ? Colour::warning : Colour::good; }
+Colour colour_of(KernelState state) {
+  return is_hollow(state)                ? Colour::bad
+         : state == KernelState::unknown ? Colour::warning
+                                         : Colour::good;
+}
 
 // GPUs that take the same image share a row.
-void add_kernel_rows(Table& table, const KernelReport& kernel, const Strings& titles, const std::string& name) {
+void add_kernel_rows(Table& table, const KernelReport& kernel, const Strings& titles,
+                     const std::string& name) {
   for (std::size_t first = 0, end = 0; first < kernel.gpus.size(); first = end) {
     const KernelOnGpu& gpu = kernel.gpus[first];
     Strings gpus;
-    for (; end < kernel.gpus.size() && kernel.gpus[end].image == gpu.image && kernel.gpus[end].state == gpu.state; ++end) gpus.push_back(titles[end]);
-    table.add({first == 0 ? name : "", gpus.size() > 2 ? format("{} to {}", {gpus.front(), gpus.back()}) : join(gpus, ", "), {state_name(gpu.state), colour_of(gpu.state)},
-               or_dash(gpu.image), number_or_dash(gpu.registers), number_or_dash(gpu.shared_memory), number_or_dash(gpu.stack), number_or_dash(gpu.max_block)});
+    for (; end < kernel.gpus.size() && kernel.gpus[end].image == gpu.image &&
+           kernel.gpus[end].state == gpu.state;
+         ++end)
+      gpus.push_back(titles[end]);
+    table.add({first == 0 ? name : "",
+               gpus.size() > 2 ? format("{} to {}", {gpus.front(), gpus.back()}) : join(gpus, ", "),
+               {state_name(gpu.state), colour_of(gpu.state)},
+               or_dash(gpu.image),
+               number_or_dash(gpu.registers),
+               number_or_dash(gpu.shared_memory),
+               number_or_dash(gpu.stack),
+               number_or_dash(gpu.max_block)});
   }
 }
 
 std::string kernel_table(const KernelsReport& report, bool complete) {
-  const std::size_t most = complete ? SIZE_MAX : std::max<std::size_t>(30 / std::max<std::size_t>(report.targets.size(), 1), 4);
+  const std::size_t most =
+      complete ? SIZE_MAX
+               : std::max<std::size_t>(30 / std::max<std::size_t>(report.targets.size(), 1), 4);
   std::vector<std::pair<Interest, const KernelReport*>> ordered;
-  for (const KernelReport& kernel : report.kernels) ordered.emplace_back(interest_of(kernel), &kernel);
-  std::stable_sort(ordered.begin(), ordered.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+  for (const KernelReport& kernel : report.kernels)
+    ordered.emplace_back(interest_of(kernel), &kernel);
+  std::stable_sort(ordered.begin(), ordered.end(),
+                   [](const auto& a, const auto& b) { return a.first < b.first; });
   const bool one_file = report.kernels.front().file == report.kernels.back().file;
 
   const Strings titles = column_titles(report.targets);
   Table table({"KERNEL", "GPU", "STATE", "CODE", ">REGS", ">SHARED", ">STACK", ">BLOCK"});
   for (std::size_t i = 0; i < std::min(most, ordered.size()); ++i) {
     const KernelReport& kernel = *ordered[i].second;
-    const std::string name = complete || kernel.name.size() <= 60 ? kernel.name : shorten(printable(short_kernel_name(kernel.name)), 60, Keep::start);
-    add_kernel_rows(table, kernel, titles, one_file ? name : format("{} in {}", {name, kernel.file}));
+    const std::string name =
+        complete || kernel.name.size() <= 60
+            ? kernel.name
+            : shorten(printable(short_kernel_name(kernel.name)), 60, Keep::start);
+    add_kernel_rows(table, kernel, titles,
+                    one_file ? name : format("{} in {}", {name, kernel.file}));
   }
   table.narrow(0, output_width(), 16, Keep::start);
-  return table.text() + (ordered.size() > most ? format("and {} more, which --verbose or --filter shows\n", {ordered.size() - most}) : "");
+  return table.text() +
+         (ordered.size() > most
+              ? format("and {} more, which --verbose or --filter shows\n", {ordered.size() - most})
+              : "");
 }
 
 std::string size_table(const std::vector<ArchitectureSize>& sizes) {
   Table table({"CODE", ">IN FILE", ">UNPACKED", ""});
   for (const ArchitectureSize& size : sizes) {
     const std::string same = list_text(size.same_as, 3);
-    const std::string remark = size.identical == 0 ? ""
-                               : size.identical == size.stored ? format("the same code as {}, so it could go", {same})
-                               : format("{} of it is the same code as {}", {size_text(size.identical), same});
+    const std::string remark =
+        size.identical == 0 ? ""
+        : size.identical == size.stored
+            ? format("the same code as {}, so it could go", {same})
+            : format("{} of it is the same code as {}", {size_text(size.identical), same});
     table.add({size.image, size_text(size.stored), size_text(size.plain), remark});
   }
   return table.text();
@@ -73,7 +100,9 @@ std::string size_table(const std::vector<ArchitectureSize>& sizes) {
 std::string kernel_tables(const KernelsReport& report, bool complete) {
   const bool lists_kernels = !report.kernels.empty() && (complete || !report.sizes);
   const std::string kernels = lists_kernels ? kernel_table(report, complete) : "";
-  return report.sizes && !report.sizes->empty() ? format(lists_kernels ? "{}\n{}" : "{}{}", {kernels, size_table(*report.sizes)}) : kernels;
+  return report.sizes && !report.sizes->empty()
+             ? format(lists_kernels ? "{}\n{}" : "{}{}", {kernels, size_table(*report.sizes)})
+             : kernels;
 }
 
 std::string kernel_summary(const KernelsReport& report) {
@@ -84,7 +113,9 @@ std::string kernel_summary(const KernelsReport& report) {
     std::map<KernelState, std::int64_t> counts;
     for (const KernelReport& kernel : report.kernels) ++counts[kernel.gpus[i].state];
     Strings parts;
-    for (const auto& [state, count] : counts) parts.push_back(format("{} {}", {count, state == KernelState::runs && count > 1 ? "run" : state_name(state)}));
+    for (const auto& [state, count] : counts)
+      parts.push_back(format(
+          "{} {}", {count, state == KernelState::runs && count > 1 ? "run" : state_name(state)}));
     out += format("{}: {}\n", {printable(titles[i]), join(parts, ", ")});
   }
   return out;

@@ -18,7 +18,8 @@ Targets local_gpus(const Isolation& isolation, bool demanded, Findings& findings
   for (const Finding& finding : machine.findings) {
     // Without a GPU the files are listed, unless the user wanted a verdict or the driver hung.
     const bool is_error = targets.empty() && (demanded || is_probe_fault(finding));
-    if (is_error || !has_code(finding, Code::no_gpu)) add_all(findings, {finding}, is_error ? Severity::error : Severity::warning);
+    if (is_error || !has_code(finding, Code::no_gpu))
+      add_all(findings, {finding}, is_error ? Severity::error : Severity::warning);
   }
   return targets;
 }
@@ -27,7 +28,8 @@ Targets local_gpus(const Isolation& isolation, bool demanded, Findings& findings
 
 NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Findings& findings) {
   const Compiler compiler = generic_compiler();
-  TargetSet set = read_target_list(given.empty() ? "native" : join(given, ";"), {}, compiler, findings);
+  TargetSet set =
+      read_target_list(given.empty() ? "native" : join(given, ";"), {}, compiler, findings);
   NamedGpus gpus{std::move(set.nvidia), std::move(set.machines), set.native};
   if (set.native) {
     const Targets local = local_gpus(isolation, !given.empty(), findings);
@@ -49,20 +51,24 @@ NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Find
 Driver parse_driver(const std::string& text) {
   const Version cuda = Version::parse(text) ? cuda_of_driver(text) : Version();
   if (!cuda)
-    reject(Code::bad_input, format("--driver is \"{}\", which is no driver's version from {} on", {text, cuda_releases[0].driver_branch}),
+    reject(Code::bad_input,
+           format("--driver is \"{}\", which is no driver's version from {} on",
+                  {text, cuda_releases[0].driver_branch}),
            "Give the number that nvidia-smi shows as Driver Version, such as 535 or 535.54.03.");
   return {text, cuda, {}};
 }
 
 std::string arch_key(const Target& target) {
-  return target.arch.is_nvidia() ? format("sm_{}", {target.arch.capability().number()}) : target.arch.text();
+  return target.arch.is_nvidia() ? format("sm_{}", {target.arch.capability().number()})
+                                 : target.arch.text();
 }
 
 Strings column_titles(const Targets& targets) {
   constexpr std::size_t longest = 10;
   Strings titles;
   for (const Target& target : targets) {
-    const bool has_short_name = !target.name.empty() && target.name.size() <= longest && target.machine.empty();
+    const bool has_short_name =
+        !target.name.empty() && target.name.size() <= longest && target.machine.empty();
     const std::string base = has_short_name ? target.name : target.arch.text();
     std::string title = base;
     // Two machines with one kind of GPU have a column each when their drivers differ.

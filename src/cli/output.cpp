@@ -50,7 +50,8 @@ std::string paint(string_view text, Colour colour, std::FILE* stream) {
 
 std::size_t output_width(std::FILE* stream) {
   constexpr std::int64_t narrowest = 40;
-  const Number columns = is_terminal(stream) ? Number(terminal_size().columns) : parse_number(variable("COLUMNS"));
+  const Number columns =
+      is_terminal(stream) ? Number(terminal_size().columns) : parse_number(variable("COLUMNS"));
   return columns ? static_cast<std::size_t>(std::max(*columns, narrowest)) : SIZE_MAX;
 }
 
@@ -61,8 +62,10 @@ std::string wrap(string_view text, std::size_t width) {
     const string_view word = text.substr(0, std::min(text.find_first_of(" \n", 1), text.size()));
     text.remove_prefix(word.size());
     if (word[0] == '\n') used = 0;
-    const bool breaks = word[0] == ' ' && used > indent.size() && used + display_width(word) > width;
-    const std::string piece = breaks ? format("\n{}{}", {indent, word.substr(1)}) : std::string(word);
+    const bool breaks =
+        word[0] == ' ' && used > indent.size() && used + display_width(word) > width;
+    const std::string piece =
+        breaks ? format("\n{}{}", {indent, word.substr(1)}) : std::string(word);
     used = (breaks ? 0 : used) + display_width(piece) - (piece[0] == '\n' ? 1 : 0);
     out += piece;
   }
@@ -119,7 +122,8 @@ std::vector<std::size_t> Table::column_widths() const {
   std::vector<std::size_t> widths;
   for (const Row& row : rows_) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(row[i].text));
+    for (std::size_t i = 0; i < row.size(); ++i)
+      widths[i] = std::max(widths[i], display_width(row[i].text));
   }
   return widths;
 }
@@ -133,7 +137,8 @@ std::size_t Table::width() const {
 void Table::narrow(std::size_t column, std::size_t total, std::size_t least, Keep keep) {
   const std::vector<std::size_t> widths = column_widths();
   if (width() <= total || column >= widths.size()) return;
-  const std::size_t room = std::max(widths[column] - std::min(widths[column], width() - total), least);
+  const std::size_t room =
+      std::max(widths[column] - std::min(widths[column], width() - total), least);
   for (Row& row : rows_) {
     if (column < row.size()) row[column].text = shorten(row[column].text, room, keep);
   }

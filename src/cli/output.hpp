@@ -11,7 +11,8 @@ namespace gpuprobe::detail {
 /// fault.
 int machine_status(bool ok, const Findings& findings);
 
-/// Writes and flushes. Ends the program quietly, and not with 0, when the reader has gone; throws Error otherwise.
+/// Writes and flushes. Ends the program quietly, and not with 0, when the reader has gone; throws
+/// Error otherwise.
 void print(string_view text, std::FILE* stream = stdout);
 
 enum class Colour { none, bold, dim, good, warning, bad };

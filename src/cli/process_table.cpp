@@ -21,8 +21,10 @@ Table process_table(const std::vector<Process>& processes, std::size_t width) {
   Table table({"DEVICE", ">NVML", "NAME", ">PID", ">MEMORY", "USER", ">AGE", "COMMAND"});
   for (const Process& process : processes) {
     const Device& device = process.device;
-    table.add({or_dash(device_address(device)), device.nvml_index ? format("{}", {*device.nvml_index}) : "-", or_dash(device.name),
-               format("{}", {process.pid}), size_or_dash(process.memory), or_dash(process.user), age_text(process.age),
+    table.add({or_dash(device_address(device)),
+               device.nvml_index ? format("{}", {*device.nvml_index}) : "-", or_dash(device.name),
+               format("{}", {process.pid}), size_or_dash(process.memory), or_dash(process.user),
+               age_text(process.age),
                or_dash(process.command.empty() ? process.name : process.command)});
   }
   table.narrow(7, width, 24, Keep::start);

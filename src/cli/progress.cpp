@@ -6,7 +6,8 @@
 
 namespace gpuprobe::detail {
 
-Progress::Progress() : wanted_(is_terminal(stderr) && variable("TERM") != "dumb"), due_(monotonic_seconds() + 0.3) {}
+Progress::Progress()
+    : wanted_(is_terminal(stderr) && variable("TERM") != "dumb"), due_(monotonic_seconds() + 0.3) {}
 
 Progress::~Progress() {
   if (shown_) std::fputs("\r\033[K", stderr);

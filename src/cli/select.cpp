@@ -16,26 +16,40 @@ namespace {
 class Demands {
  public:
   explicit Demands(const SelectArguments& arguments)
-      : requirements_(parse_requirements(split(join(arguments.requirements, " "), " ="))), programs_(arguments.programs) {
-    if (requirements_.cuda || requirements_.cudnn || requirements_.nccl || requirements_.tensorrt || requirements_.device_count)
+      : requirements_(parse_requirements(split(join(arguments.requirements, " "), " ="))),
+        programs_(arguments.programs) {
+    if (requirements_.cuda || requirements_.cudnn || requirements_.nccl || requirements_.tensorrt ||
+        requirements_.device_count)
       reject(Code::bad_input, "select's --require takes only what a GPU and its driver can have",
-             "Use COMPUTE_CAPABILITY, MEMORY, SHARED_MEMORY, FEATURES or DRIVER, and --limit for a number of GPUs.");
+             "Use COMPUTE_CAPABILITY, MEMORY, SHARED_MEMORY, FEATURES or DRIVER, and --limit for a "
+             "number of GPUs.");
     for (const std::string& path : programs_) {
-      if (!exists(path)) reject(Code::bad_input, format("--runs names {}, which does not exist", {path}), "Name a program, a library or an environment.");
+      if (!exists(path))
+        reject(Code::bad_input, format("--runs names {}, which does not exist", {path}),
+               "Name a program, a library or an environment.");
     }
   }
 
   std::optional<Finding> operator()(const Device& device, const Driver& driver) {
-    if (device.arch.empty()) return make_finding(Code::requirement_unmet, format("the architecture of {} is unknown", {device_label(device)}), "Leave out --require and --runs.");
-    const Target gpu = with_jit_variables(make_target(device, driver, this_machine), read_jit_variables());
+    if (device.arch.empty())
+      return make_finding(Code::requirement_unmet,
+                          format("the architecture of {} is unknown", {device_label(device)}),
+                          "Leave out --require and --runs.");
+    const Target gpu =
+        with_jit_variables(make_target(device, driver, this_machine), read_jit_variables());
     if (const std::string lack = shortfall(requirements_, gpu); !lack.empty())
-      return make_finding(Code::requirement_unmet, format("{} {}", {target_label(gpu), lack}), "Ask for less, or use another machine.");
+      return make_finding(Code::requirement_unmet, format("{} {}", {target_label(gpu), lack}),
+                          "Ask for less, or use another machine.");
     if (programs_.empty()) return {};
     const auto [place, is_new] = answers_.try_emplace(gpu.arch.text());
     if (is_new) place->second = answer_for(gpu);
     if (surely_runs(place->second.verdict)) return {};
     const std::string& reason = place->second.reason;
-    return make_finding(Code::no_kernel_image, format("{} will not do: {}", {target_label(gpu), reason.empty() ? "there is no GPU code for it" : reason}), "`gpuprobe check` has the details.");
+    return make_finding(
+        Code::no_kernel_image,
+        format("{} will not do: {}",
+               {target_label(gpu), reason.empty() ? "there is no GPU code for it" : reason}),
+        "`gpuprobe check` has the details.");
   }
 
  private:
@@ -52,7 +66,8 @@ class Demands {
 
   Requirements requirements_;
   Strings programs_;
-  std::map<std::string, GpuAnswer> answers_;  ///< By architecture, because waiting asks again and again.
+  std::map<std::string, GpuAnswer>
+      answers_;  ///< By architecture, because waiting asks again and again.
 };
 
 std::string shell_word(string_view text) {
@@ -98,9 +113,10 @@ int select_command(const Common& common, const SelectArguments& arguments) {
   SelectOptions options = arguments.options;
   options.timeout = common.timeout;
   const bool has_demands = !arguments.requirements.empty() || !arguments.programs.empty();
-  const Selection selection = select_announcing(options, has_demands ? Objection(Demands(arguments)) : Objection(), [](std::int64_t wanted) {
-    print(format("Waiting for {}...\n", {counted(wanted, "free GPU")}), stderr);
-  });
+  const Selection selection = select_announcing(
+      options, has_demands ? Objection(Demands(arguments)) : Objection(), [](std::int64_t wanted) {
+        print(format("Waiting for {}...\n", {counted(wanted, "free GPU")}), stderr);
+      });
   int status = exit_status(selection.ok, selection.findings);
   if (common.json) {
     print(to_json(selection));

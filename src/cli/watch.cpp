@@ -100,21 +100,28 @@ std::string filled(string_view text, std::size_t width) {
 }
 
 std::string one_line_titles() {
-  return format("{} {} {} {} {}", {filled("GPU", address_width), filled("NAME", name_width), "TEMP", filled("LOAD", bar_width + 5), "MEMORY"});
+  return format("{} {} {} {} {}", {filled("GPU", address_width), filled("NAME", name_width), "TEMP",
+                                   filled("LOAD", bar_width + 5), "MEMORY"});
 }
 
 std::string one_line_view(const WatchedGpu& gpu, std::size_t columns) {
   constexpr std::size_t fixed = 75;  // All but the history of the load.
   const Device& device = gpu.device;
-  const std::string start = format("{} {} {}", {filled(shorten(gpu_address(device), address_width, Keep::end), address_width), filled(short_gpu_name(device.name), name_width),
-                                                padded(device.temperature ? format("{} C", {*device.temperature}) : "-", 4)});
+  const std::string start = format(
+      "{} {} {}", {filled(shorten(gpu_address(device), address_width, Keep::end), address_width),
+                   filled(short_gpu_name(device.name), name_width),
+                   padded(device.temperature ? format("{} C", {*device.temperature}) : "-", 4)});
   const std::string load = padded(load_text(device), 4);
   const std::string memory = padded(memory_text(device), 20);
-  if (columns <= fixed) return clip(format("{} {} {}", {start, filled(load, bar_width + 5), trim(memory)}), columns);
-  return format("{} {} {} {} {} {}", {start, bar(gpu.load.back(), bar_width), load, bar(gpu.memory.back(), bar_width), memory, sparkline(gpu.load, columns - fixed - 1)});
+  if (columns <= fixed)
+    return clip(format("{} {} {}", {start, filled(load, bar_width + 5), trim(memory)}), columns);
+  return format("{} {} {} {} {} {}",
+                {start, bar(gpu.load.back(), bar_width), load, bar(gpu.memory.back(), bar_width),
+                 memory, sparkline(gpu.load, columns - fixed - 1)});
 }
 
-Strings process_lines(const std::vector<WatchedGpu>& gpus, const Isolation& isolation, std::size_t columns) {
+Strings process_lines(const std::vector<WatchedGpu>& gpus, const Isolation& isolation,
+                      std::size_t columns) {
   std::vector<Process> processes = ProcessWatch(0, isolation).next().list;
   for (Process& process : processes) {
     add_process_facts(process);
@@ -130,7 +137,10 @@ Strings process_lines(const std::vector<WatchedGpu>& gpus, const Isolation& isol
 }
 
 Strings frame(const std::vector<WatchedGpu>& gpus, std::size_t columns, bool compact, bool live) {
-  Strings lines{paint(clip(format("gpuprobe watch  {}  ({} ends it)", {until(local_timestamp(), "."), live ? "q" : "Ctrl-C"}), columns), Colour::dim)};
+  Strings lines{paint(clip(format("gpuprobe watch  {}  ({} ends it)",
+                                  {until(local_timestamp(), "."), live ? "q" : "Ctrl-C"}),
+                           columns),
+                      Colour::dim)};
   if (compact) lines.push_back(paint(clip(one_line_titles(), columns), Colour::bold));
   for (const WatchedGpu& gpu : gpus) {
     if (compact) {
@@ -225,7 +235,8 @@ int watch_command(const Common& common, double interval, int frames) {
     const TerminalSize size = terminal_size();
     const Strings processes = process_lines(gpus, isolation, size.columns - 1);
     constexpr std::size_t least_for_processes = 6;
-    const bool compact = live && 1 + 3 * gpus.size() + std::min(processes.size(), least_for_processes) > size.rows;
+    const bool compact =
+        live && 1 + 3 * gpus.size() + std::min(processes.size(), least_for_processes) > size.rows;
     Strings lines = frame(gpus, size.columns - 1, compact, live);
     append_all(lines, processes);
     draw(std::move(lines), live);

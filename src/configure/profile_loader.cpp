@@ -6,13 +6,14 @@
 namespace gpuprobe::detail {
 namespace {
 
-constexpr const char* how_to_record = "Record one on the GPU machine with: gpuprobe --json > node.json";
+constexpr const char* how_to_record =
+    "Record one on the GPU machine with: gpuprobe --json > node.json";
 
 // Hidden GPUs say something about the process that recorded them, and nothing about the machine.
 const Finding* fault_of(const Machine& machine) {
   for (const Finding& finding : machine.findings) {
-    if ((finding.severity == Severity::error && !has_code(finding, Code::devices_hidden)) || has_code(finding, Code::gpu_lost) ||
-        has_code(finding, Code::driver_mismatch))
+    if ((finding.severity == Severity::error && !has_code(finding, Code::devices_hidden)) ||
+        has_code(finding, Code::gpu_lost) || has_code(finding, Code::driver_mismatch))
       return &finding;
   }
   return nullptr;
@@ -33,10 +34,13 @@ void ProfileLoader::load(const std::string& path) {
   if (is_directory(path)) {
     root_ = join_path(real_path(path), "");
     if (parent_path(root_) == root_ || root_.size() <= 1)
-      reject(Code::bad_profile, format("{} is the root of the file system, and no folder of profiles", {path}), "Check that the variable before the slash is set.");
+      reject(Code::bad_profile,
+             format("{} is the root of the file system, and no folder of profiles", {path}),
+             "Check that the variable before the slash is set.");
     const bool seen_before = folders_.count(root_) > 0;
     load_folder(path, "");
-    if (set_.profiles == before && !seen_before) reject(Code::bad_profile, format("the folder {} holds no profile", {path}), how_to_record);
+    if (set_.profiles == before && !seen_before)
+      reject(Code::bad_profile, format("the folder {} holds no profile", {path}), how_to_record);
   } else {
     load_file(path, std::string(file_name(path)), true);
   }
@@ -53,9 +57,12 @@ void ProfileLoader::load_folder(const std::string& folder, const std::string& pr
     const std::string path = join_path(folder, name);
     const FileType type = file_type(path);
     if (type == FileType::directory) load_folder(path, format("{}{}/", {prefix, name}));
-    if (type == FileType::file || (type == FileType::missing && has_profile_extension(name))) load_found(path, prefix + name);
+    if (type == FileType::file || (type == FileType::missing && has_profile_extension(name)))
+      load_found(path, prefix + name);
   }
-  if (!error.empty()) reject(Code::bad_profile, format("cannot read {}: {}", {folder, error}), "Check its permissions.");
+  if (!error.empty())
+    reject(Code::bad_profile, format("cannot read {}: {}", {folder, error}),
+           "Check its permissions.");
 }
 
 // A folder may hold notes and job scripts too, so only its .json and .csv files must be profiles.
@@ -73,7 +80,9 @@ void ProfileLoader::load_found(const std::string& path, const std::string& name)
 
 void ProfileLoader::load_file(const std::string& path, const std::string& name, bool expected) {
   file_ = name;
-  if (!read_file(path, max_profile_size + 1, bytes_)) reject(Code::bad_profile, format("cannot read {}: {}", {path, bytes_}), "Check the path and its permissions.");
+  if (!read_file(path, max_profile_size + 1, bytes_))
+    reject(Code::bad_profile, format("cannot read {}: {}", {path, bytes_}),
+           "Check the path and its permissions.");
   if (!expected && !may_hold_reports(bytes_, file_name(path))) return;
   set_.paths.push_back(path);
   const ProfileReading reading = read_reports(bytes_, path, *this);
@@ -81,7 +90,10 @@ void ProfileLoader::load_file(const std::string& path, const std::string& name, 
   if (reading.machines > 0 || !expected) return;
   const string_view first_line = until(trim(bytes_), "\r\n").substr(0, 120);
   reject(Code::bad_profile,
-         format(first_line.empty() ? "{}:1:1: the file is empty" : "{}:1:1: it holds no report of gpuprobe's, nvidia-smi's or kubectl's; it starts with \"{}\"", {path, first_line}),
+         format(first_line.empty() ? "{}:1:1: the file is empty"
+                                   : "{}:1:1: it holds no report of gpuprobe's, nvidia-smi's or "
+                                     "kubectl's; it starts with \"{}\"",
+                {path, first_line}),
          how_to_record);
 }
 
@@ -94,7 +106,9 @@ std::string ProfileLoader::unique_name(string_view label) {
 void ProfileLoader::take(const Machine& machine, string_view label) {
   FleetMachine& entry = set_.machines.emplace_back();
   entry.name = unique_name(label);
-  entry.host = contains(entry.name, "#") && machine.hostname.empty() && label.empty() ? "" : host_of(machine, label, file_);
+  entry.host = contains(entry.name, "#") && machine.hostname.empty() && label.empty()
+                   ? ""
+                   : host_of(machine, label, file_);
   if (const Finding* fault = fault_of(machine)) entry.fault = *fault;
   count_gpus_of(machine, entry.name);
 
@@ -125,7 +139,9 @@ void ProfileLoader::count_gpus_of(const Machine& machine, const std::string& nam
   for (const Device& device : machine.devices) {
     if (includes(seen, device.name)) continue;
     seen.push_back(device.name);
-    if (ends_with(device.name, "...")) cut_names_.push_back(format("\"{}\" on {} is taken for {}", {device.name, name, device.compute_capability}));
+    if (ends_with(device.name, "..."))
+      cut_names_.push_back(
+          format("\"{}\" on {} is taken for {}", {device.name, name, device.compute_capability}));
     if (!is_nvidia(device) || device.compute_capability) continue;
     unknown_gpus_.push_back(format("{} on {}", {device_label(device), name}));
     entry.has_unknown_gpu = true;
@@ -134,15 +150,23 @@ void ProfileLoader::count_gpus_of(const Machine& machine, const std::string& nam
 
 Findings ProfileLoader::findings_about_files() const {
   constexpr std::size_t most_files = 10;
-  Findings findings(unread_lines_.begin(), unread_lines_.begin() + static_cast<std::ptrdiff_t>(std::min(unread_lines_.size(), most_files)));
+  Findings findings(unread_lines_.begin(),
+                    unread_lines_.begin() +
+                        static_cast<std::ptrdiff_t>(std::min(unread_lines_.size(), most_files)));
   if (unread_lines_.size() > most_files)
-    add(findings, Code::line_not_read, format("{} more files have lines that are no report", {unread_lines_.size() - most_files}), "Mend those above, and look again.");
+    add(findings, Code::line_not_read,
+        format("{} more files have lines that are no report", {unread_lines_.size() - most_files}),
+        "Mend those above, and look again.");
   if (!cut_names_.empty()) {
-    add(findings, Code::ambiguous_name, format("nvidia-smi has cut names short: {}", {list_text(cut_names_, 3)}),
-        "To be sure, record them with: nvidia-smi --query-gpu=name,compute_cap,memory.total,driver_version --format=csv");
+    add(findings, Code::ambiguous_name,
+        format("nvidia-smi has cut names short: {}", {list_text(cut_names_, 3)}),
+        "To be sure, record them with: nvidia-smi "
+        "--query-gpu=name,compute_cap,memory.total,driver_version --format=csv");
   }
   if (!unknown_gpus_.empty()) {
-    add(findings, Code::gpu_unknown, format("the compute capability of {} is unknown, so it is left out", {list_text(unknown_gpus_, 5)}),
+    add(findings, Code::gpu_unknown,
+        format("the compute capability of {} is unknown, so it is left out",
+               {list_text(unknown_gpus_, 5)}),
         "Record the profile where the driver works, or add the architecture to the targets.");
   }
   return findings;
@@ -161,12 +185,20 @@ Findings ProfileLoader::findings_about_machines() const {
   }
   Findings findings;
   if (!without_gpu.empty()) {
-    const std::string message = format(without_gpu.size() == 1 ? "the profile {} has no NVIDIA or AMD GPU, or only a driver's error" : "the profiles {} have no NVIDIA or AMD GPU, or only a driver's error", {list_text(without_gpu, 5)});
-    add(findings, Severity::warning, Code::no_gpu, first_without ? format("{} ({})", {message, first_without->message}) : message,
-        first_without && has_code(*first_without, Code::bad_profile) ? first_without->fix : "`gpuprobe fleet` lists such machines. Record them again when they work.");
+    const std::string message =
+        format(without_gpu.size() == 1
+                   ? "the profile {} has no NVIDIA or AMD GPU, or only a driver's error"
+                   : "the profiles {} have no NVIDIA or AMD GPU, or only a driver's error",
+               {list_text(without_gpu, 5)});
+    add(findings, Severity::warning, Code::no_gpu,
+        first_without ? format("{} ({})", {message, first_without->message}) : message,
+        first_without && has_code(*first_without, Code::bad_profile)
+            ? first_without->fix
+            : "`gpuprobe fleet` lists such machines. Record them again when they work.");
   }
   if (first_fault) {
-    add(findings, Code::machine_broken, format("{} had a fault when recorded ({})", {list_text(broken, 5), first_fault->message}),
+    add(findings, Code::machine_broken,
+        format("{} had a fault when recorded ({})", {list_text(broken, 5), first_fault->message}),
         "`gpuprobe fleet` lists such machines. Record them again when they work.");
   }
   return findings;

@@ -16,7 +16,10 @@ constexpr std::size_t most_words_in_entry = 9;
 class TargetListReader {
  public:
   TargetListReader(const Strings& folders, const Compiler& compiler, Findings& findings)
-      : folders_(folders), compiler_(compiler), findings_(findings), profiles_(set_, ProfileLoader::BadFiles::refused) {}
+      : folders_(folders),
+        compiler_(compiler),
+        findings_(findings),
+        profiles_(set_, ProfileLoader::BadFiles::refused) {}
 
   TargetSet read(string_view text) {
     for (const std::string& item : split(text, ";\n")) {
@@ -43,7 +46,8 @@ class TargetListReader {
 
   // A word wins over a file of that name: a folder called "native" or "h100" is written "./h100".
   bool take_entry(const std::string& entry) {
-    if (looks_like_path(entry)) return (entry.size() > 1 && take_path(entry)) || add_names_with_slashes(set_, entry);
+    if (looks_like_path(entry))
+      return (entry.size() > 1 && take_path(entry)) || add_names_with_slashes(set_, entry);
     if (!add_target_word(set_, entry, compiler_)) return take_path(entry);
     add(findings_, explain_second_meaning(entry));
     return true;

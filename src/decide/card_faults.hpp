@@ -5,7 +5,8 @@
 
 namespace gpuprobe::detail {
 
-Findings diagnose_cards(const SourceReport& cuda, const SourceReport& nvml, const Devices& devices, const Evidence& evidence);
+Findings diagnose_cards(const SourceReport& cuda, const SourceReport& nvml, const Devices& devices,
+                        const Evidence& evidence);
 
 /// NVML cannot say which GPU it has lost, but it is the one that only the other sources list.
 bool is_lost(const Device& device, const SourceReport& nvml);

@@ -18,14 +18,18 @@ GpuAnswer answer_for(const CheckReport& report, std::size_t target) {
   GpuAnswer answer;
   for (std::size_t i = 0; i < report.packages.size(); ++i) {
     if (report.packages[i].role != PackageCheck::Role::leading) continue;
-    lower_answer(answer, package_verdict(report.packages[i], target), [&] { return brief_package_reason(report.packages, i, target, report.targets); });
+    lower_answer(answer, package_verdict(report.packages[i], target),
+                 [&] { return brief_package_reason(report.packages, i, target, report.targets); });
   }
   for (const FileCheck* file : report.loose_files) {
     const Judgement& judgement = file->judgements[target];
-    lower_answer(answer, file->code.damage.empty() ? judgement.verdict : Verdict::unknown,
-                 [&] { return format("{} {}", {file->path, brief_reason(judgement, file->code, report.targets[target])}); });
+    lower_answer(answer, file->code.damage.empty() ? judgement.verdict : Verdict::unknown, [&] {
+      return format("{} {}",
+                    {file->path, brief_reason(judgement, file->code, report.targets[target])});
+    });
   }
-  for (const Obstacle& obstacle : report.obstacles) lower_answer(answer, obstacle.verdict, [&] { return obstacle.reason; });
+  for (const Obstacle& obstacle : report.obstacles)
+    lower_answer(answer, obstacle.verdict, [&] { return obstacle.reason; });
   return answer;
 }
 
@@ -33,14 +37,17 @@ GpuAnswer answer_for(const CheckReport& report, std::size_t target) {
 
 DeviceCode joined_code(const std::vector<const FileCheck*>& files) {
   DeviceCode code;
-  for (const FileCheck* file : files) code.containers.insert(code.containers.end(), file->code.containers.begin(), file->code.containers.end());
+  for (const FileCheck* file : files)
+    code.containers.insert(code.containers.end(), file->code.containers.begin(),
+                           file->code.containers.end());
   return code;
 }
 
 Strings generations_served_by_any(const std::vector<const FileCheck*>& files, bool partly) {
   Strings generations;
   for (auto file = files.rbegin(); file != files.rend(); ++file) {
-    for (const std::string& generation : served_generations((*file)->code, partly)) append_once(generations, generation);
+    for (const std::string& generation : served_generations((*file)->code, partly))
+      append_once(generations, generation);
   }
   return generations;
 }
@@ -63,8 +70,10 @@ void conclude_check(CheckReport& report) {
     if (!report.targets.empty() && !surely_runs(file_verdict(*file))) troubled.push_back(*file);
   }
   add_all(report.findings, explain_files(troubled, report.targets));
-  for (const Obstacle& obstacle : report.obstacles) report.verdict = worse_verdict(report.verdict, obstacle.verdict);
-  for (std::size_t i = 0; i < report.targets.size(); ++i) report.answers.push_back(answer_for(report, i));
+  for (const Obstacle& obstacle : report.obstacles)
+    report.verdict = worse_verdict(report.verdict, obstacle.verdict);
+  for (std::size_t i = 0; i < report.targets.size(); ++i)
+    report.answers.push_back(answer_for(report, i));
 }
 
 void hold_against_driver(CheckReport& report, const Driver& driver) {
@@ -73,11 +82,14 @@ void hold_against_driver(CheckReport& report, const Driver& driver) {
     if (!driver_is_too_old(driver.cuda, needed)) return;
     const std::string reason = format("{} needs {}", {name, driver_needed_for(needed)});
     report.obstacles.push_back({Verdict::fails, reason});
-    add(report.findings, Code::driver_too_old, format("{}, and not {}", {reason, driver_label(driver)}),
-        format("Install {}, or a build of it for CUDA {}.", {driver_needed_for(needed), driver.cuda.major}));
+    add(report.findings, Code::driver_too_old,
+        format("{}, and not {}", {reason, driver_label(driver)}),
+        format("Install {}, or a build of it for CUDA {}.",
+               {driver_needed_for(needed), driver.cuda.major}));
   };
   for (const PackageCheck& package : report.packages) {
-    if (package.role == PackageCheck::Role::leading && !package.main.empty()) hold(package_label(package.package()), *package.main.back());
+    if (package.role == PackageCheck::Role::leading && !package.main.empty())
+      hold(package_label(package.package()), *package.main.back());
   }
   for (const FileCheck* file : report.loose_files) hold(file->path, *file);
 }

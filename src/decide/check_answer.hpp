@@ -12,7 +12,8 @@ struct GpuAnswer {
   std::string reason;  ///< When it is no plain yes: "torch 2.16.0 needs 7.5 or newer".
 };
 
-/// What lowers the verdict on every GPU: a file that could not be read, or a library that is missing.
+/// What lowers the verdict on every GPU: a file that could not be read, or a library that is
+/// missing.
 struct Obstacle {
   Verdict verdict = Verdict::unknown;
   std::string reason;

@@ -1,11 +1,11 @@
 #include "decide/choices.hpp"
 
 #include "decide/coverage.hpp"
+#include "decide/coverage_findings.hpp"
 #include "decide/hip_plan.hpp"
 #include "decide/portable.hpp"
 #include "decide/qualification.hpp"
 #include "decide/requirements.hpp"
-#include "decide/coverage_findings.hpp"
 
 namespace gpuprobe::detail {
 namespace {

@@ -13,18 +13,25 @@ std::string rebuild_advice(const Targets& gpus) {
   Version first_toolkit;
   Version last_toolkit;
   for (const Target& gpu : gpus) {
-    append_once(entries, gpu.arch.is_nvidia() ? std::to_string(gpu.arch.capability().number()) : gpu.arch.text());
-    const Architecture* known = gpu.arch.is_nvidia() ? find_architecture(gpu.arch.capability()) : nullptr;
+    append_once(entries, gpu.arch.is_nvidia() ? std::to_string(gpu.arch.capability().number())
+                                              : gpu.arch.text());
+    const Architecture* known =
+        gpu.arch.is_nvidia() ? find_architecture(gpu.arch.capability()) : nullptr;
     if (!known) continue;
     first_toolkit = std::max(first_toolkit, known->first_toolkit);
-    if (known->last_toolkit && (!last_toolkit || known->last_toolkit < last_toolkit)) last_toolkit = known->last_toolkit;
+    if (known->last_toolkit && (!last_toolkit || known->last_toolkit < last_toolkit))
+      last_toolkit = known->last_toolkit;
   }
-  std::string advice = format(entries.size() == 1 ? "Rebuild with -DCMAKE_{}_ARCHITECTURES={}, or add that to the list."
-                                                   : "Rebuild with -DCMAKE_{}_ARCHITECTURES=\"{}\", or add those to the list.",
-                              {nvidia ? "CUDA" : "HIP", join(entries, ";")});
+  std::string advice =
+      format(entries.size() == 1
+                 ? "Rebuild with -DCMAKE_{}_ARCHITECTURES={}, or add that to the list."
+                 : "Rebuild with -DCMAKE_{}_ARCHITECTURES=\"{}\", or add those to the list.",
+             {nvidia ? "CUDA" : "HIP", join(entries, ";")});
   if (last_toolkit)
-    return format("{} CUDA {} is the last toolkit that supports {}.", {advice, last_toolkit, entries.size() == 1 ? "this GPU" : "the oldest of them"});
-  return first_toolkit ? format("{} That needs CUDA {} or newer.", {advice, first_toolkit}) : advice;
+    return format("{} CUDA {} is the last toolkit that supports {}.",
+                  {advice, last_toolkit, entries.size() == 1 ? "this GPU" : "the oldest of them"});
+  return first_toolkit ? format("{} That needs CUDA {} or newer.", {advice, first_toolkit})
+                       : advice;
 }
 
 std::optional<Finding> explain(const Coverage& coverage, const Targets& gpus, string_view subject,
@@ -45,11 +52,17 @@ std::optional<Finding> explain(const Coverage& coverage, const Targets& gpus, st
       return finding(Code::coverage_unconfirmed,
                      format("may run on {}, but its vendor does not promise that", {gpu}), advice);
     case Outcome::compression:
-      return finding(Code::driver_too_old,
-                     format(coverage.needs == first_cuda_with_zstd ? "is compressed with zstd, which is reported to need {}, and not {}"
-                                                                    : "was made with nvcc's --concat, which may need {}, and not {}",
-                            {newer, driver}),
-                     format(maker != Maker::user ? "Install {}." : coverage.needs == first_cuda_with_zstd ? "Install {}, or rebuild with nvcc's --compress-mode=speed." : "Install {}, or rebuild without --concat.", {newer}));
+      return finding(
+          Code::driver_too_old,
+          format(coverage.needs == first_cuda_with_zstd
+                     ? "is compressed with zstd, which is reported to need {}, and not {}"
+                     : "was made with nvcc's --concat, which may need {}, and not {}",
+                 {newer, driver}),
+          format(maker != Maker::user ? "Install {}."
+                 : coverage.needs == first_cuda_with_zstd
+                     ? "Install {}, or rebuild with nvcc's --compress-mode=speed."
+                     : "Install {}, or rebuild without --concat.",
+                 {newer}));
     case Outcome::driver_too_old:
       return explain_old_driver(
           format("{} ({}) is built with CUDA {}, which", {subject, built, coverage.needs.major}),
@@ -75,13 +88,17 @@ std::optional<Finding> explain(const Coverage& coverage, const Targets& gpus, st
   return {};
 }
 
-Finding explain_old_driver(string_view subject, const Version& toolkit, const Targets& gpus, Maker maker) {
+Finding explain_old_driver(string_view subject, const Version& toolkit, const Targets& gpus,
+                           Maker maker) {
   const Target& target = gpus.front();
   const std::string newer = driver_needed_for({toolkit.major, 0});
-  return make_finding(
-      Code::driver_too_old,
-      format("{} needs {}, but {} {} {}", {subject, newer, target_labels(gpus), gpus.size() == 1 ? "has" : "have", driver_label(target.driver)}),
-      format(maker == Maker::user ? "Install {}, or build with a CUDA {} toolkit." : "Install {}, or a build of it for CUDA {}.", {newer, target.driver.cuda.major}));
+  return make_finding(Code::driver_too_old,
+                      format("{} needs {}, but {} {} {}",
+                             {subject, newer, target_labels(gpus),
+                              gpus.size() == 1 ? "has" : "have", driver_label(target.driver)}),
+                      format(maker == Maker::user ? "Install {}, or build with a CUDA {} toolkit."
+                                                  : "Install {}, or a build of it for CUDA {}.",
+                             {newer, target.driver.cuda.major}));
 }
 
 }  // namespace gpuprobe::detail

@@ -9,11 +9,12 @@ namespace gpuprobe::detail {
 std::string rebuild_advice(const Targets& gpus);
 
 /// Why `subject`, which holds the architectures `built`, does not surely run on `gpus`, which all
-/// have this `coverage`: an error when it fails, a warning when that is unknown. Empty when it runs.
-/// `advice` says how to get code for them.
+/// have this `coverage`: an error when it fails, a warning when that is unknown. Empty when it
+/// runs. `advice` says how to get code for them.
 std::optional<Finding> explain(const Coverage& coverage, const Targets& gpus, string_view subject,
                                string_view built, string_view advice, Maker maker = Maker::user);
 /// `driver-too-old`, for a `subject` that was built with `toolkit`. All `gpus` have one driver.
-Finding explain_old_driver(string_view subject, const Version& toolkit, const Targets& gpus, Maker maker = Maker::user);
+Finding explain_old_driver(string_view subject, const Version& toolkit, const Targets& gpus,
+                           Maker maker = Maker::user);
 
 }  // namespace gpuprobe::detail

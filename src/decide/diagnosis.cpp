@@ -93,12 +93,14 @@ class CauseFinder {
                    format("{} is a Linux driver, and hides WSL's in /usr/lib/wsl/lib", {library}),
                    "Uninstall the Linux driver packages; WSL uses the Windows driver.");
     }
-    // Any libcuda that is newer than the kernel module takes itself for a forward-compatibility one.
-    // After an upgrade without a reboot, NVML is too new as well.
-    const bool mismatch = cuda_.status == cuda_status::driver_mismatch || cuda_.status == cuda_status::compat_not_supported;
-    const bool is_compat = contains(library, "compat") || contains(evidence_.library_file, "compat") ||
-                           (cuda_.status == cuda_status::compat_not_supported &&
- (nvml_.state == SourceReport::State::answered || evidence_.library_version.empty()));
+    // Any libcuda that is newer than the kernel module takes itself for a forward-compatibility
+    // one. After an upgrade without a reboot, NVML is too new as well.
+    const bool mismatch = cuda_.status == cuda_status::driver_mismatch ||
+                          cuda_.status == cuda_status::compat_not_supported;
+    const bool is_compat =
+        contains(library, "compat") || contains(evidence_.library_file, "compat") ||
+        (cuda_.status == cuda_status::compat_not_supported &&
+         (nvml_.state == SourceReport::State::answered || evidence_.library_version.empty()));
     if (mismatch && is_compat && nvml_.status != nvml_status::version_mismatch) {
       return cause(Code::driver_shadowed,
                    format("{}: this forward-compatibility library hides the host's driver, and "
@@ -142,12 +144,18 @@ class CauseFinder {
                 "a scheduler, ask for a GPU.");
     }
     if (cuda_.status >= cuda_status::first_of_mps && cuda_.status <= cuda_status::last_of_mps) {
-      return cause(Code::mps_unavailable, format("{}: the Multi-Process Service (MPS) does not take this process", {cuda_failure()}),
-                   "Look in MPS's log, in /var/log/nvidia-mps: its server may be starting, full, or another user's. To do without it, stop it with: echo quit | nvidia-cuda-mps-control");
+      return cause(
+          Code::mps_unavailable,
+          format("{}: the Multi-Process Service (MPS) does not take this process",
+                 {cuda_failure()}),
+          "Look in MPS's log, in /var/log/nvidia-mps: its server may be starting, full, or another "
+          "user's. To do without it, stop it with: echo quit | nvidia-cuda-mps-control");
     }
     if (cuda_.status == cuda_status::not_licensed) {
-      return cause(Code::vgpu_unlicensed, format("{}: this virtual GPU has no licence for CUDA", {cuda_failure()}),
-                   "See the License Status in `nvidia-smi -q`. Install the client token, and restart nvidia-gridd.");
+      return cause(Code::vgpu_unlicensed,
+                   format("{}: this virtual GPU has no licence for CUDA", {cuda_failure()}),
+                   "See the License Status in `nvidia-smi -q`. Install the client token, and "
+                   "restart nvidia-gridd.");
     }
     if (cuda_.status == cuda_status::system_not_ready) {
       return cause(Code::fabric_not_ready,
@@ -182,8 +190,11 @@ class CauseFinder {
           Code::driver_error, cuda_failure(),
           "Look for NVRM messages in the kernel log (dmesg). Reboot, or reinstall the driver.");
     }
-    if (absent && !evidence_.library_elsewhere.empty() && (card_ || !evidence_.kernel_module.empty() || evidence_.wsl || evidence_.container)) {
-      return cause(Code::no_driver, format("the CUDA driver is in {}, where the loader does not look ({})", {evidence_.library_elsewhere, cuda_.load_error}),
+    if (absent && !evidence_.library_elsewhere.empty() &&
+        (card_ || !evidence_.kernel_module.empty() || evidence_.wsl || evidence_.container)) {
+      return cause(Code::no_driver,
+                   format("the CUDA driver is in {}, where the loader does not look ({})",
+                          {evidence_.library_elsewhere, cuda_.load_error}),
                    format("Add {} to LD_LIBRARY_PATH.", {evidence_.library_elsewhere}));
     }
     // WSL has no PCI bus to look at, so only DirectX can say that its GPU is another vendor's.

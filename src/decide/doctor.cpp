@@ -116,8 +116,11 @@ class Doctor {
   }
 
   void mention_unused(const char* subject, const Version& version, const std::string& path) {
-    result_.checks.push_back({subject, path.empty() ? "absent" : "unused",
-                              path.empty() ? "only building needs one" : std::string(trim(format("{} in {}; --toolkit examines it", {version, path})))});
+    result_.checks.push_back(
+        {subject, path.empty() ? "absent" : "unused",
+         path.empty()
+             ? "only building needs one"
+             : std::string(trim(format("{} in {}; --toolkit examines it", {version, path})))});
   }
 
   void examine_toolchain() {

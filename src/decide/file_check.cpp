@@ -5,8 +5,6 @@
 namespace gpuprobe::detail {
 namespace {
 
-
-
 bool serves(const std::string& list, const Build& build, const Target& target) {
   return may_run(cover(parse_cmake_list(list), provenance_of(build.cuda), target));
 }
@@ -41,7 +39,8 @@ DeviceCode needed_code(const DeviceCode& code, const Build& build, const Target&
 std::string list_of(const Container& container) {
   ArchList list;
   for (const Image& image : container.images) {
-    if (image.kind == Image::Kind::sass || is_compiled_by_driver(image)) merge(list, entry_of(image));
+    if (image.kind == Image::Kind::sass || is_compiled_by_driver(image))
+      merge(list, entry_of(image));
   }
   return cmake_text(list);
 }
@@ -60,7 +59,8 @@ FileCheck judge_file(const std::string& path, DeviceCode code, const Targets& ta
 
 Verdict file_verdict(const FileCheck& file) {
   Verdict verdict = file.code.damage.empty() ? Verdict::no_gpu_code : Verdict::unknown;
-  for (const Judgement& judgement : file.judgements) verdict = worse_verdict(verdict, judgement.verdict);
+  for (const Judgement& judgement : file.judgements)
+    verdict = worse_verdict(verdict, judgement.verdict);
   return verdict;
 }
 

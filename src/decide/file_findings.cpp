@@ -19,20 +19,21 @@ struct Complaint {
 };
 
 bool has_link_trouble(const DeviceCode& code) {
-  return std::any_of(code.containers.begin(), code.containers.end(), [&code](const Container& container) {
-    return container.place == Container::Place::unlinked ||
-           (container.place == Container::Place::link_input && code.device_links > 1);
-  });
+  return std::any_of(
+      code.containers.begin(), code.containers.end(), [&code](const Container& container) {
+        return container.place == Container::Place::unlinked ||
+               (container.place == Container::Place::link_input && code.device_links > 1);
+      });
 }
 
 // Equal for judgements that get the same words.
 std::string cause_of(const Judgement& judgement, const DeviceCode& code, const Target& gpu) {
   const Coverage& obstacle = judgement.obstacle;
   return format("{} {} {} {} {} {} {} {} {};",
-                {verdict_name(judgement.verdict), static_cast<int>(obstacle.outcome), obstacle.needs,
-                 obstacle.needs ? gpu.driver.cuda : Version(), gpu.arch.is_nvidia(), judgement.dropped,
-                 judgement.doubt ? judgement.doubt : "", judgement.doubt && has_link_trouble(code),
-                 code.maker == Maker::user});
+                {verdict_name(judgement.verdict), static_cast<int>(obstacle.outcome),
+                 obstacle.needs, obstacle.needs ? gpu.driver.cuda : Version(), gpu.arch.is_nvidia(),
+                 judgement.dropped, judgement.doubt ? judgement.doubt : "",
+                 judgement.doubt && has_link_trouble(code), code.maker == Maker::user});
 }
 
 constexpr const char* link_advice =
@@ -46,30 +47,42 @@ std::optional<Finding> explain_complaint(const Complaint& complaint) {
   const std::string subject = (one_file ? "" : "each of ") + list_text(complaint.paths, 3);
   const std::string built = join(image_names(complaint.code), " ");
   const std::string gpus = target_labels(complaint.gpus);
-  const std::string advice = maker == Maker::user ? rebuild_advice(complaint.gpus)
-                                                  : format("Install a release or build of {} that has code for {}.",
-                                                           {one_file ? "it" : "them", complaint.gpus.size() == 1 ? "this GPU" : "these GPUs"});
+  const std::string advice = maker == Maker::user
+                                 ? rebuild_advice(complaint.gpus)
+                                 : format("Install a release or build of {} that has code for {}.",
+                                          {one_file ? "it" : "them",
+                                           complaint.gpus.size() == 1 ? "this GPU" : "these GPUs"});
   if (judgement.dropped)
-    return make_finding(Code::no_kernel_image,
-                        format("{} ({}) has relocatable GPU code, but no device link has kept any of it for {}", {subject, built, gpus}),
-                        maker == Maker::user ? link_advice : advice);
+    return make_finding(
+        Code::no_kernel_image,
+        format("{} ({}) has relocatable GPU code, but no device link has kept any of it for {}",
+               {subject, built, gpus}),
+        maker == Maker::user ? link_advice : advice);
   if (judgement.doubt)
-    return make_finding(Code::coverage_unconfirmed, format("{} ({}) serves {} {}", {subject, built, gpus, judgement.doubt}),
+    return make_finding(Code::coverage_unconfirmed,
+                        format("{} ({}) serves {} {}", {subject, built, gpus, judgement.doubt}),
                         maker != Maker::user               ? "Only a run there can tell."
                         : has_link_trouble(complaint.code) ? link_advice
-                        : judgement.served > 0             ? "Some of it has code for this GPU. Only a run there can tell."
-                                                           : advice);
+                        : judgement.served > 0
+                            ? "Some of it has code for this GPU. Only a run there can tell."
+                            : advice);
   if (judgement.verdict != Verdict::partial)
     return explain(judgement.obstacle, complaint.gpus, subject, built, advice, maker);
   const Coverage::Outcome outcome = judgement.obstacle.outcome;
   if (outcome == Coverage::Outcome::ptx_too_new || outcome == Coverage::Outcome::jit_disabled) {
-    const std::optional<Finding> finding = explain(judgement.obstacle, complaint.gpus, "a part of " + subject, built, advice, maker);
+    const std::optional<Finding> finding =
+        explain(judgement.obstacle, complaint.gpus, "a part of " + subject, built, advice, maker);
     return finding ? std::optional(with_severity(*finding, Severity::warning)) : finding;
   }
-  const std::string share = complaint.same_numbers ? format("{} of the {}", {judgement.served, judgement.total}) : "some of the";
-  return make_finding(Code::partial_coverage,
-                      format("only {} units of GPU code in {} ({}) run on {}", {share, subject, built, gpus}),
-                      format(maker == Maker::user ? "In your own code that means a stale object or library. {}" : "{}", {advice}));
+  const std::string share = complaint.same_numbers
+                                ? format("{} of the {}", {judgement.served, judgement.total})
+                                : "some of the";
+  return make_finding(
+      Code::partial_coverage,
+      format("only {} units of GPU code in {} ({}) run on {}", {share, subject, built, gpus}),
+      format(
+          maker == Maker::user ? "In your own code that means a stale object or library. {}" : "{}",
+          {advice}));
 }
 
 class Complaints {
@@ -113,19 +126,29 @@ std::string brief_reason(const Judgement& judgement, const DeviceCode& code, con
   using Outcome = Coverage::Outcome;
   const Coverage& obstacle = judgement.obstacle;
   if (!code.damage.empty()) return "is damaged";
-  if (obstacle.outcome == Outcome::jit_disabled) return format("needs PTX, which {} forbids", {gpu.jit_disabled_by});
-  if (obstacle.outcome == Outcome::jit_forced) return "has no PTX, which CUDA_FORCE_PTX_JIT demands";
-  if (obstacle.needs) return format(obstacle.outcome == Outcome::compression ? "may need {}" : "needs {}", {driver_needed_for(obstacle.needs)});
+  if (obstacle.outcome == Outcome::jit_disabled)
+    return format("needs PTX, which {} forbids", {gpu.jit_disabled_by});
+  if (obstacle.outcome == Outcome::jit_forced)
+    return "has no PTX, which CUDA_FORCE_PTX_JIT demands";
+  if (obstacle.needs)
+    return format(obstacle.outcome == Outcome::compression ? "may need {}" : "needs {}",
+                  {driver_needed_for(obstacle.needs)});
   if (judgement.verdict == Verdict::unknown) return "may or may not have code for it";
-  if (judgement.verdict == Verdict::partial) return format("has code for it in {} of {} units", {judgement.served, judgement.total});
-  if (!has_code_for(code, gpu.arch.vendor())) return format("is built for {}'s GPUs", {gpu.arch.is_nvidia() ? "AMD" : "NVIDIA"});
+  if (judgement.verdict == Verdict::partial)
+    return format("has code for it in {} of {} units", {judgement.served, judgement.total});
+  if (!has_code_for(code, gpu.arch.vendor()))
+    return format("is built for {}'s GPUs", {gpu.arch.is_nvidia() ? "AMD" : "NVIDIA"});
 
   std::vector<Capability> served;
   for (const Architecture& known : architectures) {
-    if (gpu.arch.is_nvidia() && !known.tegra && surely_runs(judge_code(code, Target(known.capability)).verdict)) served.push_back(known.capability);
+    if (gpu.arch.is_nvidia() && !known.tegra &&
+        surely_runs(judge_code(code, Target(known.capability)).verdict))
+      served.push_back(known.capability);
   }
-  if (!served.empty() && gpu.arch.capability() < served.front()) return format("needs {} or newer", {served.front().version()});
-  if (!served.empty() && gpu.arch.capability() > served.back()) return format("has no code for GPUs after {}", {served.back().version()});
+  if (!served.empty() && gpu.arch.capability() < served.front())
+    return format("needs {} or newer", {served.front().version()});
+  if (!served.empty() && gpu.arch.capability() > served.back())
+    return format("has no code for GPUs after {}", {served.back().version()});
   return "has no code for it";
 }
 
@@ -141,8 +164,9 @@ Findings explain_files(const std::vector<FileCheck>& files, const Targets& targe
   }
   Findings findings;
   for (const auto& [damage, paths] : damaged)
-    findings.push_back(make_finding(Code::file_damaged, format("{} cannot be judged: {}", {list_text(paths, 3), damage}),
-                                    "Build, copy or download it again."));
+    findings.push_back(make_finding(
+        Code::file_damaged, format("{} cannot be judged: {}", {list_text(paths, 3), damage}),
+        "Build, copy or download it again."));
   for (const Complaint& complaint : complaints.list()) add(findings, explain_complaint(complaint));
   return findings;
 }

@@ -6,7 +6,6 @@
 #include "knowledge/amd.hpp"
 #include "knowledge/architectures.hpp"
 
-
 namespace gpuprobe::detail {
 namespace {
 
@@ -35,8 +34,9 @@ Coverage cover_container(const Container& container, const Target& target, const
                      : "perhaps, with code in a form that cannot be read";
         break;
       case Image::Kind::opaque_amd:
-        opaque = image.gfx.name == "split-hip" ? "perhaps, with code that a separate ROCm package holds"
-                                               : "perhaps, with HIP code whose targets cannot be read";
+        opaque = image.gfx.name == "split-hip"
+                     ? "perhaps, with code that a separate ROCm package holds"
+                     : "perhaps, with HIP code whose targets cannot be read";
         break;
     }
   }
@@ -64,8 +64,9 @@ class Tally {
   void count(const Container& container) {
     if (vendor_of(container.images[0]) != target_.arch.vendor() && has_own_vendor_) return;
     if (container.place == Place::link_input && links_.empty()) links_ = links_on(code_, target_);
-    const Coverage coverage = container.place == Place::link_input ? cover_input(container, links_)
-                                                                   : cover_container(container, target_, doubt_);
+    const Coverage coverage = container.place == Place::link_input
+                                  ? cover_input(container, links_)
+                                  : cover_container(container, target_, doubt_);
     const Verdict verdict = verdict_of(coverage);
     (verdict == Verdict::runs      ? runs_
      : verdict == Verdict::jit     ? jit_
@@ -127,10 +128,12 @@ class Tally {
 };
 
 bool is_judged_for(const Container& container, const Target& target) {
-  return container.place != Place::link_result && vendor_of(container.images[0]) == target.arch.vendor();
+  return container.place != Place::link_result &&
+         vendor_of(container.images[0]) == target.arch.vendor();
 }
 
-Judgement judge_container(const DeviceCode& code, const Container& container, const Target& target) {
+Judgement judge_container(const DeviceCode& code, const Container& container,
+                          const Target& target) {
   Tally tally(code, target);
   tally.count(container);
   return tally.judgement();
@@ -138,7 +141,8 @@ Judgement judge_container(const DeviceCode& code, const Container& container, co
 
 // The best verdict among the containers that `counts`, with the numbers of `whole`.
 template <class Predicate>
-Judgement judge_by_best(const DeviceCode& code, const Target& target, const Judgement& whole, Predicate counts) {
+Judgement judge_by_best(const DeviceCode& code, const Target& target, const Judgement& whole,
+                        Predicate counts) {
   std::optional<Judgement> best;
   for (const Container& container : code.containers) {
     if (!is_judged_for(container, target) || !counts(container)) continue;
@@ -177,14 +181,16 @@ void count_embedded_ptx(Judgement& judgement, const DeviceCode& code, const Targ
     if (container.place != Place::embedded) continue;
     const Judgement own = judge_container(code, container, target);
     if (own.verdict == Verdict::jit) judgement.verdict = Verdict::jit;
-    if (own.verdict == Verdict::fails && (own.obstacle.outcome == Coverage::Outcome::ptx_too_new ||
-                                          own.obstacle.outcome == Coverage::Outcome::jit_disabled)) {
+    if (own.verdict == Verdict::fails &&
+        (own.obstacle.outcome == Coverage::Outcome::ptx_too_new ||
+         own.obstacle.outcome == Coverage::Outcome::jit_disabled)) {
       blocked += container.count;
       obstacle = own.obstacle;
     }
   }
   if (blocked > 0)
-    judgement = {blocked >= judgement.served ? Verdict::fails : Verdict::partial, judgement.served, judgement.total + blocked, obstacle};
+    judgement = {blocked >= judgement.served ? Verdict::fails : Verdict::partial, judgement.served,
+                 judgement.total + blocked, obstacle};
 }
 
 Judgement judge_embedded_code(const DeviceCode& code, const Target& target) {
@@ -194,7 +200,9 @@ Judgement judge_embedded_code(const DeviceCode& code, const Target& target) {
   const Judgement whole = tally.judgement();
   if (whole.verdict != Verdict::partial || code.maker != Maker::nvidia) return whole;
   // cuFFT has a container for each kernel and GPU.
-  return judge_by_best(code, target, whole, [](const Container& container) { return container.place == Place::embedded; });
+  return judge_by_best(code, target, whole, [](const Container& container) {
+    return container.place == Place::embedded;
+  });
 }
 
 bool reaches(const DeviceCode& code, const Target& target, bool partly) {
@@ -224,7 +232,8 @@ void add_generation(Strings& names, const DeviceCode& code, const char* generati
 std::size_t trunk_width(const DeviceCode& code, Vendor vendor) {
   std::size_t widest = 0;
   for (const Container& container : code.containers) {
-    if (is_registered(container) && container.place != Place::link_result && vendor_of(container.images[0]) == vendor)
+    if (is_registered(container) && container.place != Place::link_result &&
+        vendor_of(container.images[0]) == vendor)
       widest = std::max(widest, major_versions_reached(container));
   }
   return widest;
@@ -245,7 +254,8 @@ Judgement judge_code(const DeviceCode& code, const Target& target) {
   return judgement;
 }
 
-Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& code, const Target& target) {
+Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& code,
+                               const Target& target) {
   if (judgement.verdict != Verdict::partial || !target.arch.is_nvidia()) return judgement;
   for (const Container& container : code.containers) {
     if (!is_judged_for(container, target) || !is_registered(container) ||
@@ -253,7 +263,8 @@ Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& cod
       continue;
     // The driver links all inputs or none, so one without code is never harmless there.
     if (container.place != Place::loaded ||
-        !std::all_of(container.images.begin(), container.images.end(), [](const Image& image) { return image.suffix != 0; }))
+        !std::all_of(container.images.begin(), container.images.end(),
+                     [](const Image& image) { return image.suffix != 0; }))
       return judgement;
   }
   Judgement by_trunk = judge_by_trunk(code, target, judgement);
@@ -267,7 +278,8 @@ Version oldest_driver_for(const DeviceCode& code) {
   Version cuda;
   for (const Container& container : code.containers) {
     if (has_registered && !is_registered(container)) continue;
-    if (const Version toolkit = container_toolkit(container)) cuda = std::max(cuda, Version{toolkit.major, 0});
+    if (const Version toolkit = container_toolkit(container))
+      cuda = std::max(cuda, Version{toolkit.major, 0});
   }
   return cuda;
 }

@@ -20,9 +20,11 @@ Judgement judge_code(const DeviceCode& code, const Target& target);
 
 /// Takes back a `partial` where all code that lacks the GPU has the suffix `a` or `f`, and so is
 /// evidently meant for other GPUs. A build knows what it meant, and has no need of this.
-Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& code, const Target& target);
+Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& code,
+                               const Target& target);
 
-/// How many major versions, or AMD architectures, the widest list of registered machine code reaches.
+/// How many major versions, or AMD architectures, the widest list of registered machine code
+/// reaches.
 std::size_t trunk_width(const DeviceCode& code, Vendor vendor);
 
 /// The first CUDA version whose driver runs the machine code. Unknown when the file does not say.

@@ -4,7 +4,6 @@
 #include <map>
 #include <unordered_map>
 
-
 namespace gpuprobe::detail {
 namespace {
 
@@ -13,7 +12,8 @@ std::string kind_of_fault(const Finding& fault) {
   return format("{} {}", {fault.code, fault.fix.empty() ? until(fault.message, "0123456789") : ""});
 }
 
-void add_to_group(std::vector<FleetGroup>& groups, std::map<std::string, std::size_t>& places, const std::string& key, const FleetMachine& machine,
+void add_to_group(std::vector<FleetGroup>& groups, std::map<std::string, std::size_t>& places,
+                  const std::string& key, const FleetMachine& machine,
                   const std::vector<const Target*>& gpus) {
   const auto [place, is_new] = places.try_emplace(key, groups.size());
   FleetGroup& group = is_new ? groups.emplace_back() : groups[place->second];
@@ -34,12 +34,17 @@ FleetGroups group_fleet(const TargetSet& set) {
   for (const FleetMachine& machine : set.machines) {
     const std::vector<const Target*>& gpus = gpus_by_machine[machine.name];
     std::string key = machine.has_unknown_gpu ? "?" : "";
-    for (const Target* gpu : gpus) key += format("{} {} {} {} {};", {gpu->count, gpu->name, gpu->arch.text(), gpu->driver.version, gpu->driver.cuda});
-    if (machine.fault) add_to_group(groups.broken, broken, kind_of_fault(*machine.fault), machine, {});
+    for (const Target* gpu : gpus)
+      key += format("{} {} {} {} {};", {gpu->count, gpu->name, gpu->arch.text(),
+                                        gpu->driver.version, gpu->driver.cuda});
+    if (machine.fault)
+      add_to_group(groups.broken, broken, kind_of_fault(*machine.fault), machine, {});
     if (!machine.fault) add_to_group(groups.working, working, key, machine, gpus);
   }
   for (std::vector<FleetGroup>* list : {&groups.working, &groups.broken})
-    std::stable_sort(list->begin(), list->end(), [](const FleetGroup& a, const FleetGroup& b) { return a.machines.size() > b.machines.size(); });
+    std::stable_sort(list->begin(), list->end(), [](const FleetGroup& a, const FleetGroup& b) {
+      return a.machines.size() > b.machines.size();
+    });
   return groups;
 }
 

@@ -11,45 +11,57 @@ namespace {
 std::string describe_build(const PackageCheck& check, const PackageLoading& loading) {
   constexpr const char* titles[] = {"CUDA", "ROCm", "DirectML", "the CPU only"};
   const Version toolkit = check.built_for == BuiltFor::cuda ? toolkit_of(check) : Version();
-  Strings parts{std::string(trim(format("built for {} {}", {titles[static_cast<int>(check.built_for)], toolkit})))};
+  Strings parts{std::string(
+      trim(format("built for {} {}", {titles[static_cast<int>(check.built_for)], toolkit})))};
   Strings libraries;
   for (const LoadedPackageLibrary& library : loading.libraries) {
-    const char* title = library.library == "cudnn" ? "cuDNN" : library.library == "nccl" ? "NCCL" : "cuBLAS";
+    const char* title = library.library == "cudnn"  ? "cuDNN"
+                        : library.library == "nccl" ? "NCCL"
+                                                    : "cuBLAS";
     const std::string name(trim(format("{} {}", {title, library.version})));
     libraries.push_back(library.owner ? name : format("{} from {}", {name, library.found.path}));
   }
   if (!libraries.empty()) parts.push_back("loads " + list_text(libraries, 3));
-  if (loading.needs_preload && check.framework && check.framework->preload[0]) parts.push_back(format("{} first", {check.framework->preload}));
+  if (loading.needs_preload && check.framework && check.framework->preload[0])
+    parts.push_back(format("{} first", {check.framework->preload}));
   return join(parts, "; ");
 }
 
 // Its files are another build's now, which has the row that matters.
 bool is_overwritten(const PackageCheck& check, const FrameworkFacts& facts) {
-  return std::any_of(facts.packages.begin(), facts.packages.end(), [&check](const PackageCheck& other) {
-    return check.built_for == BuiltFor::cpu && other.framework == check.framework && find_code(other.faults, Code::package_conflict);
-  });
+  return std::any_of(
+      facts.packages.begin(), facts.packages.end(), [&check](const PackageCheck& other) {
+        return check.built_for == BuiltFor::cpu && other.framework == check.framework &&
+               find_code(other.faults, Code::package_conflict);
+      });
 }
 
-Findings judge_gpu_build(const FrameworkFacts& facts, std::size_t index, const Machine& machine, FrameworkRow& row) {
+Findings judge_gpu_build(const FrameworkFacts& facts, std::size_t index, const Machine& machine,
+                         FrameworkRow& row) {
   const PackageCheck& check = facts.packages[index];
   bool has_code = false;
   for (std::size_t i = 0; i < facts.gpus.size(); ++i) {
     const Verdict verdict = package_verdict(check, i);
     has_code |= may_run(verdict) && verdict != Verdict::no_gpu_code;
-    if (verdict == Verdict::fails && row.reason.empty()) row.reason = brief_package_reason(facts.packages, index, i, facts.gpus);
+    if (verdict == Verdict::fails && row.reason.empty())
+      row.reason = brief_package_reason(facts.packages, index, i, facts.gpus);
   }
   row.ok = has_code && count_usable(machine.devices) > 0;
-  if (row.reason.empty()) row.reason = format("{} has no GPU to use", {package_label(check.package())});
+  if (row.reason.empty())
+    row.reason = format("{} has no GPU to use", {package_label(check.package())});
   Findings findings;
   // One GPU that it runs on is enough.
-  add_all(findings, explain_package(facts.packages, index, facts.gpus), row.ok ? Severity::warning : Severity::error);
+  add_all(findings, explain_package(facts.packages, index, facts.gpus),
+          row.ok ? Severity::warning : Severity::error);
   for (const PackageOnGpu& gpu : check.gpus) {
-    if (gpu.failing_need && !row.ok && facts.packages[*gpu.failing_need].framework) add_all(findings, explain_package(facts.packages, *gpu.failing_need, facts.gpus));
+    if (gpu.failing_need && !row.ok && facts.packages[*gpu.failing_need].framework)
+      add_all(findings, explain_package(facts.packages, *gpu.failing_need, facts.gpus));
   }
   return findings;
 }
 
-FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool named, Diagnosis& diagnosis) {
+FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool named,
+                       Diagnosis& diagnosis) {
   const PackageCheck& check = facts.packages[index];
   const std::string label = package_label(check.package());
   FrameworkRow row;
@@ -64,12 +76,16 @@ FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool name
     findings = check.faults;
     row.ok = !has_error(findings) && std::any_of(devices.begin(), devices.end(), runs_directml);
     row.reason = label + " has no DirectML adapter to use";
-    if (!row.ok && findings.empty()) add(findings, Code::no_gpu, row.reason, "DirectML needs Windows or WSL, and a GPU with DirectX 12. Otherwise install a build for CUDA or ROCm.");
+    if (!row.ok && findings.empty())
+      add(findings, Code::no_gpu, row.reason,
+          "DirectML needs Windows or WSL, and a GPU with DirectX 12. Otherwise install a build for "
+          "CUDA or ROCm.");
   } else if (check.built_for != BuiltFor::cpu || !check.files.empty()) {
     findings = judge_gpu_build(facts, index, diagnosis.machine, row);
   } else {
     row.reason = label + " is built for the CPU only";
-    add(findings, with_severity(explain_cpu_build(check), named ? Severity::error : Severity::warning));
+    add(findings,
+        with_severity(explain_cpu_build(check), named ? Severity::error : Severity::warning));
   }
   if (row.ok) row.reason.clear();
   for (const Finding& finding : findings) row.worst = std::max(row.worst, finding.severity);
@@ -80,21 +96,29 @@ FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool name
 Finding explain_unmatched_name(const std::string& name, const Packages& all) {
   for (const Package* package : all) {
     if (package->name != normal_package_name(name)) continue;
-    return with_severity(make_finding(Code::cpu_only_build, format("{} has no GPU code of its own", {package_label(*package)}),
-                                      "Name the framework that it computes with, or none."), Severity::error);
+    return with_severity(
+        make_finding(Code::cpu_only_build,
+                     format("{} has no GPU code of its own", {package_label(*package)}),
+                     "Name the framework that it computes with, or none."),
+        Severity::error);
   }
-  return make_finding(Code::package_not_found, format("{} is not installed in this environment", {name}), "Activate the environment that has it, or name that with --env.");
+  return make_finding(Code::package_not_found,
+                      format("{} is not installed in this environment", {name}),
+                      "Activate the environment that has it, or name that with --env.");
 }
 
 }  // namespace
 
 bool is_called(const PackageCheck& package, const std::string& name) {
   const std::string normal = normal_package_name(name);
-  return (package.framework && (normal == package.framework->module || framework_installed_as(normal) == package.framework)) ||
-         std::any_of(package.parts.begin(), package.parts.end(), [&normal](const Package* part) { return part->name == normal; });
+  return (package.framework && (normal == package.framework->module ||
+                                framework_installed_as(normal) == package.framework)) ||
+         std::any_of(package.parts.begin(), package.parts.end(),
+                     [&normal](const Package* part) { return part->name == normal; });
 }
 
-std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const Strings& names, Diagnosis& diagnosis) {
+std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const Strings& names,
+                                              Diagnosis& diagnosis) {
   std::vector<FrameworkRow> rows;
   Strings matched;
   for (std::size_t i = 0; i < facts.packages.size(); ++i) {
@@ -104,7 +128,9 @@ std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const
       if (is_called(check, name)) matched.push_back(name);
       named |= is_called(check, name);
     }
-    if ((names.empty() ? check.role == PackageCheck::Role::leading : named) && !is_overwritten(check, facts)) rows.push_back(judge_row(facts, i, named, diagnosis));
+    if ((names.empty() ? check.role == PackageCheck::Role::leading : named) &&
+        !is_overwritten(check, facts))
+      rows.push_back(judge_row(facts, i, named, diagnosis));
   }
   for (const std::string& name : names) {
     if (!includes(matched, name)) add(diagnosis.findings, explain_unmatched_name(name, facts.all));

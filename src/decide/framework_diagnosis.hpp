@@ -26,8 +26,10 @@ struct FrameworkFacts {
 };
 
 /// A row for each package in `names`, or without names for each that counts. Adds their findings to
-/// `diagnosis`, and takes back its `ok` when one that is built for GPUs, or was named, cannot use any.
-std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const Strings& names, Diagnosis& diagnosis);
+/// `diagnosis`, and takes back its `ok` when one that is built for GPUs, or was named, cannot use
+/// any.
+std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const Strings& names,
+                                              Diagnosis& diagnosis);
 /// Whether `name`, as a user typed it, means this package.
 bool is_called(const PackageCheck& package, const std::string& name);
 

@@ -8,12 +8,13 @@
 
 namespace gpuprobe::detail {
 
-/// Whether it is hollow by accident there: its source has code for the GPU, and it is not one that a
-/// library leaves empty on purpose.
+/// Whether it is hollow by accident there: its source has code for the GPU, and it is not one that
+/// a library leaves empty on purpose.
 bool is_hollow_by_accident(const KernelReport& kernel, std::size_t target);
 
 /// One `hollow-kernel` for all of `kernels` that are hollow by accident, or nothing.
-std::optional<Finding> explain_hollow_kernels(const std::vector<KernelReport>& kernels, const Targets& targets);
+std::optional<Finding> explain_hollow_kernels(const std::vector<KernelReport>& kernels,
+                                              const Targets& targets);
 
 /// One `kernels-unknown` for those of which it cannot be told whether they are hollow, or nothing.
 std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& kernels);
@@ -23,7 +24,8 @@ std::regex kernel_pattern(const std::string& pattern, string_view option);
 /// Whether it is found in the kernel's name or its symbol.
 bool matches_kernel(const std::regex& pattern, const KernelReport& kernel);
 
-/// A demangled name without its return type and parameters, and with "<...>" for long template arguments.
+/// A demangled name without its return type and parameters, and with "<...>" for long template
+/// arguments.
 std::string short_kernel_name(string_view name);
 
 }  // namespace gpuprobe::detail

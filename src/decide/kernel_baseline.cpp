@@ -23,7 +23,8 @@ Allowances allowances_of(const KernelBaseline& baseline) {
       const KernelOnGpu& then = kernel.gpus[i];
       allowance.hollow += is_hollow(then.state) ? 1 : 0;
       if (then.max_block && !is_hollow(then.state))
-        allowance.max_block = std::min(*then.max_block, allowance.max_block.value_or(*then.max_block));
+        allowance.max_block =
+            std::min(*then.max_block, allowance.max_block.value_or(*then.max_block));
     }
   }
   return allowances;
@@ -31,7 +32,8 @@ Allowances allowances_of(const KernelBaseline& baseline) {
 
 }  // namespace
 
-Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Targets& targets, const KernelBaseline& baseline) {
+Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Targets& targets,
+                               const KernelBaseline& baseline) {
   Allowances allowances = allowances_of(baseline);
   std::vector<KernelReport> newly_hollow;
   Strings shrunk;
@@ -44,7 +46,9 @@ Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const T
       if (known == allowances.end()) continue;
       Allowance& allowance = known->second;
       if (!is_hollow(now.state) && now.max_block && now.max_block < allowance.max_block)
-        shrunk.push_back(format("{} on {} from {} to {} threads", {short_kernel_name(kernel.name), arch, allowance.max_block.value_or(0), *now.max_block}));
+        shrunk.push_back(format("{} on {} from {} to {} threads",
+                                {short_kernel_name(kernel.name), arch,
+                                 allowance.max_block.value_or(0), *now.max_block}));
       if (is_hollow(now.state) && allowance.hollow-- > 0) now.state = KernelState::runs;
       // A kernel that had code for the GPU was meant for it, though its source now has none.
       if (now.image.empty()) now.image = "none";
@@ -57,8 +61,10 @@ Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const T
     findings.push_back(with_severity(*hollow, Severity::error));
   }
   if (!shrunk.empty())
-    add(findings, Code::smaller_block, format("the largest block has fallen: {}", {list_text(shrunk, 5)}),
-        "A launch with more threads now fails. Give the kernel __launch_bounds__, or record a new baseline.");
+    add(findings, Code::smaller_block,
+        format("the largest block has fallen: {}", {list_text(shrunk, 5)}),
+        "A launch with more threads now fails. Give the kernel __launch_bounds__, or record a new "
+        "baseline.");
   return findings;
 }
 

@@ -13,6 +13,7 @@ struct KernelBaseline {
 
 /// Errors for the kernels that have become hollow, and for those whose largest block has shrunk.
 /// Kernels are matched by their demangled names, because a symbol may hold a hash of its source.
-Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Targets& targets, const KernelBaseline& baseline);
+Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Targets& targets,
+                               const KernelBaseline& baseline);
 
 }  // namespace gpuprobe::detail

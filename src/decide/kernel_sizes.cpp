@@ -22,7 +22,8 @@ const Image* identical_substitute(const UnitKernels& unit, std::size_t index) {
     return nullptr;
   // Of two images for one GPU, such as 90 and 90a, the one that serves more GPUs has to stay.
   const Image& substitute = unit.container->images[*other];
-  return substitute.suffix == 0 || (image.suffix != 0 && substitute.suffix == 'f') ? &substitute : nullptr;
+  return substitute.suffix == 0 || (image.suffix != 0 && substitute.suffix == 'f') ? &substitute
+                                                                                   : nullptr;
 }
 
 }  // namespace
@@ -31,7 +32,9 @@ void add_sizes(std::vector<ArchitectureSize>& sizes, const FileKernels& units) {
   for (const UnitKernels& unit : units) {
     for (std::size_t i = 0; i < unit.images.size(); ++i) {
       const std::string name = image_name(unit.container->images[i]);
-      auto size = std::find_if(sizes.begin(), sizes.end(), [&name](const ArchitectureSize& known) { return known.image == name; });
+      auto size = std::find_if(sizes.begin(), sizes.end(), [&name](const ArchitectureSize& known) {
+        return known.image == name;
+      });
       if (size == sizes.end()) size = sizes.insert(size, {name, 0, 0, 0, {}});
       size->stored += unit.images[i].stored_size;
       size->plain += unit.images[i].plain_size;
@@ -42,9 +45,11 @@ void add_sizes(std::vector<ArchitectureSize>& sizes, const FileKernels& units) {
     }
   }
   const auto rank = [](const ArchitectureSize& size) {
-    return std::tuple(!starts_with(size.image, "sm_"), until(size.image, "_"), parse_number(until(after(size.image, "_"), "af")), string_view(size.image));
+    return std::tuple(!starts_with(size.image, "sm_"), until(size.image, "_"),
+                      parse_number(until(after(size.image, "_"), "af")), string_view(size.image));
   };
-  std::sort(sizes.begin(), sizes.end(), [&rank](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  std::sort(sizes.begin(), sizes.end(),
+            [&rank](const auto& a, const auto& b) { return rank(a) < rank(b); });
 }
 
 }  // namespace gpuprobe::detail

@@ -20,7 +20,9 @@ struct Taken {
 Taken take_image(const DeviceCode& code, const Container& container, const Target& target) {
   Taken taken;
   taken.index = taken_image(container, target);
-  if (taken.index) taken.verdict = verdict_of(cover(container.images[*taken.index], container_toolkit(container), target));
+  if (taken.index)
+    taken.verdict =
+        verdict_of(cover(container.images[*taken.index], container_toolkit(container), target));
   if (container.place == Container::Place::link_input) {
     const std::vector<DeviceLink> links = links_on(code, target);
     taken.dropped = std::all_of(links.begin(), links.end(), [&container](const DeviceLink& link) {
@@ -33,20 +35,23 @@ Taken take_image(const DeviceCode& code, const Container& container, const Targe
 KernelState state_of(Body body, const Slots& slots, Verdict verdict) {
   if (body == Body::trap) return KernelState::trap;
   // A kernel that works on other GPUs has been left with only a message for this one.
-  const bool left_out = body == Body::prints && std::any_of(slots.begin(), slots.end(), [](const auto& other) {
-                          return other && other->body == Body::works;
-                        });
+  const bool left_out =
+      body == Body::prints && std::any_of(slots.begin(), slots.end(), [](const auto& other) {
+        return other && other->body == Body::works;
+      });
   if (body == Body::empty || left_out) return KernelState::empty;
   if (body == Body::unknown || verdict == Verdict::unknown) return KernelState::unknown;
   return verdict == Verdict::jit ? KernelState::jit : KernelState::runs;
 }
 
-KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& taken, const Target& target) {
+KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& taken,
+                      const Target& target) {
   KernelOnGpu result;
   if (!taken.index || taken.dropped) return result;
   result.image = image_name(unit.container->images[*taken.index]);
   const std::optional<KernelCode>& kernel = slots[*taken.index];
-  if (unit.images[*taken.index].state != ImageContents::State::read) result.state = KernelState::unknown;
+  if (unit.images[*taken.index].state != ImageContents::State::read)
+    result.state = KernelState::unknown;
   if (!kernel || result.state == KernelState::unknown) return result;
   result.state = state_of(kernel->body, slots, taken.verdict);
   result.registers = kernel->registers;
@@ -76,7 +81,8 @@ Targets own_targets(const DeviceCode& code) {
   std::set<Capability> capabilities;
   for (const Container& container : code.containers) {
     for (const Image& image : container.images) {
-      if (image.capability && container.place != Container::Place::link_result) capabilities.insert(*image.capability);
+      if (image.capability && container.place != Container::Place::link_result)
+        capabilities.insert(*image.capability);
     }
   }
   Targets targets;
@@ -92,12 +98,15 @@ Number largest_block(const KernelCode& kernel, Capability gpu) {
   if (!kernel.registers) return {};
   const std::int64_t register_file = gpu == sm(53) || gpu == sm(62) ? 32768 : 65536;
   const std::int64_t partitions = gpu == sm(60) ? 2 : 4;
-  const std::int64_t units = (std::max<std::int64_t>(*kernel.registers, 1) * warp_size + allocation_unit - 1) / allocation_unit;
+  const std::int64_t units =
+      (std::max<std::int64_t>(*kernel.registers, 1) * warp_size + allocation_unit - 1) /
+      allocation_unit;
   const std::int64_t warps = register_file / (units * allocation_unit) / partitions * partitions;
   return std::min({warps * warp_size, kernel.launch_bound.value_or(most_threads), most_threads});
 }
 
-std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernels& units, const Targets& targets) {
+std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernels& units,
+                                        const Targets& targets) {
   struct Merged {
     std::vector<KernelOnGpu> gpus;
     std::vector<Claim> claims;
@@ -119,7 +128,8 @@ std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernel
     }
   }
   std::vector<KernelReport> reports;
-  for (auto& [symbol, merged] : by_symbol) reports.push_back({{}, std::string(symbol), {}, std::move(merged.gpus)});
+  for (auto& [symbol, merged] : by_symbol)
+    reports.push_back({{}, std::string(symbol), {}, std::move(merged.gpus)});
   return reports;
 }
 

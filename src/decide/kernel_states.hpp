@@ -15,7 +15,8 @@ bool is_hollow(KernelState state);
 
 struct KernelOnGpu {
   KernelState state = KernelState::absent;
-  std::string image;  ///< The one that the driver takes. Empty when its source has no code for the GPU.
+  std::string
+      image;  ///< The one that the driver takes. Empty when its source has no code for the GPU.
   Number registers;
   Number shared_memory;
   Number stack;
@@ -37,6 +38,7 @@ Number largest_block(const KernelCode& kernel, Capability gpu);
 
 /// By symbol, and without names or the file. A kernel that several sources have, as templates do,
 /// gets the worst state among those with code for the GPU.
-std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernels& units, const Targets& targets);
+std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernels& units,
+                                        const Targets& targets);
 
 }  // namespace gpuprobe::detail

@@ -92,14 +92,16 @@ Machine assemble_machine(const GpuReports& reports) {
     join_devices(machine.devices, reports.cuda.devices);
   const bool cuda_listed = !machine.devices.empty();
   join_devices(machine.devices, reports.nvml.devices);
-  for (Device& device : machine.devices) device.usable = device.usable && !is_lost(device, reports.nvml);
+  for (Device& device : machine.devices)
+    device.usable = device.usable && !is_lost(device, reports.nvml);
   const DeviceReport amd = with_amd_masks(reports.kfd, reports.amd_masks);
   join_devices(machine.devices, amd.devices);
   join_devices(machine.devices, reports.pci);
   if (reports.jetson) join_jetson(machine.devices, *reports.jetson);
   Evidence evidence = reports.evidence;
   evidence.directx_answered = !reports.directx.devices.empty();
-  if (evidence.mask) mark_hidden(machine.devices, *evidence.mask, cuda_listed, evidence.in_bus_order);
+  if (evidence.mask)
+    mark_hidden(machine.devices, *evidence.mask, cuda_listed, evidence.in_bus_order);
   join_devices(machine.devices, reports.drm);
   join_other_api(machine.devices, reports.directx.devices);
   machine.driver = describe_driver(reports.cuda, reports.nvml, evidence);

@@ -10,8 +10,9 @@ struct MachineVerdict {
   Verdict verdict = Verdict::no_gpu_code;
 };
 
-/// A job may get any GPU of a machine, so the worst decides. A broken machine fails. `gpus` are those
-/// of all `machines`, which the result points to.
-std::vector<MachineVerdict> judge_machines(const std::vector<FleetMachine>& machines, const Targets& gpus, const CheckReport& report);
+/// A job may get any GPU of a machine, so the worst decides. A broken machine fails. `gpus` are
+/// those of all `machines`, which the result points to.
+std::vector<MachineVerdict> judge_machines(const std::vector<FleetMachine>& machines,
+                                           const Targets& gpus, const CheckReport& report);
 
 }  // namespace gpuprobe::detail

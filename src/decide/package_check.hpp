@@ -45,7 +45,8 @@ struct PackageCheck {
 using PackageFiles = std::map<const Package*, std::vector<const FileCheck*>>;
 
 /// One for each framework, each package with GPU code, and each archive; frameworks first.
-std::vector<PackageCheck> judge_packages(const Packages& all, const PackageFiles& files, const Targets& targets);
+std::vector<PackageCheck> judge_packages(const Packages& all, const PackageFiles& files,
+                                         const Targets& targets);
 
 Verdict package_verdict(const PackageCheck& package, std::size_t target);
 /// The worst over the targets.

@@ -18,7 +18,8 @@ struct PackageLoading {
   LoadOrder order;
   std::vector<SymbolFault> faults;
   std::vector<LoadedPackageLibrary> libraries;
-  Strings other_versions;  ///< Of the libraries that are missing, as far as the environment has any.
+  Strings
+      other_versions;  ///< Of the libraries that are missing, as far as the environment has any.
   const Package* linked_framework = nullptr;  ///< Whose libraries the main one links.
   bool needs_preload = false;  ///< A library is in a wheel where the loader does not look.
 };
@@ -26,6 +27,7 @@ struct PackageLoading {
 /// The names of the libraries that a framework opens after it has been imported: "libcudnn.so.9".
 Strings libraries_opened_by_name(const PackageCheck& check);
 
-Findings explain_loading(const PackageCheck& check, const PackageLoading& loading, const Targets& gpus);
+Findings explain_loading(const PackageCheck& check, const PackageLoading& loading,
+                         const Targets& gpus);
 
 }  // namespace gpuprobe::detail

@@ -5,11 +5,13 @@
 
 namespace gpuprobe::detail {
 
-/// One finding for each cause that keeps `packages[index]` from surely running. A cause may lie in a
-/// package that it needs.
-Findings explain_package(const std::vector<PackageCheck>& packages, std::size_t index, const Targets& targets);
+/// One finding for each cause that keeps `packages[index]` from surely running. A cause may lie in
+/// a package that it needs.
+Findings explain_package(const std::vector<PackageCheck>& packages, std::size_t index,
+                         const Targets& targets);
 /// "torch 2.16.0 needs 7.5 or newer".
-std::string brief_package_reason(const std::vector<PackageCheck>& packages, std::size_t index, std::size_t target, const Targets& targets);
+std::string brief_package_reason(const std::vector<PackageCheck>& packages, std::size_t index,
+                                 std::size_t target, const Targets& targets);
 
 /// `cpu-only-build`.
 Finding explain_cpu_build(const PackageCheck& package);

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "decide/coverage.hpp"
+#include "decide/coverage_findings.hpp"
 #include "knowledge/architectures.hpp"
 #include "knowledge/releases.hpp"
-#include "decide/coverage_findings.hpp"
 
 namespace gpuprobe::detail {
 namespace {

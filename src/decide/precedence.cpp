@@ -75,7 +75,9 @@ TargetSet usable_targets(const Request& request, const Precedence& precedence,
                          Findings& findings) {
   const bool may_ignore = precedence.targets_from_torch && !request.environment_must_be_right;
   if (reading.failure && may_ignore) return detection_instead(reading.failure->message, findings);
-  if (reading.failure) reject_entry_of(precedence.targets_from_torch ? torch_variable : request.targets_source, *reading.failure);
+  if (reading.failure)
+    reject_entry_of(precedence.targets_from_torch ? torch_variable : request.targets_source,
+                    *reading.failure);
   add_all(findings, reading.findings);
   TargetSet set = reading.set;
   if (!precedence.targets_from_torch) return set;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "decide/file_findings.hpp"
 #include "decide/libraries.hpp"
 #include "decide/requirements.hpp"
-#include "decide/file_findings.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -55,7 +55,8 @@ class BuildJudge {
     for_nvidia_ |= has_code_for(check.code, Vendor::nvidia);
     for_amd_ |= has_code_for(check.code, Vendor::amd);
     if (result_.built.empty()) result_.built = join(image_names(check.code), " ");
-    FileCheck explained{library ? check.path : "this program", check.code, std::vector<Judgement>(targets_.size())};
+    FileCheck explained{library ? check.path : "this program", check.code,
+                        std::vector<Judgement>(targets_.size())};
     for (std::size_t i = 0; i < targets_.size(); ++i) {
       if (!has_code_for(check.code, targets_[i].arch.vendor())) continue;
       record(i, check.judgements[i].verdict);
@@ -98,8 +99,8 @@ class BuildJudge {
       // Whatever the kernels need, the CUDA runtime that is linked in needs its own major version.
       if (may_run(entry.verdict) && driver_is_too_old(target.driver.cuda, build_.cuda)) {
         entry.verdict = Verdict::fails;
-        add(problems_, explain({Coverage::Outcome::driver_too_old, {build_.cuda.major, 0}}, {target},
-                               "this program", result_.built, ""));
+        add(problems_, explain({Coverage::Outcome::driver_too_old, {build_.cuda.major, 0}},
+                               {target}, "this program", result_.built, ""));
       }
       const std::string lack = shortfall(build_.requirements, target);
       if (!lack.empty())
@@ -176,7 +177,8 @@ Verification judge_build(const Build& build, const std::vector<FileCheck>& files
 }
 
 bool has_no_answer(const Verification& result) {
-  return !result.ok && result.devices.empty() && std::any_of(result.findings.begin(), result.findings.end(), is_probe_fault);
+  return !result.ok && result.devices.empty() &&
+         std::any_of(result.findings.begin(), result.findings.end(), is_probe_fault);
 }
 
 void judge_libraries(Verification& result, const Build& build, const ProgramLibraries& libraries) {

@@ -12,9 +12,11 @@ using SymbolNeed = Symbols::Need;
 
 // A library without versions satisfies a need for any, as it does for glibc's loader.
 bool defines(const Symbols& library, const SymbolNeed& need) {
-  if (need.name.empty()) return library.versions.empty() || includes(library.versions, need.version);
+  if (need.name.empty())
+    return library.versions.empty() || includes(library.versions, need.version);
   const std::size_t hash = std::hash<string_view>()(need.name);
-  auto definition = std::lower_bound(library.defined.begin(), library.defined.end(), std::pair(hash, std::uint64_t{0}));
+  auto definition = std::lower_bound(library.defined.begin(), library.defined.end(),
+                                     std::pair(hash, std::uint64_t{0}));
   for (; definition != library.defined.end() && definition->first == hash; ++definition) {
     const std::string& version = library.version_names.at(definition->second).version;
     if (need.version.empty() || version.empty() || version == need.version) return true;
@@ -23,10 +25,13 @@ bool defines(const Symbols& library, const SymbolNeed& need) {
 }
 
 bool is_drivers_symbol(string_view name) {
-  return starts_with(name, "nvml") || (name.size() > 2 && starts_with(name, "cu") && name[2] >= 'A' && name[2] <= 'Z');
+  return starts_with(name, "nvml") ||
+         (name.size() > 2 && starts_with(name, "cu") && name[2] >= 'A' && name[2] <= 'Z');
 }
 
-bool is_pythons_symbol(string_view name) { return starts_with(name, "Py") || starts_with(name, "_Py"); }
+bool is_pythons_symbol(string_view name) {
+  return starts_with(name, "Py") || starts_with(name, "_Py");
+}
 
 // "nccl" for libnccl.so.2, whose symbols start with that.
 std::string symbol_prefix_of(const LoadedFile& library) {
@@ -36,12 +41,15 @@ std::string symbol_prefix_of(const LoadedFile& library) {
 
 class SymbolResolver {
  public:
-  SymbolResolver(const LoadOrder& order, const SymbolSource& symbols_of) : order_(order), symbols_of_(symbols_of) {
+  SymbolResolver(const LoadOrder& order, const SymbolSource& symbols_of)
+      : order_(order), symbols_of_(symbols_of) {
     for (const LoadedFile& file : order.files) symbols_.push_back(symbols_of(file.found.path));
   }
 
   std::vector<SymbolFault> run() {
-    const auto is_driver = [](const MissingLibrary& missing) { return is_driver_library(missing.name); };
+    const auto is_driver = [](const MissingLibrary& missing) {
+      return is_driver_library(missing.name);
+    };
     if (order_.cut_short || std::count(symbols_.begin(), symbols_.end(), nullptr) > 0 ||
         !std::all_of(order_.missing.begin(), order_.missing.end(), is_driver))
       return {};
@@ -51,7 +59,8 @@ class SymbolResolver {
       for (const SymbolNeed& need : symbols_[user]->needed) {
         if (!is_met(need)) by_library[library_to_blame(user, need)].push_back(&need);
       }
-      for (const auto& [library, needs] : by_library) faults.push_back(describe(user, library, needs));
+      for (const auto& [library, needs] : by_library)
+        faults.push_back(describe(user, library, needs));
     }
     return faults;
   }
@@ -69,11 +78,15 @@ class SymbolResolver {
       const std::optional<std::size_t> library = named(need.library);
       return !library || defines(*symbols_[*library], need);
     }
-    if (std::any_of(symbols_.begin(), symbols_.end(), [&need](const Symbols* library) { return defines(*library, need); })) return true;
-    return (!order_.missing.empty() && is_drivers_symbol(need.name)) || (!order_.is_program && is_pythons_symbol(need.name));
+    if (std::any_of(symbols_.begin(), symbols_.end(),
+                    [&need](const Symbols* library) { return defines(*library, need); }))
+      return true;
+    return (!order_.missing.empty() && is_drivers_symbol(need.name)) ||
+           (!order_.is_program && is_pythons_symbol(need.name));
   }
 
-  [[nodiscard]] const FoundLibrary* copy_with(const LoadedFile& library, const SymbolNeed& need) const {
+  [[nodiscard]] const FoundLibrary* copy_with(const LoadedFile& library,
+                                              const SymbolNeed& need) const {
     for (const FoundLibrary& copy : library.hidden) {
       const Symbols* symbols = symbols_of_(copy.path);
       if (symbols && defines(*symbols, need)) return &copy;
@@ -82,12 +95,14 @@ class SymbolResolver {
   }
 
   // The one that its version names; else one that hides a copy with it; else one with its prefix.
-  [[nodiscard]] std::optional<std::size_t> library_to_blame(std::size_t user, const SymbolNeed& need) const {
+  [[nodiscard]] std::optional<std::size_t> library_to_blame(std::size_t user,
+                                                            const SymbolNeed& need) const {
     if (const std::optional<std::size_t> library = named(need.library)) return library;
     for (std::size_t i = 1; i < order_.files.size(); ++i) {
       if (copy_with(order_.files[i], need)) return i;
     }
-    const std::string name = lower(need.name.substr(std::min(need.name.find_first_not_of('_'), need.name.size())));
+    const std::string name =
+        lower(need.name.substr(std::min(need.name.find_first_not_of('_'), need.name.size())));
     for (const std::size_t i : order_.files[user].needs) {
       const std::string prefix = symbol_prefix_of(order_.files[i]);
       if (prefix.size() > 2 && starts_with(name, prefix)) return i;
@@ -95,17 +110,21 @@ class SymbolResolver {
     return {};
   }
 
-  [[nodiscard]] SymbolFault describe(std::size_t user, std::optional<std::size_t> library, const std::vector<const SymbolNeed*>& needs) const {
+  [[nodiscard]] SymbolFault describe(std::size_t user, std::optional<std::size_t> library,
+                                     const std::vector<const SymbolNeed*>& needs) const {
     SymbolFault fault;
     fault.needed_by = order_.files[user].found.path;
     fault.certain = library || order_.is_program;
     for (const SymbolNeed* need : needs) {
-      if (!need->name.empty()) fault.symbols.push_back(need->version.empty() ? need->name : format("{}@{}", {need->name, need->version}));
+      if (!need->name.empty())
+        fault.symbols.push_back(
+            need->version.empty() ? need->name : format("{}@{}", {need->name, need->version}));
     }
     if (fault.symbols.empty()) fault.symbols.push_back("version " + needs[0]->version);
     if (!library) return fault;
     fault.library = order_.files[*library];
-    if (const FoundLibrary* better = copy_with(order_.files[*library], *needs.back())) fault.better = *better;
+    if (const FoundLibrary* better = copy_with(order_.files[*library], *needs.back()))
+      fault.better = *better;
     return fault;
   }
 
@@ -116,7 +135,8 @@ class SymbolResolver {
 
 }  // namespace
 
-std::vector<SymbolFault> find_symbol_faults(const LoadOrder& order, const SymbolSource& symbols_of) {
+std::vector<SymbolFault> find_symbol_faults(const LoadOrder& order,
+                                            const SymbolSource& symbols_of) {
   return SymbolResolver(order, symbols_of).run();
 }
 
@@ -125,19 +145,24 @@ Finding explain_symbol_fault(const SymbolFault& fault, string_view other_fix) {
   if (!fault.library) {
     return with_severity(
         make_finding(Code::undefined_symbol, format("{}, which none of its libraries has", {need}),
-                     fault.certain ? other_fix : "That is right for a plug-in whose program has them. Otherwise link the library that does."),
+                     fault.certain ? other_fix
+                                   : "That is right for a plug-in whose program has them. "
+                                     "Otherwise link the library that does."),
         fault.certain ? Severity::error : Severity::warning);
   }
   const FoundLibrary& winner = fault.library->found;
-  std::string message = format("{}, which {} does not have. The loader takes that copy through {}", {need, winner.path, winner.through});
+  std::string message = format("{}, which {} does not have. The loader takes that copy through {}",
+                               {need, winner.path, winner.through});
   if (fault.better) message += format(", before {}, which would do", {fault.better->path});
   std::string fix(other_fix);
   if (winner.through == "LD_PRELOAD") {
     fix = "Take it out of LD_PRELOAD.";
   } else if (winner.through == "LD_LIBRARY_PATH" && fault.better) {
-    fix = format("Take {} out of LD_LIBRARY_PATH.", {winner.path.substr(0, winner.path.rfind('/'))});
+    fix =
+        format("Take {} out of LD_LIBRARY_PATH.", {winner.path.substr(0, winner.path.rfind('/'))});
   } else if (fault.better && !contains(winner.through, "RPATH")) {
-    fix = format("Put {} first on LD_LIBRARY_PATH.", {fault.better->path.substr(0, fault.better->path.rfind('/'))});
+    fix = format("Put {} first on LD_LIBRARY_PATH.",
+                 {fault.better->path.substr(0, fault.better->path.rfind('/'))});
   }
   return make_finding(Code::undefined_symbol, message, fix);
 }

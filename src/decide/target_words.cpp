@@ -146,8 +146,12 @@ bool add_names_with_slashes(TargetSet& set, string_view entry) {
 std::optional<Finding> explain_second_meaning(string_view entry) {
   for (const TwofoldName& name : twofold_names) {
     if (lower(entry) != name.word) continue;
-    return make_finding(Code::ambiguous_name, format("\"{}\" may be either the GPU {} or {}, which has the {}. It is taken for the GPU", {entry, name.gpu, name.family, name.familys_gpu}),
-                        format("Write \"NVIDIA {}\" for the GPU, or the whole instance type, such as {}.", {upper(entry), name.example}));
+    return make_finding(
+        Code::ambiguous_name,
+        format("\"{}\" may be either the GPU {} or {}, which has the {}. It is taken for the GPU",
+               {entry, name.gpu, name.family, name.familys_gpu}),
+        format("Write \"NVIDIA {}\" for the GPU, or the whole instance type, such as {}.",
+               {upper(entry), name.example}));
   }
   return {};
 }
@@ -164,7 +168,8 @@ void reject_target(string_view entry) {
            "Record one on the GPU machine with: gpuprobe --json > node.json");
   }
   if (starts_with(lower(entry), "gpu:") && parse_number(entry.substr(4)))
-    reject(Code::bad_target, format("\"{}\" counts GPUs, but does not say which", {entry}), "Name the model too, as in gpu:a100:4.");
+    reject(Code::bad_target, format("\"{}\" counts GPUs, but does not say which", {entry}),
+           "Name the model too, as in gpu:a100:4.");
   const Strings similar = similar_names(entry);
   reject(Code::bad_target,
          format("\"{}\" is no known GPU, architecture or profile", {entry.substr(0, 200)}),

@@ -61,7 +61,8 @@ void reveal_masked(Devices& devices, string_view mask) {
   }
 }
 
-// CUDA numbers the fastest GPU first, and only CUDA knows which that is. So an index may mean any of them.
+// CUDA numbers the fastest GPU first, and only CUDA knows which that is. So an index may mean any
+// of them.
 void reveal_all_if_unlike(Devices& devices) {
   Strings kinds;
   bool shows_any = false;
@@ -76,13 +77,21 @@ void reveal_all_if_unlike(Devices& devices) {
 }
 
 // "10" for gfx1031: GPUs that differ in it have different instruction sets.
-string_view gfx_generation(string_view arch) { return arch.size() > 5 ? arch.substr(3, arch.size() - 5) : string_view(); }
+string_view gfx_generation(string_view arch) {
+  return arch.size() > 5 ? arch.substr(3, arch.size() - 5) : string_view();
+}
 
 std::optional<Finding> explain_override(const Device& device) {
-  if (device.arch.empty() || device.effective_arch.empty() || gfx_generation(device.arch) == gfx_generation(device.effective_arch)) return {};
-  return make_finding(Code::override_mismatch,
-                      format("HSA_OVERRIDE_GFX_VERSION makes ROCm take a {} GPU for {}, whose instructions it does not have, so kernels will crash or hang", {device.arch, device.effective_arch}),
-                      format("Unset it, or name a GPU of the same generation: its value starts with {}.", {gfx_generation(device.arch)}));
+  if (device.arch.empty() || device.effective_arch.empty() ||
+      gfx_generation(device.arch) == gfx_generation(device.effective_arch))
+    return {};
+  return make_finding(
+      Code::override_mismatch,
+      format("HSA_OVERRIDE_GFX_VERSION makes ROCm take a {} GPU for {}, whose instructions it does "
+             "not have, so kernels will crash or hang",
+             {device.arch, device.effective_arch}),
+      format("Unset it, or name a GPU of the same generation: its value starts with {}.",
+             {gfx_generation(device.arch)}));
 }
 
 // Keeps the devices that `mask` names among those that have a hip_index, and numbers them anew.
@@ -129,7 +138,8 @@ DeviceReport with_amd_masks(const DeviceReport& kfd, const AmdMasks& masks) {
     hidden += device.hidden ? 1 : 0;
   }
   Findings found = kfd.findings;
-  for (const Device& device : devices) add(found, device.usable ? explain_override(device) : std::nullopt);
+  for (const Device& device : devices)
+    add(found, device.usable ? explain_override(device) : std::nullopt);
   if (hidden > 0) {
     add(found, hidden == devices.size() ? Severity::error : Severity::note, Code::devices_hidden,
         format("{} hides {} of the {} AMD GPUs",

@@ -24,11 +24,14 @@ std::string variable_leading_to(const std::string& library) {
   return {};
 }
 
-// Where Kubernetes' drivers, NixOS, WSL, Apptainer and some distributions put the driver's libraries.
+// Where Kubernetes' drivers, NixOS, WSL, Apptainer and some distributions put the driver's
+// libraries.
 std::string folder_with_driver() {
-  for (const char* pattern : {"usr/local/nvidia/lib*", "run/nvidia/driver/usr/lib64", "run/nvidia/driver/usr/lib/*", "home/kubernetes/bin/nvidia/lib64",
-                              "var/lib/nvidia/lib64", "run/opengl-driver/lib", "usr/lib/wsl/lib", ".singularity.d/libs", "usr/lib64/nvidia",
-                              "usr/lib/*/nvidia/current", "usr/lib/*/nvidia", "usr/lib/*/tegra"}) {
+  for (const char* pattern :
+       {"usr/local/nvidia/lib*", "run/nvidia/driver/usr/lib64", "run/nvidia/driver/usr/lib/*",
+        "home/kubernetes/bin/nvidia/lib64", "var/lib/nvidia/lib64", "run/opengl-driver/lib",
+        "usr/lib/wsl/lib", ".singularity.d/libs", "usr/lib64/nvidia", "usr/lib/*/nvidia/current",
+        "usr/lib/*/nvidia", "usr/lib/*/tegra"}) {
     Strings found;
     add_matches(found, system_path("/"), format("{}/libcuda.so.1", {pattern}));
     if (!found.empty()) return parent_path(found[0]).substr(system_path("").size());
@@ -74,7 +77,8 @@ Evidence gather_evidence(const SourceReport& cuda) {
 
   evidence.container = in_container();
   evidence.in_bus_order = variable("CUDA_DEVICE_ORDER") == "PCI_BUS_ID";
-  if (cuda.state == SourceReport::State::absent && on_linux) evidence.library_elsewhere = folder_with_driver();
+  if (cuda.state == SourceReport::State::absent && on_linux)
+    evidence.library_elsewhere = folder_with_driver();
   evidence.library_variable = variable_leading_to(cuda.driver.library);
   evidence.driver_capabilities = variable("NVIDIA_DRIVER_CAPABILITIES");
   if (!on_windows && !evidence.wsl && !evidence.jetson) try_nvidia_nodes(evidence);

@@ -84,7 +84,8 @@ void send_nvml_devices(const VendorApi& nvml, unsigned count) {
     }
     // A GPU that has fallen off the bus may still have its handle and its name.
     if (NvmlMemory memory; read_nvml_memory(nvml, handle, memory) == nvml_status::gpu_is_lost) {
-      send(nvml.sink(), "device-failed", format("{} nvmlDeviceGetMemoryInfo {}", {index, int{nvml_status::gpu_is_lost}}));
+      send(nvml.sink(), "device-failed",
+           format("{} nvmlDeviceGetMemoryInfo {}", {index, int{nvml_status::gpu_is_lost}}));
       continue;
     }
     Device device = describe_nvml_device(nvml, handle);

@@ -50,8 +50,11 @@ SourceReport collect_report(Worker& worker, string_view subject) {
       add_device_failure(report, subject, record.value);
     }
   }
-  if (contains(report.load_error, std::strerror(EMFILE)) || contains(report.load_error, std::strerror(ENOMEM))) {
-    add(report.findings, Code::probe_failed, format("cannot ask {}: {}", {subject, report.load_error}), "Raise the limits on open files or memory.");
+  if (contains(report.load_error, std::strerror(EMFILE)) ||
+      contains(report.load_error, std::strerror(ENOMEM))) {
+    add(report.findings, Code::probe_failed,
+        format("cannot ask {}: {}", {subject, report.load_error}),
+        "Raise the limits on open files or memory.");
     report.state = State::faulted;
   }
   const std::string& library = report.driver.library;

@@ -4,7 +4,9 @@
 namespace gpuprobe::detail {
 
 Devices read_vulkan(const Isolation& /*isolation*/, Findings& findings) {
-  add(findings, Code::other_api, "Vulkan was not asked, because this gpuprobe was built without its headers", "Install them, and build gpuprobe again.");
+  add(findings, Code::other_api,
+      "Vulkan was not asked, because this gpuprobe was built without its headers",
+      "Install them, and build gpuprobe again.");
   return {};
 }
 

@@ -1,6 +1,5 @@
 #include "formats/csv.hpp"
 
-
 namespace gpuprobe::detail {
 
 std::optional<Strings> split_csv_row(string_view line, char delimiter) {

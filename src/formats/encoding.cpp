@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <stdexcept>
 
-
 namespace gpuprobe::detail {
 namespace {
 
@@ -31,7 +30,8 @@ std::string without_decoration(string_view text) {
 
 std::optional<std::string> utf8_from_utf16(const std::u16string& units) {
   try {
-    const auto text = std::filesystem::path(units).u8string();  // The standard's only converter that is not deprecated.
+    const auto text = std::filesystem::path(units)
+                          .u8string();  // The standard's only converter that is not deprecated.
     return std::string(text.begin(), text.end());
   } catch (const std::runtime_error&) {
     return {};
@@ -44,7 +44,9 @@ std::optional<std::string> plain_text(string_view bytes) {
   if (little_endian || starts_with(bytes, "\xfe\xff")) {
     std::u16string units;
     for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-      const auto byte = [&](bool second) { return static_cast<unsigned char>(bytes[at + (second ? 1 : 0)]); };
+      const auto byte = [&](bool second) {
+        return static_cast<unsigned char>(bytes[at + (second ? 1 : 0)]);
+      };
       units += static_cast<char16_t>(byte(little_endian) * 256 + byte(!little_endian));
     }
     converted = utf8_from_utf16(units);

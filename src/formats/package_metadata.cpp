@@ -10,8 +10,11 @@ namespace {
 
 // Names and versions are quoted in commands that a user may paste, so nothing else gets through.
 string_view leading(string_view text, string_view punctuation) {
-  const auto is_other = [punctuation](char c) { return !is_alphanumeric(c) && punctuation.find(c) == string_view::npos; };
-  return text.substr(0, static_cast<std::size_t>(std::find_if(text.begin(), text.end(), is_other) - text.begin()));
+  const auto is_other = [punctuation](char c) {
+    return !is_alphanumeric(c) && punctuation.find(c) == string_view::npos;
+  };
+  return text.substr(
+      0, static_cast<std::size_t>(std::find_if(text.begin(), text.end(), is_other) - text.begin()));
 }
 
 std::string name_in(string_view text) { return normal_package_name(leading(trim(text), "-_.")); }
@@ -28,7 +31,8 @@ bool is_for_system(string_view marker, string_view system) {
   const std::string packed = lower(join(split(marker, " \"'"), ""));
   const string_view word = system.substr(0, 3);  // As in "linux", "win32" and "windows".
   if (contains(packed, format("!={}", {word}))) return false;
-  const bool names_one = contains(packed, "sys_platform==") || contains(packed, "platform_system==");
+  const bool names_one =
+      contains(packed, "sys_platform==") || contains(packed, "platform_system==");
   return !names_one || contains(packed, format("=={}", {word}));
 }
 
@@ -38,7 +42,8 @@ Dependency wheel_dependency(string_view line) {
   dependency.name = name_in(rest);
   rest = trim(rest.substr(leading(rest, "-_.").size()));
   if (starts_with(rest, "[")) {
-    for (const std::string& extra : split(until(rest.substr(1), "]"), ",")) dependency.extras.push_back(name_in(extra));
+    for (const std::string& extra : split(until(rest.substr(1), "]"), ","))
+      dependency.extras.push_back(name_in(extra));
     rest = after(rest, "]");
   }
   dependency.specifier = specifier_in(rest);
@@ -50,19 +55,23 @@ Dependency wheel_dependency(string_view line) {
 // The quoted value in a line such as: cuda: Optional[str] = '13.2'
 string_view assigned_text(string_view line) {
   const string_view value = trim(after(line, "="));
-  return value.size() > 2 && (value[0] == '\'' || value[0] == '"') ? value.substr(1, value.size() - 2) : string_view();
+  return value.size() > 2 && (value[0] == '\'' || value[0] == '"')
+             ? value.substr(1, value.size() - 2)
+             : string_view();
 }
 
 }  // namespace
 
 void read_wheel_metadata(Package& package, string_view text, string_view system) {
   // A blank line ends the fields, and the description follows.
-  for (const std::string& line : split(text.substr(0, std::min(text.find("\n\n"), text.find("\r\n\r\n"))), "\r\n")) {
+  for (const std::string& line :
+       split(text.substr(0, std::min(text.find("\n\n"), text.find("\r\n\r\n"))), "\r\n")) {
     const string_view field = until(line, ":");
     const string_view value = after(line, ":");
     if (field == "Name" && package.name.empty()) package.name = name_in(value);
     if (field == "Version" && package.version.empty()) package.version = version_in(value);
-    if (field == "Requires-Dist" && is_for_system(after(value, ";"), system)) package.dependencies.push_back(wheel_dependency(value));
+    if (field == "Requires-Dist" && is_for_system(after(value, ";"), system))
+      package.dependencies.push_back(wheel_dependency(value));
   }
 }
 
@@ -71,7 +80,9 @@ void read_wheel_record(Package& package, string_view text) {
     const string_view line = text.substr(0, text.find('\n'));
     if (has_text_name(line.substr(0, line.find(',')))) continue;
     const Strings cells = split_csv_row(line, ',').value_or(Strings());
-    if (cells.size() == 3) package.files.push_back({format("{}/{}", {package.root, cells[0]}), parse_number(cells[2]), cells[1]});
+    if (cells.size() == 3)
+      package.files.push_back(
+          {format("{}/{}", {package.root, cells[0]}), parse_number(cells[2]), cells[1]});
   }
 }
 
@@ -87,11 +98,14 @@ bool read_conda_record(Package& package, string_view text) {
   package.version = version_in(record["version"].text());
   for (JsonItems items(record["depends"]); items.next();) {
     const Strings words = split(items.value.text(), " ");
-    if (!words.empty()) package.dependencies.push_back({name_in(words[0]), {}, words.size() > 1 ? specifier_in(words[1]) : "", {}});
+    if (!words.empty())
+      package.dependencies.push_back(
+          {name_in(words[0]), {}, words.size() > 1 ? specifier_in(words[1]) : "", {}});
   }
   for (JsonItems items(record["files"]); items.next();) {
     const std::string path = items.value.text();
-    if (!has_text_name(path)) package.files.push_back({format("{}/{}", {package.root, path}), {}, {}});
+    if (!has_text_name(path))
+      package.files.push_back({format("{}/{}", {package.root, path}), {}, {}});
   }
   return !package.name.empty();
 }
@@ -113,7 +127,8 @@ void read_torch_builds(Package& package, string_view text, string_view processor
     // Older releases have one set for each toolkit, and newer ones a set for each processor in it.
     if (!toolkit || (key != processor && !Version::parse(key))) continue;
     for (const std::string& word : split(until(after(line, "{"), "}"), ",")) {
-      if (const Number number = parse_number(word); number && *number < 1000) package.other_builds[toolkit].push_back(sm(static_cast<int>(*number)));
+      if (const Number number = parse_number(word); number && *number < 1000)
+        package.other_builds[toolkit].push_back(sm(static_cast<int>(*number)));
     }
   }
 }

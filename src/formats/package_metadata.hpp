@@ -5,7 +5,8 @@
 
 namespace gpuprobe::detail {
 
-/// A wheel's METADATA. Dependencies for other systems than `system` ("linux" or "windows") are left out.
+/// A wheel's METADATA. Dependencies for other systems than `system` ("linux" or "windows") are left
+/// out.
 void read_wheel_metadata(Package& package, string_view text, string_view system);
 /// A wheel's RECORD. The package has its root already.
 void read_wheel_record(Package& package, string_view text);

@@ -10,7 +10,8 @@ namespace gpuprobe::detail {
 namespace {
 
 constexpr const char* record_again =
-    "Record the machine with `gpuprobe --json`, or with `nvidia-smi --query-gpu=name,compute_cap,memory.total,driver_version --format=csv`.";
+    "Record the machine with `gpuprobe --json`, or with `nvidia-smi "
+    "--query-gpu=name,compute_cap,memory.total,driver_version --format=csv`.";
 
 // Takes a line with its newline off `text`. `srun -l` starts it with "  3: " and pdsh with "node3:
 // ".
@@ -23,8 +24,9 @@ string_view take_labelled_line(string_view& text, string_view& label) {
   while (start != end && *start == ' ') ++start;
   const char* at = start;
   while (at != end && (is_alphanumeric(*at) || *at == '-' || *at == '.' || *at == '_')) ++at;
-  const bool labelled =
-      at != start && end - at >= 2 && at[0] == ':' && (at[1] == ' ' || at[1] == '\n') && !is_programs_name({start, static_cast<std::size_t>(at - start)});
+  const bool labelled = at != start && end - at >= 2 && at[0] == ':' &&
+                        (at[1] == ' ' || at[1] == '\n') &&
+                        !is_programs_name({start, static_cast<std::size_t>(at - start)});
   label = {start, labelled ? static_cast<std::size_t>(at - start) : 0};
   return labelled ? line.substr(static_cast<std::size_t>(at + 1 - line.data())) : line;
 }
@@ -42,7 +44,6 @@ std::string position_in_file(string_view text, string_view wanted, std::size_t o
     if (label == wanted) offset -= line.size();
   }
 }
-
 
 struct LabelledText {
   string_view label;
@@ -75,7 +76,8 @@ void read_json_document(const Json& document, ReportBuilder& report) {
     if (!read_kubernetes_nodes(object, report)) report.take_whole(read_json_profile(object));
   };
   if (document.type() == Json::Type::object) read_object(document);
-  for (JsonItems items(document); document.type() == Json::Type::array && items.next();) read_object(items.value);
+  for (JsonItems items(document); document.type() == Json::Type::array && items.next();)
+    read_object(items.value);
 }
 
 // The next line, or the next row where a quoted cell has line breaks in it.
@@ -83,7 +85,9 @@ string_view take_line(string_view& text, const CsvReader& csv) {
   constexpr int most_lines_in_row = 20;
   const std::size_t first_end = std::min(text.find('\n'), text.size());
   std::size_t end = first_end;
-  for (int lines = 1; end < text.size() && lines < most_lines_in_row && csv.continues(text.substr(0, end)); ++lines)
+  for (int lines = 1;
+       end < text.size() && lines < most_lines_in_row && csv.continues(text.substr(0, end));
+       ++lines)
     end = std::min(text.find('\n', end + 1), text.size());
   if (csv.continues(text.substr(0, end))) end = first_end;
   const string_view line = text.substr(0, end);
@@ -104,13 +108,15 @@ void read_lines(string_view text, ReportBuilder& report) {
     const string_view line = take_line(text, csv);
     if (line.empty() || (line.size() < longest_line && smi.read_line(line))) continue;
     smi.finish();
-    if (const char* form = unsupported_form(line)) throw SyntaxError{line.data(), format("this is {}, which is not read", {form})};
+    if (const char* form = unsupported_form(line))
+      throw SyntaxError{line.data(), format("this is {}, which is not read", {form})};
     if (is_failure_line(line)) {
       csv.excuse_rows();
       report.add_failure(line);
     } else if (is_decoration(line, false)) {
       continue;
-    } else if ((line.size() >= longest_line || !csv.read_line(line)) && !is_decoration(line, !report.has_begun())) {
+    } else if ((line.size() >= longest_line || !csv.read_line(line)) &&
+               !is_decoration(line, !report.has_begun())) {
       report.pass_over(line);
     }
   }
@@ -121,7 +127,8 @@ void read_lines(string_view text, ReportBuilder& report) {
 
 bool is_script_or_note(string_view bytes, string_view name) {
   const std::string lowered = lower(name);
-  for (const char* ending : {".md", ".rst", ".html", ".sh", ".bash", ".py", ".ps1", ".sbatch", ".slurm", ".yml", ".yaml", "makefile"}) {
+  for (const char* ending : {".md", ".rst", ".html", ".sh", ".bash", ".py", ".ps1", ".sbatch",
+                             ".slurm", ".yml", ".yaml", "makefile"}) {
     if (ends_with(lowered, ending)) return true;
   }
   return starts_with(bytes, "#!") || starts_with(lowered, "readme");
@@ -131,16 +138,21 @@ bool is_script_or_note(string_view bytes, string_view name) {
 
 ProfileReading read_reports(string_view bytes, string_view name, MachineSink& sink) {
   if (bytes.size() > max_profile_size) {
-    reject(Code::bad_profile, format("{} is larger than the limit of 16 MiB", {name}), "Check that it is a profile. Put a large fleet in a folder of files.");
+    reject(Code::bad_profile, format("{} is larger than the limit of 16 MiB", {name}),
+           "Check that it is a profile. Put a large fleet in a folder of files.");
   }
   const std::optional<std::string> text = plain_text(bytes);
   if (!text) {
-    reject(Code::bad_profile, format("{}:1:1: it is not text in UTF-8, or in UTF-16 with a byte order mark", {name}),
-           "Save it as UTF-8. Files in different encodings cannot be joined, but can stand in one folder.");
+    reject(Code::bad_profile,
+           format("{}:1:1: it is not text in UTF-8, or in UTF-16 with a byte order mark", {name}),
+           "Save it as UTF-8. Files in different encodings cannot be joined, but can stand in one "
+           "folder.");
   }
   const std::vector<LabelledText> texts = sort_by_label(*text);
   const auto place_of = [&](const LabelledText& part, const char* where) {
-    return format("{}:{}", {name, position_in_file(*text, part.label, static_cast<std::size_t>(where - part.text.data()))});
+    return format("{}:{}",
+                  {name, position_in_file(*text, part.label,
+                                          static_cast<std::size_t>(where - part.text.data()))});
   };
 
   ProfileReading reading;
@@ -153,44 +165,63 @@ ProfileReading read_reports(string_view bytes, string_view name, MachineSink& si
     try {
       read_lines(part.text, report);
     } catch (const SyntaxError& error) {
-      reject(Code::bad_profile, format("{}: {}", {place_of(part, error.where), error.cause}), record_again);
+      reject(Code::bad_profile, format("{}: {}", {place_of(part, error.where), error.cause}),
+             record_again);
     }
     reading.machines += report.machines();
     hosts_have_labels |= !part.label.empty() && report.machines() > 0;
     if (report.machines() == 0 && !part.label.empty()) {
       silent.push_back(&part);
     } else if (!report.unread().empty()) {
-      if (unread == 0) first_unread = format("{}: \"{}\"", {place_of(part, report.unread()[0].data()), report.unread()[0].substr(0, 100)});
+      if (unread == 0)
+        first_unread = format("{}: \"{}\"", {place_of(part, report.unread()[0].data()),
+                                             report.unread()[0].substr(0, 100)});
       unread += report.unread().size();
     }
   }
   for (const LabelledText* part : silent) {
     const string_view line = until(trim(part->text), "\n").substr(0, 100);
-    if (hosts_have_labels) {  // A task or host that gave no report is a machine of which nothing is known.
+    if (hosts_have_labels) {  // A task or host that gave no report is a machine of which nothing is
+                              // known.
       Machine machine;
       add(machine.findings, Code::driver_error, line.empty() ? "it gave no report" : line, "");
       sink.take(machine, part->label);
       ++reading.machines;
-    } else if (!is_decoration(line, part == &texts.front()) && !starts_with(line, "http") && unread++ == 0) {
-      first_unread = format("{}: \"{}: {}\"", {place_of(*part, part->text.data()), part->label, line});
+    } else if (!is_decoration(line, part == &texts.front()) && !starts_with(line, "http") &&
+               unread++ == 0) {
+      first_unread =
+          format("{}: \"{}: {}\"", {place_of(*part, part->text.data()), part->label, line});
     }
   }
   if (unread > 0 && reading.machines > 0) {
-    reading.unread_lines = make_finding(Code::line_not_read, format(unread == 1 ? "{} is no report of a GPU" : "{} is no report of a GPU, nor are {} more lines", {first_unread, unread - 1}),
-                                        "If it stands for a machine, record that again. Otherwise delete the line, or start it with #.");
+    reading.unread_lines =
+        make_finding(Code::line_not_read,
+                     format(unread == 1 ? "{} is no report of a GPU"
+                                        : "{} is no report of a GPU, nor are {} more lines",
+                            {first_unread, unread - 1}),
+                     "If it stands for a machine, record that again. Otherwise delete the line, or "
+                     "start it with #.");
   }
   return reading;
 }
 
 bool may_hold_reports(string_view bytes, string_view name) {
-  const std::optional<std::string> text = bytes.size() > max_profile_size || is_script_or_note(bytes, name) ? std::nullopt : plain_text(bytes);
+  const std::optional<std::string> text =
+      bytes.size() > max_profile_size || is_script_or_note(bytes, name) ? std::nullopt
+                                                                        : plain_text(bytes);
   if (!text) return false;
   // A short file costs nothing to read, and a long one must show a sign of a report near its start.
   constexpr std::size_t short_size = 4096;
   const std::string start = lower(string_view(*text).substr(0, 16 * short_size));
-  if (starts_json(trim(start)) && !contains(*text, "\"devices\"") && !contains(*text, "\"kind\"")) return false;
-  const auto signs = {"nvidia-smi", "\"devices\"", "\"kind\"", "compute_cap", "memory.total", " mib", "(uuid: ", "nvsmi", "cuda device query", "nvidia corporation", "hsa system"};
-  return text->size() < short_size || std::any_of(signs.begin(), signs.end(), [&start](const char* sign) { return contains(start, sign); }) ||
+  if (starts_json(trim(start)) && !contains(*text, "\"devices\"") && !contains(*text, "\"kind\""))
+    return false;
+  const auto signs = {
+      "nvidia-smi", "\"devices\"", "\"kind\"", "compute_cap",       "memory.total",
+      " mib",       "(uuid: ",     "nvsmi",    "cuda device query", "nvidia corporation",
+      "hsa system"};
+  return text->size() < short_size ||
+         std::any_of(signs.begin(), signs.end(),
+                     [&start](const char* sign) { return contains(start, sign); }) ||
          starts_with(start, "name") || starts_with(start, "nvidia") || starts_with(start, "tesla");
 }
 

@@ -11,7 +11,9 @@ inline constexpr int profile_schema = 1;
 inline constexpr std::size_t max_profile_size = std::size_t{16} << 20U;
 
 /// Whether a file's name says that it is a profile.
-inline bool has_profile_extension(string_view name) { return ends_with(lower(name), ".json") || ends_with(lower(name), ".csv"); }
+inline bool has_profile_extension(string_view name) {
+  return ends_with(lower(name), ".json") || ends_with(lower(name), ".csv");
+}
 
 /// Takes machines one at a time, so that a fleet needs the memory of one.
 class MachineSink {

@@ -10,7 +10,8 @@ namespace {
 class NodeLabels {
  public:
   explicit NodeLabels(const Json& node) {
-    for (JsonItems items(node["metadata"]["labels"]); items.next();) labels_[items.key.text()] = items.value.text();
+    for (JsonItems items(node["metadata"]["labels"]); items.next();)
+      labels_[items.key.text()] = items.value.text();
   }
 
   /// The first of these that the node has.
@@ -38,11 +39,15 @@ class NodeLabels {
 Device labelled_gpu(const NodeLabels& labels) {
   Device gpu;
   gpu.usable = true;
-  gpu.name = labels.first({"nvidia.com/gpu.product", "amd.com/gpu.product-name", "cloud.google.com/gke-accelerator"});
-  std::replace_if(gpu.name.begin(), gpu.name.end(), [](char c) { return c == '-' || c == '_'; }, ' ');
+  gpu.name = labels.first(
+      {"nvidia.com/gpu.product", "amd.com/gpu.product-name", "cloud.google.com/gke-accelerator"});
+  std::replace_if(
+      gpu.name.begin(), gpu.name.end(), [](char c) { return c == '-' || c == '_'; }, ' ');
   if (gpu.name.empty()) gpu.name = labels.first({"node.kubernetes.io/instance-type"});
   gpu.memory_total = parse_size(labels.first({"nvidia.com/gpu.memory"}) + "MiB");
-  if (const std::optional<Capability> capability = capability_of(Version::parse(labels.version("gpu.compute")))) set_capability(gpu, *capability);
+  if (const std::optional<Capability> capability =
+          capability_of(Version::parse(labels.version("gpu.compute"))))
+    set_capability(gpu, *capability);
   if (gpu.arch.empty()) identify_by_name(gpu);
   if (gpu.vendor.empty()) gpu.vendor = "nvidia";
   return gpu;
@@ -53,15 +58,18 @@ Number gpus_among(const Json& resources) {
   Number sum;
   for (JsonItems items(resources); items.next();) {
     const std::string name = items.key.text();
-    if (starts_with(name, "nvidia.com/gpu") || starts_with(name, "nvidia.com/mig-") || name == "amd.com/gpu")
-      sum = sum.value_or(0) + std::min<std::int64_t>(parse_number(items.value.text()).value_or(0), max_devices);
+    if (starts_with(name, "nvidia.com/gpu") || starts_with(name, "nvidia.com/mig-") ||
+        name == "amd.com/gpu")
+      sum = sum.value_or(0) +
+            std::min<std::int64_t>(parse_number(items.value.text()).value_or(0), max_devices);
   }
   return sum;
 }
 
 bool is_ready(const Json& node) {
   for (JsonItems conditions(node["status"]["conditions"]); conditions.next();) {
-    if (conditions.value["type"].text() == "Ready") return conditions.value["status"].text() == "True";
+    if (conditions.value["type"].text() == "Ready")
+      return conditions.value["status"].text() == "True";
   }
   return true;
 }
@@ -71,11 +79,19 @@ Machine read_node(const Json& node) {
   Machine machine;
   machine.hostname = node["metadata"]["name"].text();
   const Number allocatable = gpus_among(node["status"]["allocatable"]);
-  const bool is_labelled = !labels.first({"nvidia.com/gpu.product", "amd.com/gpu.product-name", "cloud.google.com/gke-accelerator", "nvidia.com/gpu.compute.major"}).empty();
-  if (!is_labelled && gpus_among(node["status"]["capacity"]).value_or(0) == 0 && labels.first({"nvidia.com/gpu.present"}) != "true") return machine;
+  const bool is_labelled =
+      !labels
+           .first({"nvidia.com/gpu.product", "amd.com/gpu.product-name",
+                   "cloud.google.com/gke-accelerator", "nvidia.com/gpu.compute.major"})
+           .empty();
+  if (!is_labelled && gpus_among(node["status"]["capacity"]).value_or(0) == 0 &&
+      labels.first({"nvidia.com/gpu.present"}) != "true")
+    return machine;
 
-  const std::int64_t count = parse_number(labels.first({"nvidia.com/gpu.count"})).value_or(allocatable.value_or(1));
-  machine.devices.assign(static_cast<std::size_t>(std::clamp<std::int64_t>(count, 1, max_devices)), labelled_gpu(labels));
+  const std::int64_t count =
+      parse_number(labels.first({"nvidia.com/gpu.count"})).value_or(allocatable.value_or(1));
+  machine.devices.assign(static_cast<std::size_t>(std::clamp<std::int64_t>(count, 1, max_devices)),
+                         labelled_gpu(labels));
   machine.driver.version = labels.first({"nvidia.com/cuda.driver-version.full"});
   if (machine.driver.version.empty()) machine.driver.version = labels.version("cuda.driver");
   machine.driver.cuda = Version::parse(labels.first({"nvidia.com/cuda.runtime-version.full"}));
@@ -83,7 +99,8 @@ Machine read_node(const Json& node) {
   complete_driver(machine);
   if (!is_ready(node)) add(machine.findings, Code::gpu_unavailable, "the node is not ready", "");
   if (allocatable && *allocatable < count)
-    add(machine.findings, Code::gpu_unavailable, format("{} of its {} can be allocated", {*allocatable, counted(count, "GPU")}), "");
+    add(machine.findings, Code::gpu_unavailable,
+        format("{} of its {} can be allocated", {*allocatable, counted(count, "GPU")}), "");
   return machine;
 }
 
@@ -95,7 +112,11 @@ bool read_kubernetes_nodes(const Json& object, ReportBuilder& report) {
   const auto take = [&report](const Json& node) {
     const std::string own_kind = node["kind"].text();
     if (!own_kind.empty() && own_kind != "Node")
-      throw SyntaxError{node.source().data(), format("kubectl lists a {} here, where the output of `kubectl get nodes -o json` is needed", {own_kind})};
+      throw SyntaxError{
+          node.source().data(),
+          format(
+              "kubectl lists a {} here, where the output of `kubectl get nodes -o json` is needed",
+              {own_kind})};
     const Machine machine = read_node(node);
     report.take_whole(machine, machine.hostname);
   };

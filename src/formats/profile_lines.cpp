@@ -6,50 +6,73 @@ namespace gpuprobe::detail {
 namespace {
 
 bool starts_with_any(string_view line, std::initializer_list<string_view> starts) {
-  return std::any_of(starts.begin(), starts.end(), [line](string_view start) { return starts_with(line, start); });
+  return std::any_of(starts.begin(), starts.end(),
+                     [line](string_view start) { return starts_with(line, start); });
 }
 
 bool contains_any(string_view line, std::initializer_list<string_view> parts) {
-  return std::any_of(parts.begin(), parts.end(), [line](string_view part) { return contains(line, part); });
+  return std::any_of(parts.begin(), parts.end(),
+                     [line](string_view part) { return contains(line, part); });
 }
 
 bool is_date(string_view line) {
-  return starts_with_any(line, {"Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "}) && contains(line, ":") && is_digit(line.back());
+  return starts_with_any(line, {"Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "}) &&
+         contains(line, ":") && is_digit(line.back());
 }
 
 bool is_command(string_view line) {
-  return contains_any(line, {"--query-gpu", "gpuprobe --json", "kubectl get", "nvidia-smi -L"}) || ends_with(line, "nvidia-smi") || ends_with(line, "$") ||
+  return contains_any(line, {"--query-gpu", "gpuprobe --json", "kubectl get", "nvidia-smi -L"}) ||
+         ends_with(line, "nvidia-smi") || ends_with(line, "$") ||
          starts_with_any(line, {"$ ", "PS "});
 }
 
 }  // namespace
 
 bool is_failure_line(string_view line) {
-  return starts_with_any(line, {"NVIDIA-SMI has failed", "NVIDIA-SMI couldn't", "No devices were found", "No devices found", "Failed to initialize NVML",
-                                "Unable to determine the device handle", "ssh: connect to host", "ssh: Could not resolve"}) ||
-         ends_with(line, "is not a valid field to query.") || contains(line, "Permission denied (") ||
-         (contains_any(line, {"nvidia-smi", "gpuprobe"}) && contains_any(line, {"not found", "No such file", "is not recognized"}));
+  return starts_with_any(line,
+                         {"NVIDIA-SMI has failed", "NVIDIA-SMI couldn't", "No devices were found",
+                          "No devices found", "Failed to initialize NVML",
+                          "Unable to determine the device handle", "ssh: connect to host",
+                          "ssh: Could not resolve"}) ||
+         ends_with(line, "is not a valid field to query.") ||
+         contains(line, "Permission denied (") ||
+         (contains_any(line, {"nvidia-smi", "gpuprobe"}) &&
+          contains_any(line, {"not found", "No such file", "is not recognized"}));
 }
 
 bool is_decoration(string_view line, bool before_reports) {
-  if (std::none_of(line.begin(), line.end(), [](char c) { return is_alphanumeric(c) || static_cast<unsigned char>(c) > '~'; })) return true;
-  if (starts_with_any(line, {"#", "==", "--", "**", "```", "sep=", "Welcome", "Last login", "logout", "Warning: Permanently added", "NVML library version",
-                             "Pseudo-terminal", "Please also try adding", "Make sure that the latest"}) ||
-      (starts_with(line, "Connection to") && ends_with(line, "closed.")) || is_date(line) || is_command(line))
+  if (std::none_of(line.begin(), line.end(), [](char c) {
+        return is_alphanumeric(c) || static_cast<unsigned char>(c) > '~';
+      }))
     return true;
-  return before_reports && !contains_any(lower(line), {"error", "fail", "denied", "refused", "timed out", "unable", "cannot", "nvidia ", "tesla ", "geforce "});
+  if (starts_with_any(line,
+                      {"#", "==", "--", "**", "```", "sep=", "Welcome", "Last login", "logout",
+                       "Warning: Permanently added", "NVML library version", "Pseudo-terminal",
+                       "Please also try adding", "Make sure that the latest"}) ||
+      (starts_with(line, "Connection to") && ends_with(line, "closed.")) || is_date(line) ||
+      is_command(line))
+    return true;
+  return before_reports &&
+         !contains_any(lower(line), {"error", "fail", "denied", "refused", "timed out", "unable",
+                                     "cannot", "nvidia ", "tesla ", "geforce "});
 }
 
 const char* unsupported_form(string_view line) {
-  if (contains(line, "NVSMI LOG") || starts_with(line, "<nvidia_smi_log")) return "the output of nvidia-smi -q";
-  if (contains(line, "CUDA Device Query") || contains(line, "CUDA Capability Major/Minor")) return "the output of deviceQuery";
-  if (contains_any(line, {" VGA compatible controller", " 3D controller"}) && is_alphanumeric(line[0])) return "the output of lspci";
-  if (starts_with_any(line, {"ROCk module", "HSA System Attributes"})) return "the output of rocminfo";
+  if (contains(line, "NVSMI LOG") || starts_with(line, "<nvidia_smi_log"))
+    return "the output of nvidia-smi -q";
+  if (contains(line, "CUDA Device Query") || contains(line, "CUDA Capability Major/Minor"))
+    return "the output of deviceQuery";
+  if (contains_any(line, {" VGA compatible controller", " 3D controller"}) &&
+      is_alphanumeric(line[0]))
+    return "the output of lspci";
+  if (starts_with_any(line, {"ROCk module", "HSA System Attributes"}))
+    return "the output of rocminfo";
   return nullptr;
 }
 
 bool is_programs_name(string_view word) {
-  return is_one_of(lower(word), {"ssh", "sh", "bash", "-bash", "zsh", "fish", "sudo", "srun", "slurmstepd", "clush", "warning", "error"});
+  return is_one_of(lower(word), {"ssh", "sh", "bash", "-bash", "zsh", "fish", "sudo", "srun",
+                                 "slurmstepd", "clush", "warning", "error"});
 }
 
 }  // namespace gpuprobe::detail

@@ -22,7 +22,9 @@ bool SmiTextReader::read_line(string_view line) {
   if (starts_with(line, "|") && contains(line, "NVIDIA-SMI")) {
     finish();
     report_.end_machine();
-    driver_ = {value_after(line, {"Driver Version:", "KMD Version:"}), Version::parse(value_after(line, {"CUDA Version:", "CUDA UMD Version:"})), {}};
+    driver_ = {value_after(line, {"Driver Version:", "KMD Version:"}),
+               Version::parse(value_after(line, {"CUDA Version:", "CUDA UMD Version:"})),
+               {}};
     lists_gpus_ = true;
     return true;
   }
@@ -44,7 +46,8 @@ void SmiTextReader::finish() {
 // GPU 0: NVIDIA A100-SXM4-40GB (UUID: GPU-5d5ba0d6-...)
 bool SmiTextReader::read_listed_gpu(string_view line) {
   if (starts_with(line, "MIG ") && contains(line, "(UUID: ")) return true;
-  const Number index = starts_with(line, "GPU ") ? parse_number(until(line.substr(4), ":")) : Number();
+  const Number index =
+      starts_with(line, "GPU ") ? parse_number(until(line.substr(4), ":")) : Number();
   if (!index || trim(after(line, ":")).empty()) return false;
   const string_view rest = after(line, ":");
   Device gpu;
@@ -62,7 +65,9 @@ void SmiTextReader::read_table_row(string_view line) {
   if (columns.size() < 2) return;
   if (gpu_ && contains(columns[1], "MiB")) gpu_->memory_total = parse_size(after(columns[1], "/"));
   const Strings words = split(columns[0], " ");
-  if (words.size() < 3 || !parse_number(words[0]) || !is_one_of(words.back(), {"On", "Off", "N/A", "TCC", "WDDM", "MCDM", "ERR!"})) return;
+  if (words.size() < 3 || !parse_number(words[0]) ||
+      !is_one_of(words.back(), {"On", "Off", "N/A", "TCC", "WDDM", "MCDM", "ERR!"}))
+    return;
   finish();
   gpu_place_ = line.data();
   Device& gpu = gpu_.emplace();

@@ -49,7 +49,8 @@ inline void transfer(Transfer& members, std::string& value) { members.text(value
 
 template <class Value, class = std::enable_if_t<std::is_integral_v<Value> || std::is_enum_v<Value>>>
 void transfer(Transfer& members, Value& value) {
-  auto number = static_cast<std::int64_t>(value);  // NOLINT(bugprone-signed-char-misuse): it is cast back.
+  auto number =
+      static_cast<std::int64_t>(value);  // NOLINT(bugprone-signed-char-misuse): it is cast back.
   members.number(number);
   value = static_cast<Value>(number);
 }

@@ -19,11 +19,15 @@ void ReportBuilder::add_gpu(Device gpu, const Driver& driver, string_view host, 
   gpu.vendor = "nvidia";
   gpu.usable = true;
   if (gpu.arch.empty() && !machine_.devices.empty() && machine_.devices.back().name == gpu.name) {
-    if (const std::optional<Capability> same = capability_of(machine_.devices.back().compute_capability)) set_capability(gpu, *same);
+    if (const std::optional<Capability> same =
+            capability_of(machine_.devices.back().compute_capability))
+      set_capability(gpu, *same);
   }
-  if (const std::string problem = gpu.arch.empty() ? identify_by_name(gpu) : ""; !problem.empty()) throw SyntaxError{where, problem};
+  if (const std::string problem = gpu.arch.empty() ? identify_by_name(gpu) : ""; !problem.empty())
+    throw SyntaxError{where, problem};
 
-  bool is_next = !machine_.devices.empty() && (machine_.driver.version != driver.version || machine_.hostname != host);
+  bool is_next = !machine_.devices.empty() &&
+                 (machine_.driver.version != driver.version || machine_.hostname != host);
   for (const Device& known : machine_.devices) {
     if (!gpu.uuid.empty() && known.uuid == gpu.uuid) return;  // A later sample of --loop.
     is_next |= gpu.nvml_index && known.nvml_index == gpu.nvml_index;
@@ -39,7 +43,9 @@ void ReportBuilder::add_failure(string_view line) {
   const bool about_one_gpu = contains(line, "device handle") || contains(line, "GPU is lost");
   const bool stands_alone = label_.empty() && !about_one_gpu;
   if (stands_alone) end_machine();
-  if (machine_.findings.empty()) add(machine_.findings, Severity::error, about_one_gpu ? Code::gpu_lost : Code::driver_error, line.substr(0, 200), "");
+  if (machine_.findings.empty())
+    add(machine_.findings, Severity::error, about_one_gpu ? Code::gpu_lost : Code::driver_error,
+        line.substr(0, 200), "");
   if (stands_alone) end_machine();
 }
 
@@ -53,11 +59,14 @@ void ReportBuilder::end_machine() {
 
 std::string identify_by_name(Device& device) {
   const bool is_cut = ends_with(device.name, "...");
-  const Targets found = is_cut ? lookup_gpu_by_start(string_view(device.name).substr(0, device.name.size() - 3)) : lookup_gpu(device.name);
+  const Targets found =
+      is_cut ? lookup_gpu_by_start(string_view(device.name).substr(0, device.name.size() - 3))
+             : lookup_gpu(device.name);
   if (found.size() != 1) {
-    return format(is_cut          ? "the name \"{}\" is cut short, so it does not say which GPU this is"
-                  : found.empty() ? "the GPU \"{}\" is not known by name, and no compute capability is given"
-                                  : "\"{}\" was sold with several chips, and no compute capability is given",
+    return format(is_cut ? "the name \"{}\" is cut short, so it does not say which GPU this is"
+                  : found.empty()
+                      ? "the GPU \"{}\" is not known by name, and no compute capability is given"
+                      : "\"{}\" was sold with several chips, and no compute capability is given",
                   {device.name.substr(0, 200)});
   }
   const GpuArch& arch = found[0].arch;
@@ -71,17 +80,22 @@ std::string identify_by_name(Device& device) {
 }
 
 void add_reported_device(Machine& machine, const Device& device, const char* where) {
-  if (machine.devices.size() == max_devices) throw SyntaxError{where, format("the machine has more than the limit of {} devices", {max_devices})};
+  if (machine.devices.size() == max_devices)
+    throw SyntaxError{where,
+                      format("the machine has more than the limit of {} devices", {max_devices})};
   machine.devices.push_back(device);
 }
 
 void complete_driver(Machine& machine) {
-  // Before Thor, a Jetson's driver has numbers of its own: JetPack 6 has 540 with CUDA 12.2 to 12.6.
-  const bool is_jetson = std::any_of(machine.devices.begin(), machine.devices.end(), [](const Device& device) {
-    const std::optional<Capability> capability = capability_of(device.compute_capability);
-    return capability && is_tegra(*capability) && *capability < sm(100);
-  });
-  if (!machine.driver.cuda && !is_jetson) machine.driver.cuda = cuda_of_driver(machine.driver.version);
+  // Before Thor, a Jetson's driver has numbers of its own: JetPack 6 has 540 with CUDA 12.2
+  // to 12.6.
+  const bool is_jetson =
+      std::any_of(machine.devices.begin(), machine.devices.end(), [](const Device& device) {
+        const std::optional<Capability> capability = capability_of(device.compute_capability);
+        return capability && is_tegra(*capability) && *capability < sm(100);
+      });
+  if (!machine.driver.cuda && !is_jetson)
+    machine.driver.cuda = cuda_of_driver(machine.driver.version);
 }
 
 }  // namespace gpuprobe::detail

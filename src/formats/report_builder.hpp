@@ -13,8 +13,8 @@ class ReportBuilder {
 
   /// Hands on a machine that came in one piece.
   void take_whole(const Machine& machine, string_view label = {});
-  /// Adds a GPU, and looks it up by name if it has no architecture. It belongs to the next machine if
-  /// its host or driver differs, or if its index has been taken.
+  /// Adds a GPU, and looks it up by name if it has no architecture. It belongs to the next machine
+  /// if its host or driver differs, or if its index has been taken.
   void add_gpu(Device gpu, const Driver& driver, string_view host, const char* where);
   /// An error message of nvidia-smi's, or of what should have started it.
   void add_failure(string_view line);
@@ -23,7 +23,9 @@ class ReportBuilder {
   /// A line that is neither part of a report nor decoration.
   void pass_over(string_view line) { unread_.push_back(line); }
 
-  [[nodiscard]] bool has_begun() const { return machines_ > 0 || !machine_.devices.empty() || !machine_.findings.empty(); }
+  [[nodiscard]] bool has_begun() const {
+    return machines_ > 0 || !machine_.devices.empty() || !machine_.findings.empty();
+  }
   [[nodiscard]] int machines() const { return machines_; }
   [[nodiscard]] const std::vector<string_view>& unread() const { return unread_; }
 

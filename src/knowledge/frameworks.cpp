@@ -48,7 +48,9 @@ std::string library_in_file(string_view name) {
 bool is_essential_library(string_view library) { return is_one_of(library, {"cublas", "cudnn"}); }
 
 bool is_profilers_file(string_view name) {
-  return is_one_of(library_in_file(name), {"cupti", "nvperf", "checkpoint", "pcsamplingutil", "proton"}) || contains(name, "profiler");
+  return is_one_of(library_in_file(name),
+                   {"cupti", "nvperf", "checkpoint", "pcsamplingutil", "proton"}) ||
+         contains(name, "profiler");
 }
 
 }  // namespace gpuprobe::detail

@@ -11,7 +11,8 @@ namespace gpuprobe::detail {
 /// "a100" for "gpu:a100:4". Empty when `name` is neither.
 std::string product_behind(string_view name);
 
-/// The chip behind "10de:2330", "[10de:2330]", "0x2330" or nvidia-smi's "0x233010DE". Null for any other.
+/// The chip behind "10de:2330", "[10de:2330]", "0x2330" or nvidia-smi's "0x233010DE". Null for any
+/// other.
 const PciRange* nvidia_chip_named(string_view name);
 
 struct TwofoldName {

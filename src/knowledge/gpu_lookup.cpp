@@ -56,8 +56,9 @@ bool is_packaging(string_view word) {
 
 // What a laptop, a server or a cloud adds to the name of a GPU.
 bool is_surrounding(string_view word) {
-  return is_one_of(word, {"grid", "dgx", "hgx", "mgx", "station", "superpod", "mobile", "laptop", "notebook", "gpu", "with", "max", "q", "maxq", "design", "lhr",
-                          "mega", "vws", "shared", "dc"}) ||
+  return is_one_of(word, {"grid",   "dgx",      "hgx",  "mgx",  "station", "superpod", "mobile",
+                          "laptop", "notebook", "gpu",  "with", "max",     "q",        "maxq",
+                          "design", "lhr",      "mega", "vws",  "shared",  "dc"}) ||
          (starts_with(word, "nvl") && word.size() > 3 && is_digit(word[3]));
 }
 
@@ -67,11 +68,15 @@ bool is_mig_profile(string_view word) { return is_digit(word[0]) && contains(wor
 // Takes a virtual GPU's size off its name: "-24q", "-1b4", "-3-40c", "-1-10cme" or "-12".
 bool take_vgpu_profile(std::string& name) {
   bool found = false;
-  for (std::size_t dash = 0; (dash = name.rfind('-')) != std::string::npos; name.resize(dash), found = true) {
+  for (std::size_t dash = 0; (dash = name.rfind('-')) != std::string::npos;
+       name.resize(dash), found = true) {
     const string_view word = string_view(name).substr(dash + 1);
-    const string_view kind = word.substr(std::min(word.find_first_not_of("0123456789"), word.size()));
+    const string_view kind =
+        word.substr(std::min(word.find_first_not_of("0123456789"), word.size()));
     const std::size_t digits = word.size() - kind.size();
-    if (digits == 0 || digits > (kind.empty() ? 2U : 3U) || !is_one_of(kind, {"", "a", "b", "b4", "c", "cme", "q", "qgfx", "bgfx", "agfx", "cgfx"})) break;
+    if (digits == 0 || digits > (kind.empty() ? 2U : 3U) ||
+        !is_one_of(kind, {"", "a", "b", "b4", "c", "cme", "q", "qgfx", "bgfx", "agfx", "cgfx"}))
+      break;
   }
   return found;
 }
@@ -144,7 +149,9 @@ Targets host_of_vgpu(string_view name) {
   if (starts_with(name, "grid") && starts_with(key, "rtx")) key.insert(0, "quadro");
   for (;; key.pop_back()) {
     Targets matches = best_matches(key);
-    if (!matches.empty() || key.empty() || !contains("cdlmpsx", string_view(key).substr(key.size() - 1))) return matches;
+    if (!matches.empty() || key.empty() ||
+        !contains("cdlmpsx", string_view(key).substr(key.size() - 1)))
+      return matches;
   }
 }
 
@@ -171,10 +178,13 @@ std::size_t edit_distance(string_view a, string_view b) {
 
 Targets lookup_gpu(string_view name) {
   if (name.size() > 2 * longest_name) return {};
-  if (const PciRange* chip = nvidia_chip_named(name)) return {Target(sm(chip->capability), chip->chip)};
+  if (const PciRange* chip = nvidia_chip_named(name))
+    return {Target(sm(chip->capability), chip->chip)};
   const std::string behind = product_behind(name);
   std::string whole = behind.empty() ? lower(name) : lower(behind);
-  const auto find = [](string_view text) { return best_matches(without_vendor(NameKey(text).view())); };
+  const auto find = [](string_view text) {
+    return best_matches(without_vendor(NameKey(text).view()));
+  };
   if (Targets matches = find(whole); !matches.empty()) return matches;
   const bool is_virtual = take_vgpu_profile(whole);
   return is_virtual ? host_of_vgpu(whole) : find(without_packaging(whole));
@@ -192,7 +202,8 @@ Targets lookup_gpu_by_start(string_view start) {
 
 Targets lookup_gpus_with_slashes(string_view name) {
   const Strings parts = split(name, "/");
-  if (parts.size() < 2 || !is_alphanumeric(name.front()) || !is_alphanumeric(name.back())) return {};
+  if (parts.size() < 2 || !is_alphanumeric(name.front()) || !is_alphanumeric(name.back()))
+    return {};
   // In "Radeon RX 6800/6900 XT" the later parts lack the first one's leading words.
   const string_view leading = string_view(parts[0]).substr(0, parts[0].rfind(' ') + 1);
   Targets all;
@@ -247,7 +258,8 @@ Strings similar_names(string_view name) {
   for (const Architecture& known : architectures) consider(known.generation);
   for (const Product& known : known_products()) {
     // Without a model's number, a short word is near to anything: "cpu" to "GeForce GPU".
-    if (wanted.size >= 5 || until(known.target.name, "0123456789") != known.target.name) consider(known.target.name);
+    if (wanted.size >= 5 || until(known.target.name, "0123456789") != known.target.name)
+      consider(known.target.name);
   }
   return nearest;
 }

@@ -1,7 +1,5 @@
 #include "knowledge/nvidia_libraries.hpp"
 
-
-
 namespace gpuprobe::detail {
 
 std::string library_stem(string_view name) {
@@ -13,14 +11,15 @@ bool is_nvidias_library(string_view name) {
   const std::string stem = library_stem(name);
   // A part has its library's name before an underscore: cudnn_ops, nvinfer_plugin.
   return is_one_of(until(stem, "_"),
-                   {"cublas", "cublaslt", "cublasmp", "cudart", "cudnn", "cudss", "cufft", "cufftw",
-                    "cufile", "cupti", "curand", "cusolver", "cusolvermg", "cusolvermp", "cusparse",
-                    "cusparselt", "cutensor", "cutensormg", "custatevec", "cutensornet", "nccl", "nppc",
-                    "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim", "nppist", "nppisu", "nppitc",
-                    "npps", "nvblas", "nvcomp", "nvinfer", "nvjitlink", "nvjpeg", "nvjpeg2k", "nvperf", "nvrtc",
-                    "nvshmem"}) &&
-         (contains(name, ".so.") || starts_with(stem, "nvperf_") || ends_with(lower(name), ".dll") ||
- (contains(name, "_static") && ends_with(name, ".a")));
+                   {"cublas",     "cublaslt",    "cublasmp", "cudart",     "cudnn",    "cudss",
+                    "cufft",      "cufftw",      "cufile",   "cupti",      "curand",   "cusolver",
+                    "cusolvermg", "cusolvermp",  "cusparse", "cusparselt", "cutensor", "cutensormg",
+                    "custatevec", "cutensornet", "nccl",     "nppc",       "nppial",   "nppicc",
+                    "nppidei",    "nppif",       "nppig",    "nppim",      "nppist",   "nppisu",
+                    "nppitc",     "npps",        "nvblas",   "nvcomp",     "nvinfer",  "nvjitlink",
+                    "nvjpeg",     "nvjpeg2k",    "nvperf",   "nvrtc",      "nvshmem"}) &&
+         (contains(name, ".so.") || starts_with(stem, "nvperf_") ||
+          ends_with(lower(name), ".dll") || (contains(name, "_static") && ends_with(name, ".a")));
 }
 
 Version cuda_major_of_library(string_view name) {

@@ -1,8 +1,8 @@
 #include "libraries/load_order.hpp"
 
 #include <deque>
-#include <utility>
 #include <set>
+#include <utility>
 
 #include "binary/elf.hpp"
 #include "binary/elf_symbols.hpp"
@@ -23,14 +23,17 @@ class LoadedFiles {
     return known == by_name_.end() ? std::nullopt : std::optional(known->second);
   }
 
-  std::size_t add(const std::string& name, const std::vector<FoundLibrary>& copies, const LoadingFile* parent) {
-    const auto [place, is_new] = by_real_path_.try_emplace(real_path(copies[0].path), order_.files.size());
+  std::size_t add(const std::string& name, const std::vector<FoundLibrary>& copies,
+                  const LoadingFile* parent) {
+    const auto [place, is_new] =
+        by_real_path_.try_emplace(real_path(copies[0].path), order_.files.size());
     if (is_new) {
       order_.files.push_back({{}, copies[0], {copies.begin() + 1, copies.end()}, {}});
       loading.emplace_back(copies[0].path, parent);
     }
     for (const std::string& known : {name, loading[place->second].linkage.soname}) {
-      if (!known.empty() && by_name_.try_emplace(known, place->second).second) order_.files[place->second].names.push_back(known);
+      if (!known.empty() && by_name_.try_emplace(known, place->second).second)
+        order_.files[place->second].names.push_back(known);
     }
     return place->second;
   }
@@ -44,7 +47,8 @@ class LoadedFiles {
 };
 
 // Which file opens a library by name cannot be read, but one with a folder for it evidently does.
-const LoadingFile& likely_opener(const std::string& name, const std::deque<LoadingFile>& files, const LibraryLocator& locator) {
+const LoadingFile& likely_opener(const std::string& name, const std::deque<LoadingFile>& files,
+                                 const LibraryLocator& locator) {
   for (const LoadingFile& file : files) {
     for (const FoundLibrary& copy : locator.copies(name, file)) {
       if (contains(copy.through, "PATH of ")) return file;
@@ -54,14 +58,19 @@ const LoadingFile& likely_opener(const std::string& name, const std::deque<Loadi
 }
 
 // Windows answers for these names itself.
-bool is_api_set(const std::string& name) { return starts_with(name, "api-ms-win-") || starts_with(name, "ext-ms-"); }
+bool is_api_set(const std::string& name) {
+  return starts_with(name, "api-ms-win-") || starts_with(name, "ext-ms-");
+}
 
 }  // namespace
 
-std::vector<FoundLibrary> LoadOrderReader::copies(const std::string& name, const LoadingFile& user) const {
+std::vector<FoundLibrary> LoadOrderReader::copies(const std::string& name,
+                                                  const LoadingFile& user) const {
   std::vector<FoundLibrary> found = locator_.copies(name, user);
-  if (const auto loaded = already_loaded.find(name); loaded != already_loaded.end()) found.insert(found.begin(), loaded->second);
-  if (const auto nearby = perhaps_loaded.find(name); nearby != perhaps_loaded.end()) found.push_back(nearby->second);
+  if (const auto loaded = already_loaded.find(name); loaded != already_loaded.end())
+    found.insert(found.begin(), loaded->second);
+  if (const auto nearby = perhaps_loaded.find(name); nearby != perhaps_loaded.end())
+    found.push_back(nearby->second);
   return found;
 }
 
@@ -72,8 +81,11 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
   files.add(path, {{path, {}}}, nullptr);
   const LoadingFile& first = files.loading.front();
   order.is_program = !first.linkage.interpreter.empty();
-  if (order.is_program && !is_file(first.linkage.interpreter)) order.missing.push_back({first.linkage.interpreter, path});
-  for (const std::string& name : first.linkage.for_windows || first.linkage.needed.empty() ? Strings() : split(variable("LD_PRELOAD"), ": ")) {
+  if (order.is_program && !is_file(first.linkage.interpreter))
+    order.missing.push_back({first.linkage.interpreter, path});
+  for (const std::string& name : first.linkage.for_windows || first.linkage.needed.empty()
+                                     ? Strings()
+                                     : split(variable("LD_PRELOAD"), ": ")) {
     std::vector<FoundLibrary> found = copies(name, first);
     if (found.empty()) continue;  // The loader only warns of that.
     found[0].through = "LD_PRELOAD";
@@ -97,7 +109,8 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
     if (i + 1 < order.files.size() || std::exchange(has_opened, true)) continue;
     for (const std::string& name : opened_later) {
       const LoadingFile& opener = likely_opener(name, files.loading, locator_);
-      const std::vector<FoundLibrary> found = files.find(name) ? std::vector<FoundLibrary>() : copies(name, opener);
+      const std::vector<FoundLibrary> found =
+          files.find(name) ? std::vector<FoundLibrary>() : copies(name, opener);
       if (!found.empty()) order.files[0].needs.push_back(files.add(name, found, &opener));
       if (!files.find(name) && searched.insert(name).second) order.missing.push_back({name, path});
     }

@@ -18,10 +18,10 @@ class LoadOrderReader {
   [[nodiscard]] LoadOrder read(const std::string& path, const Strings& opened_later = {}) const;
   /// Null for a file that is no ELF file, or cannot be read. Each file is read once.
   const Symbols* symbols(const std::string& path);
-  
 
  private:
-  [[nodiscard]] std::vector<FoundLibrary> copies(const std::string& name, const LoadingFile& user) const;
+  [[nodiscard]] std::vector<FoundLibrary> copies(const std::string& name,
+                                                 const LoadingFile& user) const;
 
   LibraryLocator locator_;
   std::map<std::string, std::optional<Symbols>> symbols_;

@@ -23,7 +23,8 @@ const std::string& library_folder() {
 }
 
 std::string expand_tokens(std::string text, const std::string& origin) {
-  const std::pair<const char*, string_view> tokens[] = {{"ORIGIN", origin}, {"LIB", library_folder()}, {"PLATFORM", host_processor}};
+  const std::pair<const char*, string_view> tokens[] = {
+      {"ORIGIN", origin}, {"LIB", library_folder()}, {"PLATFORM", host_processor}};
   for (const auto& [name, value] : tokens) {
     for (const std::string& token : {format("${{}}", {name}), format("${}", {name})}) {
       for (std::size_t at = 0; (at = text.find(token, at)) != std::string::npos; at += value.size())
@@ -34,7 +35,8 @@ std::string expand_tokens(std::string text, const std::string& origin) {
 }
 
 // An empty part of the list means the current folder.
-void add_search_path(Folders& folders, string_view list, const char* separators, const std::string& origin, const std::string& through) {
+void add_search_path(Folders& folders, string_view list, const char* separators,
+                     const std::string& origin, const std::string& through) {
   for (std::size_t at = 0; !list.empty() && at <= list.size();) {
     const string_view part = until(list.substr(at), separators);
     folders.push_back({part.empty() ? "." : expand_tokens(std::string(part), origin), through});
@@ -46,10 +48,12 @@ Folders folders_before_the_cache(const LoadingFile& user) {
   Folders folders = user.linkage.runpath ? Folders() : user.rpath;
   if (user.linkage.for_windows) {
     folders.push_back({join_path(variable("SystemRoot"), "System32"), through_the_system});
-    for (const std::string& folder : split_paths(variable("PATH"))) folders.push_back({folder, "PATH"});
+    for (const std::string& folder : split_paths(variable("PATH")))
+      folders.push_back({folder, "PATH"});
     return folders;
   }
-  add_search_path(folders, variable("LD_LIBRARY_PATH"), ":;", user.program_origin, "LD_LIBRARY_PATH");
+  add_search_path(folders, variable("LD_LIBRARY_PATH"), ":;", user.program_origin,
+                  "LD_LIBRARY_PATH");
   folders.insert(folders.end(), user.runpath.begin(), user.runpath.end());
   return folders;
 }
@@ -85,15 +89,18 @@ LoadingFile::LoadingFile(const std::string& path, const LoadingFile* parent) {
   }
   for (std::size_t i = 0; parent && i < parent->rpath.size(); ++i) {
     const FoundLibrary& folder = parent->rpath[i];
-    if (std::none_of(rpath.begin(), rpath.end(), [&folder](const FoundLibrary& own) { return own.path == folder.path; }))
+    if (std::none_of(rpath.begin(), rpath.end(),
+                     [&folder](const FoundLibrary& own) { return own.path == folder.path; }))
       rpath.push_back(folder);
   }
 }
 
 LibraryLocator::LibraryLocator() {
   if (!read_file(system_path("/etc/ld.so.cache"), std::size_t{16} << 20U, cache_)) cache_.clear();
-  cache_.erase(0, cache_.find("glibc-ld.so.cache1.1"));  // Up to glibc 2.31, an older format comes first.
-  for (int level = x86_64_level(); level >= 2; --level) hwcaps_.push_back(format("glibc-hwcaps/x86-64-v{}", {level}));
+  cache_.erase(
+      0, cache_.find("glibc-ld.so.cache1.1"));  // Up to glibc 2.31, an older format comes first.
+  for (int level = x86_64_level(); level >= 2; --level)
+    hwcaps_.push_back(format("glibc-hwcaps/x86-64-v{}", {level}));
 }
 
 Strings LibraryLocator::cached_paths(string_view name) const {
@@ -104,21 +111,26 @@ Strings LibraryLocator::cached_paths(string_view name) const {
   try {
     ByteSource source(cache_);
     const Bytes cache(source);
-    for (std::uint64_t i = 0, count = cache_.empty() ? 0 : cache.number(count_field, 4); i < count; ++i) {
+    for (std::uint64_t i = 0, count = cache_.empty() ? 0 : cache.number(count_field, 4); i < count;
+         ++i) {
       const Bytes entry = cache.slice(first_entry + i * entry_size, entry_size);
-      if (cache.view_to_nul(entry.number(4, 4)) == name) all.emplace_back(cache.view_to_nul(entry.number(8, 4)));
+      if (cache.view_to_nul(entry.number(4, 4)) == name)
+        all.emplace_back(cache.view_to_nul(entry.number(8, 4)));
     }
   } catch (const Damage&) {
     return {};  // The loader does without a damaged cache too.
   }
   Strings paths;
   for (const std::string& subfolder : hwcaps_)
-    std::copy_if(all.begin(), all.end(), std::back_inserter(paths), [&subfolder](const std::string& path) { return contains(path, subfolder); });
-  std::copy_if(all.begin(), all.end(), std::back_inserter(paths), [](const std::string& path) { return !contains(path, "/glibc-hwcaps/"); });
+    std::copy_if(all.begin(), all.end(), std::back_inserter(paths),
+                 [&subfolder](const std::string& path) { return contains(path, subfolder); });
+  std::copy_if(all.begin(), all.end(), std::back_inserter(paths),
+               [](const std::string& path) { return !contains(path, "/glibc-hwcaps/"); });
   return paths;
 }
 
-std::vector<FoundLibrary> LibraryLocator::copies(const std::string& name, const LoadingFile& user) const {
+std::vector<FoundLibrary> LibraryLocator::copies(const std::string& name,
+                                                 const LoadingFile& user) const {
   std::vector<FoundLibrary> found;
   Strings real_paths;
   const auto consider = [&](const std::string& path, const std::string& through) {
@@ -128,7 +140,8 @@ std::vector<FoundLibrary> LibraryLocator::copies(const std::string& name, const 
     found.push_back({path, through});
   };
   const auto look_in = [&](const FoundLibrary& folder) {
-    for (const std::string& subfolder : hwcaps_) consider(join_path(join_path(folder.path, subfolder), name), folder.through);
+    for (const std::string& subfolder : hwcaps_)
+      consider(join_path(join_path(folder.path, subfolder), name), folder.through);
     consider(join_path(folder.path, name), folder.through);
   };
   if (const std::string path = expand_tokens(name, user.origin); contains(path, "/")) {
@@ -139,9 +152,11 @@ std::vector<FoundLibrary> LibraryLocator::copies(const std::string& name, const 
   if (user.linkage.for_windows) return found;
   const Strings system{"/" + library_folder(), "/usr/" + library_folder(), "/lib", "/usr/lib"};
   for (const std::string& path : cached_paths(name)) {
-    if (!user.linkage.skips_system_folders || !includes(system, parent_path(path))) consider(path, "/etc/ld.so.cache");
+    if (!user.linkage.skips_system_folders || !includes(system, parent_path(path)))
+      consider(path, "/etc/ld.so.cache");
   }
-  for (std::size_t i = 0; i < system.size() && !user.linkage.skips_system_folders; ++i) look_in({system[i], through_the_system});
+  for (std::size_t i = 0; i < system.size() && !user.linkage.skips_system_folders; ++i)
+    look_in({system[i], through_the_system});
   return found;
 }
 

@@ -11,7 +11,8 @@ Linkage read_linkage(const std::string& path);
 
 /// A file that loads others, with the folders that it and those before it bring to the search.
 struct LoadingFile {
-  /// With an empty `path`, only the environment and the system's folders count. `parent` has loaded it.
+  /// With an empty `path`, only the environment and the system's folders count. `parent` has loaded
+  /// it.
   LoadingFile(const std::string& path, const LoadingFile* parent);
 
   Linkage linkage;
@@ -28,7 +29,8 @@ class LibraryLocator {
   /// The file that the executable or library `user` would get for `name`; empty when there is none.
   [[nodiscard]] std::string find(const std::string& name, const std::string& user) const;
   /// Each copy of `name` that fits `user`, in the loader's order.
-  [[nodiscard]] std::vector<FoundLibrary> copies(const std::string& name, const LoadingFile& user) const;
+  [[nodiscard]] std::vector<FoundLibrary> copies(const std::string& name,
+                                                 const LoadingFile& user) const;
 
  private:
   [[nodiscard]] Strings cached_paths(string_view name) const;

@@ -29,7 +29,8 @@ bool is_registered(const Container& container) {
 
 bool has_registered_code(const std::vector<Container>& containers, Vendor vendor) {
   return std::any_of(containers.begin(), containers.end(), [vendor](const Container& container) {
-    return container.count > 0 && !container.images.empty() && is_registered(container) && vendor_of(container.images[0]) == vendor;
+    return container.count > 0 && !container.images.empty() && is_registered(container) &&
+           vendor_of(container.images[0]) == vendor;
   });
 }
 

@@ -22,7 +22,8 @@ struct Image {
 
 /// Where a container is stored.
 struct Origin {
-  std::string file;  ///< Empty for the file itself. A thin archive's members are files of their own.
+  std::string
+      file;  ///< Empty for the file itself. A thin archive's members are files of their own.
   std::uint64_t offset = 0;
   std::uint64_t size = 0;
 };
@@ -40,7 +41,7 @@ struct Container {
     unlinked,     ///< Relocatable code in a linked file that has no device link for it.
   } place = Place::loaded;
   std::vector<Image> images;
-  std::int64_t count = 1;  ///< How many such containers the file has.
+  std::int64_t count = 1;         ///< How many such containers the file has.
   std::set<Origin> origins = {};  ///< Of each, for NVIDIA's code.
 };
 

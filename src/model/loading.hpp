@@ -1,7 +1,6 @@
 // What the system's loader would load for a file, and the symbols that those files have and need.
 #pragma once
 
-
 #include <map>
 
 #include "model/text.hpp"
@@ -10,7 +9,8 @@ namespace gpuprobe::detail {
 
 struct FoundLibrary {
   std::string path;
-  /// What leads the loader to it: "LD_LIBRARY_PATH", "the RUNPATH of libx.so" or "the system's folders".
+  /// What leads the loader to it: "LD_LIBRARY_PATH", "the RUNPATH of libx.so" or "the system's
+  /// folders".
   std::string through;
 };
 
@@ -20,12 +20,12 @@ struct Symbols {
     std::string version;  ///< Empty when any will do.
     std::string library;  ///< That has to define the version.
   };
-  std::vector<Need> needed;                                 ///< Without the weak ones.
-  /// The hashes of their names, ascending, each with its key in `version_names`. A framework's libraries
-  /// have half a million names, and keeping those would take most of a check's time.
+  std::vector<Need> needed;  ///< Without the weak ones.
+  /// The hashes of their names, ascending, each with its key in `version_names`. A framework's
+  /// libraries have half a million names, and keeping those would take most of a check's time.
   std::vector<std::pair<std::size_t, std::uint64_t>> defined;
   std::map<std::uint64_t, Need> version_names;
-  Strings versions;                                         ///< Those that it defines.
+  Strings versions;  ///< Those that it defines.
 };
 
 struct LoadedFile {

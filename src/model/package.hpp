@@ -24,15 +24,16 @@ struct Package {
   enum class Kind { wheel, conda } kind = Kind::wheel;
   std::string name;  ///< See normal_package_name().
   std::string version;
-  std::string root;  ///< The folder or archive that its files are in.
-  std::string home;  ///< Packages that can use each other have the same.
+  std::string root;                ///< The folder or archive that its files are in.
+  std::string home;                ///< Packages that can use each other have the same.
   std::vector<PackageFile> files;  ///< Without scripts, headers and other text.
   std::vector<Dependency> dependencies;
   bool in_archive = false;
   bool built_here = false;  ///< It was installed from a folder of sources.
   Version cuda;             ///< The toolkit that built it, where it says.
   bool says_rocm = false;
-  /// The other builds of this release that it lists: their toolkits, and the GPUs that they have code for.
+  /// The other builds of this release that it lists: their toolkits, and the GPUs that they have
+  /// code for.
   std::map<Version, std::vector<Capability>> other_builds;
 };
 

@@ -118,7 +118,7 @@ struct Request {
   /// What held those two, for messages.
   const char* targets_source = "GPUPROBE_TARGETS";
   const char* fallback_source = "GPUPROBE_FALLBACK";
-  Strings folders;         ///< Where relative paths in those start.
+  Strings folders;  ///< Where relative paths in those start.
   Specialize specialize = Specialize::off;
   Requirements requirements;
   Variant variant;

@@ -60,8 +60,8 @@ struct TargetSet {
   int devices_of_one_vendor = 0;
   int devices_of_both_vendors = 0;
   std::vector<FleetMachine> machines;  ///< One for each profile.
-  Strings cpu_features;  ///< Those that every profile has.
-  Strings paths;         ///< The files and folders that were read.
+  Strings cpu_features;                ///< Those that every profile has.
+  Strings paths;                       ///< The files and folders that were read.
 };
 
 /// Whether it asks for nothing of NVIDIA's, so that CUDA is left to detection.

@@ -8,7 +8,8 @@ namespace gpuprobe::detail {
 struct Isolation {
   double timeout = 30;      ///< Seconds.
   bool in_process = false;  ///< No child, so no deadline and no protection.
-  /// Where no child can be started, the driver is called in this process. Not for a task without end.
+  /// Where no child can be started, the driver is called in this process. Not for a task without
+  /// end.
   bool may_do_without_child = true;
 };
 

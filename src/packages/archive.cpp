@@ -29,7 +29,8 @@ ArchiveReader::ArchiveReader(const std::string& path) : state_(std::make_unique<
   archive_read_support_filter_xz(handle);
   archive_read_support_filter_zstd(handle);
 #ifdef _WIN32
-  const int status = archive_read_open_filename_w(handle, std::filesystem::u8path(path).c_str(), block_size);
+  const int status =
+      archive_read_open_filename_w(handle, std::filesystem::u8path(path).c_str(), block_size);
 #else
   const int status = archive_read_open_filename(handle, path.c_str(), block_size);
 #endif

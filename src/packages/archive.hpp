@@ -26,10 +26,13 @@ class ArchiveReader {
 };
 
 /// Whether it is named as a wheel or a conda package is, which holds one package and nothing else.
-inline bool has_package_name(string_view path) { return ends_with(path, ".whl") || ends_with(path, ".conda"); }
+inline bool has_package_name(string_view path) {
+  return ends_with(path, ".whl") || ends_with(path, ".conda");
+}
 
 inline bool has_archive_name(string_view path) {
-  for (const char* ending : {".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst"}) {
+  for (const char* ending :
+       {".zip", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst"}) {
     if (ends_with(path, ending)) return true;
   }
   return has_package_name(path);

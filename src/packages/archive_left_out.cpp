@@ -6,7 +6,9 @@ namespace gpuprobe::detail {
 
 struct ArchiveReader::State {};
 
-ArchiveReader::ArchiveReader(const std::string& /*path*/) { throw Damage{"this gpuprobe was built without libarchive"}; }
+ArchiveReader::ArchiveReader(const std::string& /*path*/) {
+  throw Damage{"this gpuprobe was built without libarchive"};
+}
 ArchiveReader::~ArchiveReader() = default;
 // NOLINTBEGIN(readability-convert-member-functions-to-static): no reader is ever made.
 std::optional<std::string> ArchiveReader::next() { return {}; }

@@ -22,7 +22,8 @@ class PackageIndex {
   /// Adds a wheel from its folder NAME-VERSION.dist-info. Null when its METADATA names none.
   Package* add_wheel(const std::string& info_folder, const TextSource& text_of);
   /// Adds a conda package whose files are below `root`. Null when `record` is damaged.
-  Package* add_conda_package(const std::string& root, const std::string& record, const TextSource& text_of);
+  Package* add_conda_package(const std::string& root, const std::string& record,
+                             const TextSource& text_of);
   /// Makes `package`, which is the only one in its archive, the owner of each file below its root.
   void give_whole_root(Package& package, const std::string& home);
 

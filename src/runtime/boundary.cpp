@@ -14,7 +14,9 @@ std::optional<Finding> detail::explain_bad_timeout() {
 }
 
 detail::Isolation detail::isolation_of(const Options& options) {
-  if (options.timeout == 0) return {parse_timeout(explain_bad_timeout() ? "" : variable("GPUPROBE_TIMEOUT")), options.in_process};
+  if (options.timeout == 0)
+    return {parse_timeout(explain_bad_timeout() ? "" : variable("GPUPROBE_TIMEOUT")),
+            options.in_process};
   if (options.timeout > 0) return {options.timeout, options.in_process};
   reject(Code::bad_input, "the timeout is no positive number of seconds",
          "Give one such as 30, or 0 for the default.");

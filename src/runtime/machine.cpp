@@ -17,7 +17,8 @@ Machine probe(const Options& options) {
                              isolation_of(options));
     try {
       describe_software_from_files(machine);
-    } catch (const Error& error) {  // No compiler could be started, which says nothing about the GPUs.
+    } catch (
+        const Error& error) {  // No compiler could be started, which says nothing about the GPUs.
       add(machine.findings, with_severity(error.finding(), Severity::warning));
     }
   });
@@ -60,9 +61,9 @@ Processes processes(std::int64_t root, const Options& options) {
     if (kept.empty()) return;
     const Machine machine = survey_gpus(Depth::thorough, isolation);
     for (Process& process : result.list) {
- process.device = described_in(machine, process.device);
- add_process_facts(process);
-}
+      process.device = described_in(machine, process.device);
+      add_process_facts(process);
+    }
   });
 }
 

@@ -13,16 +13,19 @@ namespace detail {
 namespace {
 
 Machine survey_for(const SelectOptions& options, const Objection& objection) {
-  Machine machine = survey_devices(Depth::thorough, directx_for(options.api, options.directml), isolation_of(options));
+  Machine machine = survey_devices(Depth::thorough, directx_for(options.api, options.directml),
+                                   isolation_of(options));
   if (!objection) return machine;
   const ComputeApi& api = choose_api(machine, options.api);
   Findings objections;
   for (Device& device : machine.devices) {
-    const std::optional<Finding> found = serves(api, device) ? objection(device, machine.driver) : std::nullopt;
+    const std::optional<Finding> found =
+        serves(api, device) ? objection(device, machine.driver) : std::nullopt;
     add(objections, found);
     if (found) (device.*api.index).reset();
   }
-  add_all(machine.findings, objections, count_served(api, machine.devices) > 0 ? Severity::note : Severity::error);
+  add_all(machine.findings, objections,
+          count_served(api, machine.devices) > 0 ? Severity::note : Severity::error);
   return machine;
 }
 
@@ -58,7 +61,8 @@ Selection timed_out(const Selection& last, std::int64_t wanted) {
   return none;
 }
 
-Selection wait_for_gpus(const SelectOptions& options, const Objection& objection, void (*announce_wait)(std::int64_t)) {
+Selection wait_for_gpus(const SelectOptions& options, const Objection& objection,
+                        void (*announce_wait)(std::int64_t)) {
   const double deadline = monotonic_seconds() + options.wait;
   Machine machine = survey_for(options, objection);
   const std::int64_t wanted = count_worth_waiting_for(machine, options);
@@ -77,7 +81,8 @@ Selection wait_for_gpus(const SelectOptions& options, const Objection& objection
 
 }  // namespace
 
-Selection select_announcing(const SelectOptions& options, const Objection& objection, void (*announce_wait)(std::int64_t)) {
+Selection select_announcing(const SelectOptions& options, const Objection& objection,
+                            void (*announce_wait)(std::int64_t)) {
   return make_result<Selection>([&](Selection& result) {
     result = options.wait > 0 ? wait_for_gpus(options, objection, announce_wait)
                               : select_from(survey_for(options, objection), options);

@@ -42,7 +42,8 @@ bool run_startup_check(const char* build, bool fatal, const void* module) {
   }
   if (result.ok) return true;
   if (unanswered) {
-    print_startup_line(format("cannot tell whether {} can use a GPU here. It starts anyway.", {printable(file_name(module_path(module)))}));
+    print_startup_line(format("cannot tell whether {} can use a GPU here. It starts anyway.",
+                              {printable(file_name(module_path(module)))}));
     return true;
   }
   print_startup_line(

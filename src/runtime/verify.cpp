@@ -1,9 +1,9 @@
+#include "binary/reader.hpp"
 #include "decide/startup.hpp"
 #include "devices/evidence.hpp"
 #include "libraries/loaded.hpp"
 #include "os/process.hpp"
 #include "runtime/boundary.hpp"
-#include "binary/reader.hpp"
 #include "survey/gpus.hpp"
 
 namespace gpuprobe {

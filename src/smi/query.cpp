@@ -218,7 +218,8 @@ Strings query_header(const QueryRequest& request) {
 }
 
 Query::Query(const QueryRequest& request, const Isolation& isolation)
-    : worker_(query_task, encode_request(request), {isolation.timeout, isolation.in_process, request.interval_ms == 0}),
+    : worker_(query_task, encode_request(request),
+              {isolation.timeout, isolation.in_process, request.interval_ms == 0}),
       interval_(request.interval_ms / 1000.0) {}
 
 bool Query::next(Sample& sample) {

@@ -25,12 +25,18 @@ bool may_be_binary(const std::string& name, const std::string& start) {
 }
 
 // A .conda file is a zip of two tar archives, whose members together are the package.
-bool is_conda_half(const Place& archive, string_view member) { return ends_with(archive.name, ".conda") && ends_with(member, ".tar.zst"); }
+bool is_conda_half(const Place& archive, string_view member) {
+  return ends_with(archive.name, ".conda") && ends_with(member, ".tar.zst");
+}
 
 class MemberReader {
  public:
-  MemberReader(std::int64_t archive_size, PackageIndex& packages, const BinaryFileFinder::Announce& announce, const BinaryFileFinder::Visit& visit)
-      : packages_(packages), announce_(announce), visit_(visit), limit_((std::int64_t{1} << 30U) + highest_ratio * archive_size) {}
+  MemberReader(std::int64_t archive_size, PackageIndex& packages,
+               const BinaryFileFinder::Announce& announce, const BinaryFileFinder::Visit& visit)
+      : packages_(packages),
+        announce_(announce),
+        visit_(visit),
+        limit_((std::int64_t{1} << 30U) + highest_ratio * archive_size) {}
 
   void read_package_or_archive(const std::string& path, const Place& place, int depth) {
     Texts texts;
@@ -46,19 +52,23 @@ class MemberReader {
 
   void read_members(const std::string& path, Place place, Texts& texts, int depth) {
     constexpr int deepest = 4;
-    if (depth > deepest) throw Damage{format("it has archives within archives more than {} deep", {deepest})};
+    if (depth > deepest)
+      throw Damage{format("it has archives within archives more than {} deep", {deepest})};
     ArchiveReader archive(path);
     while (const std::optional<std::string> member = archive.next()) {
       place.is_package |= *member == "info/index.json";
-      const Place inner{join_path(place.name, *member), join_path(place.key, *member), place.is_package || contains(*member, "site-packages/")};
+      const Place inner{join_path(place.name, *member), join_path(place.key, *member),
+                        place.is_package || contains(*member, "site-packages/")};
       if (is_package_metadata(*member)) {
         texts[inner.key] = read_text_member(archive);
       } else if (is_conda_half(place, *member)) {
         const ScratchFolder folder;
-        read_members(copy_member(archive, {}, folder), {place.name, place.key, true}, texts, depth + 1);
+        read_members(copy_member(archive, {}, folder), {place.name, place.key, true}, texts,
+                     depth + 1);
       } else if (has_archive_name(*member) && !inner.is_package) {
         const ScratchFolder folder;
-        read_package_or_archive(copy_member(archive, {}, folder), {inner.name, inner.key, has_package_name(*member)}, depth + 1);
+        read_package_or_archive(copy_member(archive, {}, folder),
+                                {inner.name, inner.key, has_package_name(*member)}, depth + 1);
       } else if (!has_text_name(*member)) {
         read_member(archive, inner);
       }
@@ -83,7 +93,8 @@ class MemberReader {
   std::string take(ArchiveReader& archive, std::size_t size) {
     std::string piece = archive.read(size);
     unpacked_ += static_cast<std::int64_t>(piece.size());
-    if (unpacked_ > limit_) throw Damage{format("it unpacks to more than 1 GiB and {} times its size", {highest_ratio})};
+    if (unpacked_ > limit_)
+      throw Damage{format("it unpacks to more than 1 GiB and {} times its size", {highest_ratio})};
     return piece;
   }
 
@@ -98,19 +109,23 @@ class MemberReader {
   }
 
   // The copy has a name of ours, so no member's name can lead out of the folder.
-  std::string copy_member(ArchiveReader& archive, const std::string& start, const ScratchFolder& folder) {
+  std::string copy_member(ArchiveReader& archive, const std::string& start,
+                          const ScratchFolder& folder) {
     std::string path = folder.path("member");
     std::ofstream copy(std::filesystem::u8path(path), std::ios::binary);
     copy << start;
     for (std::string piece; copy && !(piece = take(archive, piece_size)).empty();) copy << piece;
     copy.close();
-    if (!copy) reject(Code::write_failed, format("cannot write a temporary copy in {}", {parent_path(path)}),
-                      "Set TMPDIR to a folder with room for the archive's largest file.");
+    if (!copy)
+      reject(Code::write_failed, format("cannot write a temporary copy in {}", {parent_path(path)}),
+             "Set TMPDIR to a folder with room for the archive's largest file.");
     return path;
   }
 
   void add_packages(const Place& place, const Texts& texts) {
-    const auto text_of = [&texts](const std::string& path) { return texts.count(path) ? texts.at(path) : std::string(); };
+    const auto text_of = [&texts](const std::string& path) {
+      return texts.count(path) ? texts.at(path) : std::string();
+    };
     const std::string conda_record = join_path(place.key, "info/index.json");
     if (texts.count(conda_record)) {
       add_only_package(packages_.add_conda_package(place.key, conda_record, text_of), place);
@@ -143,7 +158,8 @@ class MemberReader {
 }  // namespace
 
 bool read_archive_members(const std::string& path, const std::string& key, PackageIndex& packages,
-                          const BinaryFileFinder::Announce& announce, const BinaryFileFinder::Visit& visit) {
+                          const BinaryFileFinder::Announce& announce,
+                          const BinaryFileFinder::Visit& visit) {
   MemberReader reader(file_status(path).value_or(FileStatus()).size, packages, announce, visit);
   reader.read_package_or_archive(path, {path, key, has_package_name(path)}, 0);
   return reader.has_packages;

@@ -5,9 +5,10 @@
 namespace gpuprobe::detail {
 
 /// Visits the files in an archive that may be binaries, each through a temporary copy, and adds the
-/// archive's packages to `packages`. Returns whether it has any. Throws Damage, and Error when a copy
-/// cannot be written.
+/// archive's packages to `packages`. Returns whether it has any. Throws Damage, and Error when a
+/// copy cannot be written.
 bool read_archive_members(const std::string& path, const std::string& key, PackageIndex& packages,
-                          const BinaryFileFinder::Announce& announce, const BinaryFileFinder::Visit& visit);
+                          const BinaryFileFinder::Announce& announce,
+                          const BinaryFileFinder::Visit& visit);
 
 }  // namespace gpuprobe::detail

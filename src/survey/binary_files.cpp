@@ -10,18 +10,23 @@ namespace gpuprobe::detail {
 namespace {
 
 bool is_system_library(const std::string& key) {
-  return starts_with(key, "/usr/lib/") || starts_with(key, "/usr/lib64/") || starts_with(key, "/opt/rocm");
+  return starts_with(key, "/usr/lib/") || starts_with(key, "/usr/lib64/") ||
+         starts_with(key, "/opt/rocm");
 }
 
 // A copy that was preallocated and never filled is not just a file of another kind.
 bool is_blank_binary(const std::string& name, const std::string& path) {
   std::string start;
-  return (has_library_name(name) || has_image_name(name) || ends_with(name, ".a") || ends_with(name, ".o")) &&
-         read_file(path, 64, start) && !start.empty() && start.find_first_not_of('\0') == std::string::npos;
+  return (has_library_name(name) || has_image_name(name) || ends_with(name, ".a") ||
+          ends_with(name, ".o")) &&
+         read_file(path, 64, start) && !start.empty() &&
+         start.find_first_not_of('\0') == std::string::npos;
 }
 
 // The real folder with the file's own name, because a package's record lists a link as it is.
-std::string key_of(const std::string& path) { return join_path(real_path(parent_path(path)), file_name(path)); }
+std::string key_of(const std::string& path) {
+  return join_path(real_path(parent_path(path)), file_name(path));
+}
 
 }  // namespace
 
@@ -47,7 +52,8 @@ void BinaryFileFinder::read_named(const std::string& path) {
   packages_.read_around(real_path(path));
   read_folder(path, real_path(path));
   if (!seen_before && read_ == read_before && findings_.size() == findings_before)
-    add(findings_, Code::file_unreadable, format("{} has no binary file and no archive in it, so nothing was checked", {path}),
+    add(findings_, Code::file_unreadable,
+        format("{} has no binary file and no archive in it, so nothing was checked", {path}),
         "Name the folder that the build or the installation wrote to.");
 }
 
@@ -70,7 +76,9 @@ void BinaryFileFinder::read_folder(const std::string& folder, const std::string&
     if (type == FileType::directory) read_folder(path, real_path(path));
     if (type == FileType::file) read_found(path, join_path(key, name));
   }
-  if (!error.empty()) add(findings_, Code::file_unreadable, format("cannot read {}: {}", {folder, error}), "Check its permissions.");
+  if (!error.empty())
+    add(findings_, Code::file_unreadable, format("cannot read {}: {}", {folder, error}),
+        "Check its permissions.");
 }
 
 void BinaryFileFinder::read_found(const std::string& path, const std::string& key) {
@@ -91,28 +99,37 @@ void BinaryFileFinder::read_file(const std::string& path, const std::string& key
     return;
   }
   if (!file.code.recognised && named)
-    reject(Code::bad_input, format("{} is no executable, library, object, GPU image, wheel or archive", {path}), "Name one of those, or a folder.");
-  if (owner ? !owner->built_here : is_system_library(key)) file.code.maker = std::max(file.code.maker, Maker::package);
+    reject(Code::bad_input,
+           format("{} is no executable, library, object, GPU image, wheel or archive", {path}),
+           "Name one of those, or a folder.");
+  if (owner ? !owner->built_here : is_system_library(key))
+    file.code.maker = std::max(file.code.maker, Maker::package);
   offer(std::move(file));
 }
 
 void BinaryFileFinder::read_archive(const std::string& path, const std::string& key) {
   try {
     const std::int64_t read_before = read_;
-    const bool has_packages = read_archive_members(path, key, packages_, announce_, [this](BinaryFile file) { offer(std::move(file)); });
+    const bool has_packages = read_archive_members(
+        path, key, packages_, announce_, [this](BinaryFile file) { offer(std::move(file)); });
     if (has_packages) ++read_;
     if (read_ == read_before)
-      add(findings_, Code::file_unreadable, format("{} has no binary file and no package in it, so nothing in it was checked", {path}),
+      add(findings_, Code::file_unreadable,
+          format("{} has no binary file and no package in it, so nothing in it was checked",
+                 {path}),
           "If it holds sources, build them and check the result.");
   } catch (const Damage& damage) {
-    add(findings_, Code::file_unreadable, format("cannot read the archive {}: {}", {path, damage.what}), "Download it again, or unpack it and check the folder.");
+    add(findings_, Code::file_unreadable,
+        format("cannot read the archive {}: {}", {path, damage.what}),
+        "Download it again, or unpack it and check the folder.");
   }
 }
 
 void BinaryFileFinder::offer(BinaryFile file) {
   if (!file.code.recognised && !is_blank_binary(file.name, file.path)) return;
   if (is_nvidias_library(file_name(file.name))) file.code.maker = Maker::nvidia;
-  if (!file.code.recognised) file.code.damage = "it holds nothing but zeros where its header should be";
+  if (!file.code.recognised)
+    file.code.damage = "it holds nothing but zeros where its header should be";
   ++read_;
   visit_(std::move(file));
 }

@@ -12,8 +12,9 @@ namespace gpuprobe::detail {
 
 struct BinaryFile {
   std::string name;  ///< For people: as it was named, or "dist/x.whl/x/lib.so".
-  std::string path;  ///< Where it can be opened. A member of an archive is there only during the visit.
-  std::string key;   ///< For PackageIndex::owner().
+  std::string
+      path;  ///< Where it can be opened. A member of an archive is there only during the visit.
+  std::string key;  ///< For PackageIndex::owner().
   DeviceCode code;
   bool named = false;
   bool in_archive = false;

@@ -16,8 +16,13 @@ namespace {
 
 class Checker {
  public:
-  Checker(const CheckRequest& request, PackageIndex& packages, const BinaryFileFinder::Announce& announce)
-      : request_(request), index_(packages), announce_(announce), finder_(packages, [this](BinaryFile file) { take(std::move(file)); }, announce) {
+  Checker(const CheckRequest& request, PackageIndex& packages,
+          const BinaryFileFinder::Announce& announce)
+      : request_(request),
+        index_(packages),
+        announce_(announce),
+        finder_(
+            packages, [this](BinaryFile file) { take(std::move(file)); }, announce) {
     report_.targets = request.targets;
   }
 
@@ -27,7 +32,8 @@ class Checker {
     if (request_.dependencies) {
       const std::size_t before = report_.files.size();
       check_dependencies(loose, request_.for_this_machine, finder_, report_);
-      for (std::size_t i = before; i < report_.files.size(); ++i) report_.loose_files.push_back(&report_.files[i]);
+      for (std::size_t i = before; i < report_.files.size(); ++i)
+        report_.loose_files.push_back(&report_.files[i]);
     }
     judge_the_packages();
     count_what_was_not_read();
@@ -50,8 +56,9 @@ class Checker {
     const std::size_t findings_before = finder_.findings().size();
     finder_.read_named(path);
     named_.push_back(join_path(real_path(path), ""));
-    const bool has_code = std::any_of(report_.files.begin() + static_cast<std::ptrdiff_t>(before), report_.files.end(),
-                                      [](const FileCheck& file) { return has_gpu_code(file.code) || !file.code.damage.empty(); });
+    const bool has_code = std::any_of(
+        report_.files.begin() + static_cast<std::ptrdiff_t>(before), report_.files.end(),
+        [](const FileCheck& file) { return has_gpu_code(file.code) || !file.code.damage.empty(); });
     if (!has_code && finder_.findings().size() == findings_before) without_code_.push_back(path);
   }
 
@@ -60,27 +67,38 @@ class Checker {
     report_.without_code += listed ? 0 : 1;
     seen_.push_back({file.key, file.in_archive ? "" : file.path, file.named, nullptr});
     if (!listed) return;
-    FileCheck& check = report_.files.emplace_back(judge_file(file.name, std::move(file.code), report_.targets));
-    for (std::size_t i = 0; i < report_.targets.size(); ++i) check.judgements[i] = excuse_suffixed_code(check.judgements[i], check.code, report_.targets[i]);
-    if (request_.look_at_kernels && check.code.maker == Maker::user && check.code.damage.empty()) look_at_kernels(check, file.path);
+    FileCheck& check =
+        report_.files.emplace_back(judge_file(file.name, std::move(file.code), report_.targets));
+    for (std::size_t i = 0; i < report_.targets.size(); ++i)
+      check.judgements[i] =
+          excuse_suffixed_code(check.judgements[i], check.code, report_.targets[i]);
+    if (request_.look_at_kernels && check.code.maker == Maker::user && check.code.damage.empty())
+      look_at_kernels(check, file.path);
     for (Container& container : check.code.containers) container.origins.clear();
     seen_.back().check = &check;
   }
 
   void look_at_kernels(FileCheck& check, const std::string& path) {
-    const Targets gpus = report_.targets.empty() ? own_targets(check.code) : nvidia_targets(report_.targets);
+    const Targets gpus =
+        report_.targets.empty() ? own_targets(check.code) : nvidia_targets(report_.targets);
     if (gpus.empty() || !has_registered_code(check.code.containers, Vendor::nvidia)) return;
     for (Container& container : check.code.containers) {
       if (!is_registered(container)) container.origins.clear();
     }
     try {
       const FileKernelReader reader(path, check.code, nullptr);
-      const FileKernels units = read_kernels_in_parallel(reader, [&](std::size_t /*done*/) { announce_(check.path); });
+      const FileKernels units =
+          read_kernels_in_parallel(reader, [&](std::size_t /*done*/) { announce_(check.path); });
       for (KernelReport& kernel : report_kernels(check, units, gpus)) {
-        if (std::any_of(kernel.gpus.begin(), kernel.gpus.end(), [](const KernelOnGpu& gpu) { return is_hollow(gpu.state); })) hollow_kernels_.push_back(std::move(kernel));
+        if (std::any_of(kernel.gpus.begin(), kernel.gpus.end(),
+                        [](const KernelOnGpu& gpu) { return is_hollow(gpu.state); }))
+          hollow_kernels_.push_back(std::move(kernel));
       }
-      if (report_.targets.empty()) add(hollow_, explain_hollow_kernels(std::exchange(hollow_kernels_, {}), gpus));
-      if (const std::optional<Finding> unlisted = explain_unlisted_kernels(check, units); unlisted && has_code(*unlisted, Code::file_damaged)) note_unread(*unlisted);
+      if (report_.targets.empty())
+        add(hollow_, explain_hollow_kernels(std::exchange(hollow_kernels_, {}), gpus));
+      if (const std::optional<Finding> unlisted = explain_unlisted_kernels(check, units);
+          unlisted && has_code(*unlisted, Code::file_damaged))
+        note_unread(*unlisted);
     } catch (const Error& error) {
       note_unread(with_severity(error.finding(), Severity::warning));
     }
@@ -93,10 +111,13 @@ class Checker {
 
   // A part of a package says nothing about the whole.
   [[nodiscard]] bool was_read_whole(const Package& package) const {
-    return package.in_archive || std::all_of(package.files.begin(), package.files.end(), [this](const PackageFile& file) {
-      return !has_library_name(file.path) || contains(file.path, "/../") ||
-             std::any_of(named_.begin(), named_.end(), [&file](const std::string& folder) { return starts_with(file.path, folder); });
-    });
+    return package.in_archive ||
+           std::all_of(package.files.begin(), package.files.end(), [this](const PackageFile& file) {
+             return !has_library_name(file.path) || contains(file.path, "/../") ||
+                    std::any_of(named_.begin(), named_.end(), [&file](const std::string& folder) {
+                      return starts_with(file.path, folder);
+                    });
+           });
   }
 
   // Gives each file to its package. Returns the paths of the others.
@@ -106,7 +127,8 @@ class Checker {
     for (const Seen& file : seen_) {
       const Package* owner = file.named ? nullptr : index_.owner(file.key);
       if (owner && whole.count(owner) == 0) whole[owner] = was_read_whole(*owner);
-      std::vector<const FileCheck*>& list = owner && whole[owner] ? package_files_[owner] : report_.loose_files;
+      std::vector<const FileCheck*>& list =
+          owner && whole[owner] ? package_files_[owner] : report_.loose_files;
       if (file.check) list.push_back(file.check);
       if (&list == &report_.loose_files && !file.path.empty()) loose.push_back(file.path);
     }
@@ -117,18 +139,25 @@ class Checker {
     Packages all;
     for (const Package& package : index_.packages()) all.push_back(&package);
     report_.packages = judge_packages(all, package_files_, report_.targets);
-    find_conflicts(report_.packages, all, [this](const std::string& path) { return index_.owner(path); });
-    if (request_.dependencies) check_package_loading(report_.packages, index_, report_.targets, request_.isolation);
+    find_conflicts(report_.packages, all,
+                   [this](const std::string& path) { return index_.owner(path); });
+    if (request_.dependencies)
+      check_package_loading(report_.packages, index_, report_.targets, request_.isolation);
     bool named_a_cpu_build = false;
     for (PackageCheck& package : report_.packages) {
       if (!request_.for_this_machine) doubt_missing_libraries(package);
-      if (!request_.require_gpu_code || !package.framework || package.built_for != BuiltFor::cpu) continue;
+      if (!request_.require_gpu_code || !package.framework || package.built_for != BuiltFor::cpu)
+        continue;
       add(package.faults, with_severity(explain_cpu_build(package), Severity::error));
       named_a_cpu_build = true;
     }
-    if (!request_.require_gpu_code || without_code_.empty() || (named_a_cpu_build && without_code_.size() == 1)) return;
+    if (!request_.require_gpu_code || without_code_.empty() ||
+        (named_a_cpu_build && without_code_.size() == 1))
+      return;
     const std::string reason = format("there is no GPU code in {}", {list_text(without_code_, 3)});
-    add(report_.findings, Severity::error, Code::cpu_only_build, reason + ", and --require-gpu-code asks for some", "Build it with CUDA or HIP switched on, or install a build for GPUs.");
+    add(report_.findings, Severity::error, Code::cpu_only_build,
+        reason + ", and --require-gpu-code asks for some",
+        "Build it with CUDA or HIP switched on, or install a build for GPUs.");
     report_.obstacles.push_back({Verdict::fails, reason});
   }
 
@@ -137,13 +166,16 @@ class Checker {
     for (Finding& fault : package.faults) {
       if (!has_code(fault, Code::library_not_found)) continue;
       fault.severity = Severity::warning;
-      report_.obstacles.push_back({Verdict::unknown, format("{} needs a library that this machine lacks", {package_label(package.package())})});
+      report_.obstacles.push_back(
+          {Verdict::unknown, format("{} needs a library that this machine lacks",
+                                    {package_label(package.package())})});
     }
   }
 
   void count_what_was_not_read() {
     for (const Finding& finding : finder_.findings()) note_unread(finding);
-    add_all(report_.findings, index_.findings());  // The files of such a package are judged one by one.
+    add_all(report_.findings,
+            index_.findings());  // The files of such a package are judged one by one.
     add(hollow_, explain_hollow_kernels(hollow_kernels_, nvidia_targets(report_.targets)));
   }
 
@@ -162,7 +194,8 @@ class Checker {
 
 }  // namespace
 
-CheckReport run_check(const CheckRequest& request, PackageIndex& packages, const BinaryFileFinder::Announce& announce) {
+CheckReport run_check(const CheckRequest& request, PackageIndex& packages,
+                      const BinaryFileFinder::Announce& announce) {
   return Checker(request, packages, announce).run();
 }
 

@@ -19,6 +19,7 @@ struct CheckRequest {
 };
 
 /// The report points into `packages`.
-CheckReport run_check(const CheckRequest& request, PackageIndex& packages, const BinaryFileFinder::Announce& announce);
+CheckReport run_check(const CheckRequest& request, PackageIndex& packages,
+                      const BinaryFileFinder::Announce& announce);
 
 }  // namespace gpuprobe::detail

@@ -6,8 +6,9 @@
 
 namespace gpuprobe::detail {
 
-/// Has `finder` read what each of `paths` would load, and adds to `report` what is missing. A library
-/// that is missing here rules this machine out, and says nothing about another.
-void check_dependencies(const Strings& paths, bool for_this_machine, BinaryFileFinder& finder, CheckReport& report);
+/// Has `finder` read what each of `paths` would load, and adds to `report` what is missing. A
+/// library that is missing here rules this machine out, and says nothing about another.
+void check_dependencies(const Strings& paths, bool for_this_machine, BinaryFileFinder& finder,
+                        CheckReport& report);
 
 }  // namespace gpuprobe::detail

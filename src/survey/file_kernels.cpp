@@ -10,7 +10,8 @@ namespace {
 std::vector<bool> wanted_images(const Container& container, const Targets* only_for) {
   std::vector<bool> wanted(container.images.size(), only_for == nullptr);
   for (std::size_t i = 0; only_for && i < only_for->size(); ++i) {
-    if (const std::optional<std::size_t> taken = taken_image(container, (*only_for)[i])) wanted[*taken] = true;
+    if (const std::optional<std::size_t> taken = taken_image(container, (*only_for)[i]))
+      wanted[*taken] = true;
   }
   return wanted;
 }
@@ -23,7 +24,8 @@ bool has_readable_image(const Container& container) {
 
 }  // namespace
 
-FileKernelReader::FileKernelReader(const std::string& path, const DeviceCode& code, const Targets* only_for)
+FileKernelReader::FileKernelReader(const std::string& path, const DeviceCode& code,
+                                   const Targets* only_for)
     : file_(path) {
   constexpr std::uint64_t highest_ratio = 200;  // Real libraries stay below 20.
   std::uint64_t stored = 0;
@@ -41,19 +43,23 @@ FileKernelReader::FileKernelReader(const std::string& path, const DeviceCode& co
       }
     }
   } catch (const Damage& damage) {
-    reject(Code::file_damaged, format("{} cannot be read: {}", {path, damage.what}), "Build, copy or download it again.");
+    reject(Code::file_damaged, format("{} cannot be read: {}", {path, damage.what}),
+           "Build, copy or download it again.");
   }
   if (plain > largest_plain_image + highest_ratio * stored)
     reject(Code::file_damaged,
-           format("the GPU code of {} would decompress to {}, which is beyond the limit of 1 GiB and {} times its size",
+           format("the GPU code of {} would decompress to {}, which is beyond the limit of 1 GiB "
+                  "and {} times its size",
                   {path, size_text(static_cast<std::int64_t>(plain)), highest_ratio}),
            "No compiler writes such a file. Build, copy or download it again.");
 }
 
-void FileKernelReader::with_reader(const Unit& unit, const std::function<void(const UnitReader&)>& use) const {
+void FileKernelReader::with_reader(const Unit& unit,
+                                   const std::function<void(const UnitReader&)>& use) const {
   std::optional<RandomAccessFile> member;
   ByteSource source(unit.origin->file.empty() ? file_ : member.emplace(unit.origin->file));
-  use(UnitReader(Bytes(source).slice(unit.origin->offset, unit.origin->size), *unit.container, unit.wanted));
+  use(UnitReader(Bytes(source).slice(unit.origin->offset, unit.origin->size), *unit.container,
+                 unit.wanted));
 }
 
 UnitKernels FileKernelReader::read_unit(std::size_t index) const {
@@ -69,7 +75,8 @@ UnitKernels FileKernelReader::read_unit(std::size_t index) const {
   return result;
 }
 
-std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernels& units, const Targets& targets) {
+std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernels& units,
+                                         const Targets& targets) {
   std::vector<KernelReport> reports = judge_kernels(file.code, units, targets);
   for (KernelReport& report : reports) {
     report.name = demangle(report.symbol);
@@ -81,19 +88,24 @@ std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernel
 std::optional<Finding> explain_unlisted_kernels(const FileCheck& file, const FileKernels& units) {
   for (const UnitKernels& unit : units) {
     if (!unit.problem.empty())
-      return make_finding(Code::file_damaged, format("some kernels of {} cannot be read, because of {}", {file.path, unit.problem}),
-                          "Build, copy or download it again.");
+      return make_finding(
+          Code::file_damaged,
+          format("some kernels of {} cannot be read, because of {}", {file.path, unit.problem}),
+          "Build, copy or download it again.");
   }
   DeviceCode unlisted;
   for (const Container& container : file.code.containers) {
-    // A device link's result has the kernels of its inputs, and a library compiles embedded LTO code itself.
+    // A device link's result has the kernels of its inputs, and a library compiles embedded LTO
+    // code itself.
     if (container.place == Container::Place::loaded && !has_readable_image(container))
       unlisted.containers.push_back({container.place, container.images});
   }
   if (unlisted.containers.empty()) return {};
-  return make_finding(Code::kernels_unknown,
-                      format("the kernels of {} in {} cannot be listed", {join(image_names(unlisted), " "), file.path}),
-                      "Only NVIDIA's machine code and PTX are read. `gpuprobe check` judges the file as a whole.");
+  return make_finding(
+      Code::kernels_unknown,
+      format("the kernels of {} in {} cannot be listed",
+             {join(image_names(unlisted), " "), file.path}),
+      "Only NVIDIA's machine code and PTX are read. `gpuprobe check` judges the file as a whole.");
 }
 
 }  // namespace gpuprobe::detail

@@ -11,9 +11,9 @@ namespace gpuprobe::detail {
 
 class FileKernelReader {
  public:
-  /// With `only_for`, it opens just the images that those GPUs take, and so does not see a kernel that
-  /// is absent from all of them. `code` must outlive it and its results. Throws Error when the file
-  /// does not open, or would decompress to more than its limit.
+  /// With `only_for`, it opens just the images that those GPUs take, and so does not see a kernel
+  /// that is absent from all of them. `code` must outlive it and its results. Throws Error when the
+  /// file does not open, or would decompress to more than its limit.
   FileKernelReader(const std::string& path, const DeviceCode& code, const Targets* only_for);
 
   [[nodiscard]] std::size_t unit_count() const { return units_.size(); }
@@ -37,7 +37,8 @@ class FileKernelReader {
 };
 
 /// The kernels of `units`, with their names and the file's.
-std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernels& units, const Targets& targets);
+std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernels& units,
+                                         const Targets& targets);
 
 /// Why some of the file's kernels are not among the reports, if that is so.
 std::optional<Finding> explain_unlisted_kernels(const FileCheck& file, const FileKernels& units);

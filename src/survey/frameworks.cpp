@@ -12,14 +12,18 @@
 namespace gpuprobe::detail {
 namespace {
 
-// Embedded code changes a yes only where its PTX is too new, and searching for it reads the whole file.
+// Embedded code changes a yes only where its PTX is too new, and searching for it reads the whole
+// file.
 DeviceCode read_what_matters(const std::string& path, const Targets& gpus) {
   DeviceCode code = read_device_code(path, Search::headers);
   Version toolkit;
-  for (const Container& container : code.containers) toolkit = std::max(toolkit, container_toolkit(container));
-  const bool matters = code.maker != Maker::nvidia && has_gpu_code(code) && std::any_of(gpus.begin(), gpus.end(), [&](const Target& gpu) {
-    return surely_runs(judge_code(code, gpu).verdict) && gpu.driver.cuda && gpu.driver.cuda < toolkit;
-  });
+  for (const Container& container : code.containers)
+    toolkit = std::max(toolkit, container_toolkit(container));
+  const bool matters = code.maker != Maker::nvidia && has_gpu_code(code) &&
+                       std::any_of(gpus.begin(), gpus.end(), [&](const Target& gpu) {
+                         return surely_runs(judge_code(code, gpu).verdict) && gpu.driver.cuda &&
+                                gpu.driver.cuda < toolkit;
+                       });
   return matters ? read_device_code(path, Search::everywhere) : code;
 }
 
@@ -28,16 +32,19 @@ Packages importable_packages(const PackageIndex& index) {
   Packages all;
   std::map<std::pair<std::string, Package::Kind>, std::string> roots;
   for (const Package& package : index.packages()) {
-    if (roots.try_emplace({package.name, package.kind}, package.root).first->second == package.root) all.push_back(&package);
+    if (roots.try_emplace({package.name, package.kind}, package.root).first->second == package.root)
+      all.push_back(&package);
   }
   return all;
 }
 
 }  // namespace
 
-FrameworkSurvey::FrameworkSurvey(const PythonEnvironment& environment, const Strings& names, const Machine& machine, const Isolation& isolation) {
+FrameworkSurvey::FrameworkSurvey(const PythonEnvironment& environment, const Strings& names,
+                                 const Machine& machine, const Isolation& isolation) {
   for (const Vendor vendor : {Vendor::nvidia, Vendor::amd}) {
-    for (const Target& gpu : distinct_targets(machine_targets(machine, vendor))) facts_.gpus.push_back(with_jit_variables(gpu, read_jit_variables()));
+    for (const Target& gpu : distinct_targets(machine_targets(machine, vendor)))
+      facts_.gpus.push_back(with_jit_variables(gpu, read_jit_variables()));
   }
   for (const std::string& folder : environment.folders) index_.read_folder(folder);
   index_.join_homes();
@@ -46,14 +53,20 @@ FrameworkSurvey::FrameworkSurvey(const PythonEnvironment& environment, const Str
   for (const Package* package : facts_.all) read_libraries(*package, files);
   facts_.packages = judge_packages(facts_.all, files, facts_.gpus);
   for (PackageCheck& package : facts_.packages) {
-    if (std::any_of(names.begin(), names.end(), [&package](const std::string& name) { return is_called(package, name); })) package.role = PackageCheck::Role::leading;
+    if (std::any_of(names.begin(), names.end(),
+                    [&package](const std::string& name) { return is_called(package, name); }))
+      package.role = PackageCheck::Role::leading;
   }
-  find_conflicts(facts_.packages, facts_.all, [this](const std::string& path) { return index_.owner(path); });
+  find_conflicts(facts_.packages, facts_.all,
+                 [this](const std::string& path) { return index_.owner(path); });
   facts_.loadings = check_package_loading(facts_.packages, index_, facts_.gpus, isolation);
 }
 
 bool FrameworkSurvey::has_gpu_framework() const {
-  return std::any_of(facts_.packages.begin(), facts_.packages.end(), [](const PackageCheck& package) { return package.framework && package.built_for != BuiltFor::cpu; });
+  return std::any_of(facts_.packages.begin(), facts_.packages.end(),
+                     [](const PackageCheck& package) {
+                       return package.framework && package.built_for != BuiltFor::cpu;
+                     });
 }
 
 void FrameworkSurvey::read_libraries(const Package& package, PackageFiles& files) {
@@ -64,12 +77,15 @@ void FrameworkSurvey::read_libraries(const Package& package, PackageFiles& files
     try {
       code = read_what_matters(file.path, facts_.gpus);
     } catch (const Error&) {
-      // Images are slimmed by deleting libraries. One that is needed shows when the loader is followed.
+      // Images are slimmed by deleting libraries. One that is needed shows when the loader is
+      // followed.
       continue;
     }
-    if (!has_gpu_code(code) && (code.damage.empty() || !framework_installed_as(package.name))) continue;
+    if (!has_gpu_code(code) && (code.damage.empty() || !framework_installed_as(package.name)))
+      continue;
     code.maker = std::max(code.maker, package.built_here ? Maker::user : Maker::package);
-    files[&package].push_back(&files_.emplace_back(judge_file(file.path, std::move(code), facts_.gpus)));
+    files[&package].push_back(
+        &files_.emplace_back(judge_file(file.path, std::move(code), facts_.gpus)));
   }
 }
 

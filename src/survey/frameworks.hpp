@@ -11,12 +11,14 @@ namespace gpuprobe::detail {
 class FrameworkSurvey {
  public:
   /// Packages in `names` are followed through the loader even where they only serve others.
-  FrameworkSurvey(const PythonEnvironment& environment, const Strings& names, const Machine& machine, const Isolation& isolation);
+  FrameworkSurvey(const PythonEnvironment& environment, const Strings& names,
+                  const Machine& machine, const Isolation& isolation);
   FrameworkSurvey(const FrameworkSurvey&) = delete;
   FrameworkSurvey& operator=(const FrameworkSurvey&) = delete;
 
   [[nodiscard]] const FrameworkFacts& facts() const { return facts_; }
-  /// Whether a package brings GPU code of its own, so that the system's toolkit is beside the point.
+  /// Whether a package brings GPU code of its own, so that the system's toolkit is beside the
+  /// point.
   [[nodiscard]] bool has_gpu_framework() const;
 
  private:

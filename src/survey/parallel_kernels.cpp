@@ -41,7 +41,8 @@ class MemoryShare {
 
 }  // namespace
 
-FileKernels read_kernels_in_parallel(const FileKernelReader& reader, const std::function<void(std::size_t done)>& announce) {
+FileKernels read_kernels_in_parallel(const FileKernelReader& reader,
+                                     const std::function<void(std::size_t done)>& announce) {
   FileKernels units(reader.unit_count());
   MemoryShare::Budget budget;
   std::atomic<std::size_t> next{0};
@@ -52,10 +53,12 @@ FileKernels read_kernels_in_parallel(const FileKernelReader& reader, const std::
       units[i] = reader.read_unit(i);
     }
   };
-  const std::size_t threads = std::min(static_cast<std::size_t>(processor_count().value_or(1)), units.size());
+  const std::size_t threads =
+      std::min(static_cast<std::size_t>(processor_count().value_or(1)), units.size());
   std::vector<std::future<void>> helpers;
   // A helper that gets no thread is deferred, and finds nothing left to do.
-  for (std::size_t i = 1; i < threads; ++i) helpers.push_back(std::async(std::launch::async | std::launch::deferred, work, false));
+  for (std::size_t i = 1; i < threads; ++i)
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work, false));
   work(true);
   for (std::future<void>& helper : helpers) helper.get();
   return units;

@@ -16,7 +16,8 @@ struct BinaryCheck {
   std::string exceptions_file;  ///< With CHECK_KERNELS: the patterns of EXCEPT, one on each line.
 };
 
-int check_linked_file(const std::string& file, const std::string& folder, const BinaryCheck& options);
+int check_linked_file(const std::string& file, const std::string& folder,
+                      const BinaryCheck& options);
 int run_kernel(const std::string& source, const std::string& folder, bool cross);
 
 /// gpuprobe_add_test(): becomes `command`, or returns 77 when fewer than `gpus` GPUs fit the build.

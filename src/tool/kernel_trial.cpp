@@ -2,11 +2,11 @@
 #include <cstdio>
 
 #include "binary/fatbin.hpp"
+#include "decide/coverage.hpp"
 #include "decide/toolchain.hpp"
 #include "devices/launch.hpp"
 #include "os/command.hpp"
 #include "os/file.hpp"
-#include "decide/coverage.hpp"
 #include "survey/gpus.hpp"
 #include "tool/build_files.hpp"
 #include "tool/helper_commands.hpp"

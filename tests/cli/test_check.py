@@ -280,7 +280,13 @@ def test_a_script_that_quotes_ptx_is_no_ptx(world):
 
 
 def test_dependencies(world, built):
-    world.library("deep/libdeep.so.1", "", built / "sm_80.o", tools.toolkit_file("lib/libcudart_static.a"), "-lstdc++")
+    world.library(
+        "deep/libdeep.so.1",
+        "",
+        built / "sm_80.o",
+        tools.toolkit_file("lib/libcudart_static.a"),
+        "-lstdc++",
+    )
     world.library(
         "lib/libnear.so.1",
         "",

@@ -20,11 +20,17 @@ def program(world, *flags, source="int main(void) { return 0; }"):
 
 def taken_by_us(world, **env):
     report = world.gpuprobe("check", "--json", "--deps", "app", "--targets", "A100", **env).json
-    return sorted(str((world.folder / file["path"]).resolve()) for file in report["files"] if "libk" in file["path"])
+    return sorted(
+        str((world.folder / file["path"]).resolve())
+        for file in report["files"]
+        if "libk" in file["path"]
+    )
 
 
 def taken_by_ldd(world, **env):
-    paths = re.findall(r"(\S*/libk\S*) \(0x", world.run("ldd", "app", env=env).out.replace(str(world.folder), "."))
+    paths = re.findall(
+        r"(\S*/libk\S*) \(0x", world.run("ldd", "app", env=env).out.replace(str(world.folder), ".")
+    )
     return sorted(str((world.folder / path).resolve()) for path in paths)
 
 
@@ -32,7 +38,15 @@ def taken_by_ldd(world, **env):
 @pytest.mark.parametrize("path", ["", "{}/b", "$ORIGIN/c", "$ORIGIN/d/$LIB", "{}/e"])
 def test_the_copy_that_wins_is_the_loaders(world, files, tags, path):
     files.site = world.folder
-    for folder in ("a", "b", "c", "d/lib/x86_64-linux-gnu", "d/lib64", "e", "e/glibc-hwcaps/x86-64-v2"):
+    for folder in (
+        "a",
+        "b",
+        "c",
+        "d/lib/x86_64-linux-gnu",
+        "d/lib64",
+        "e",
+        "e/glibc-hwcaps/x86-64-v2",
+    ):
         library = files.library(f"{folder}/libk.so.1", kernels=["sm_80"])
     program(world, library, f"-Wl,{tags},-rpath,$ORIGIN/a")
     env = {"LD_LIBRARY_PATH": path.format(world.folder)}
@@ -44,22 +58,45 @@ def test_the_order_of_the_cache(world, files):
     copies = [files.library(f"{folder}/libk.so.1", kernels=["sm_80"]) for folder in ("z", "a")]
     program(world, copies[0])
     configuration = world.write("ld.so.conf", "".join(f"{path.parent}\n" for path in copies))
-    world.run("/sbin/ldconfig", "-X", "-f", configuration, "-C", world.system_file("/etc/ld.so.cache")).succeeded()
+    world.run(
+        "/sbin/ldconfig", "-X", "-f", configuration, "-C", world.system_file("/etc/ld.so.cache")
+    ).succeeded()
     assert taken_by_us(world) == [str(copies[0])]
 
 
-@pytest.mark.parametrize(("old_symbol", "old_version", "named"), [("g", "V2", "f@V2"), ("f", "V1", "f@V2")])
-def test_a_missing_symbol_names_both_copies_and_the_variable(world, files, old_symbol, old_version, named):
+@pytest.mark.parametrize(
+    ("old_symbol", "old_version", "named"), [("g", "V2", "f@V2"), ("f", "V1", "f@V2")]
+)
+def test_a_missing_symbol_names_both_copies_and_the_variable(
+    world, files, old_symbol, old_version, named
+):
     for folder, symbol, version in (("old", old_symbol, old_version), ("new", "f", "V2")):
         script = world.write("v.map", f"{version} {{ global: *; }};")
-        library = files.library(f"{folder}/libk.so.1", f"void {symbol}(void) {{}}", f"-Wl,--version-script={script}")
-    program(world, library, f"-Wl,-z,now,-rpath,{library.parent}", source="void f(void); int main(void) { f(); }")
+        library = files.library(
+            f"{folder}/libk.so.1", f"void {symbol}(void) {{}}", f"-Wl,--version-script={script}"
+        )
+    program(
+        world,
+        library,
+        f"-Wl,-z,now,-rpath,{library.parent}",
+        source="void f(void); int main(void) { f(); }",
+    )
     env = {"LD_LIBRARY_PATH": files.site / "old"}
     run = world.gpuprobe("check", "--deps", "app", "--targets", "A100", **env)
     assert world.run("./app", env=env).status != 0 and run.status == 1
-    for words in ("[undefined-symbol]", named, "old/libk.so.1 does not have", "new/libk.so.1, which would do", "out of LD_LIBRARY_PATH"):
+    for words in (
+        "[undefined-symbol]",
+        named,
+        "old/libk.so.1 does not have",
+        "new/libk.so.1, which would do",
+        "out of LD_LIBRARY_PATH",
+    ):
         assert words in run.err
-    assert world.run("./app").status == world.gpuprobe("check", "--deps", "app", "--targets", "A100").status == 0
+    assert (
+        world.run("./app").status
+        == world.gpuprobe("check", "--deps", "app", "--targets", "A100").status
+        == 0
+    )
 
 
 def test_a_missing_library_is_a_no_on_this_machine_only(world, files):
@@ -70,6 +107,9 @@ def test_a_missing_library_is_a_no_on_this_machine_only(world, files):
 
 
 def test_a_plug_ins_symbols_may_be_its_programs(world, files):
-    plug_in = files.library("plug.so", "void host(void); void PyErr_Clear(void); void f(void) { host(); PyErr_Clear(); }")
+    plug_in = files.library(
+        "plug.so",
+        "void host(void); void PyErr_Clear(void); void f(void) { host(); PyErr_Clear(); }",
+    )
     run = world.gpuprobe("check", "--deps", plug_in, "--targets", "A100").succeeded()
     assert "warning [undefined-symbol]" in run.err and "needs host, which" in run.err

@@ -19,7 +19,10 @@ def env(world):
 
 def packages(world, *arguments):
     report = world.gpuprobe("check", "--json", *arguments).json
-    return {package["name"]: [gpu["verdict"] for gpu in package["targets"]] for package in report["packages"]}
+    return {
+        package["name"]: [gpu["verdict"] for gpu in package["targets"]]
+        for package in report["packages"]
+    }
 
 
 def tar(world, name, members, mode="w"):
@@ -33,9 +36,14 @@ def tar(world, name, members, mode="w"):
 
 def test_an_environment_is_answered_by_package(world, env):
     run = world.gpuprobe("check", env.prefix, "--targets", "A100;V100")
-    assert run.status == 1 and run.out.endswith("A100: yes\nV100: no, torch 2.16.0 needs 7.5 or newer\n")
+    assert run.status == 1 and run.out.endswith(
+        "A100: yes\nV100: no, torch 2.16.0 needs 7.5 or newer\n"
+    )
     assert run.err.count("error") == 1 and "+cu126" in run.err and "nccl" not in run.out + run.err
-    assert "libnccl.so.2" in world.gpuprobe("check", env.prefix, "--targets", "A100", "--verbose").succeeded().out
+    assert (
+        "libnccl.so.2"
+        in world.gpuprobe("check", env.prefix, "--targets", "A100", "--verbose").succeeded().out
+    )
 
 
 def test_a_driver(world, env):
@@ -48,15 +56,29 @@ def test_a_driver(world, env):
 
 def test_without_targets_it_says_what_a_wheel_serves(world, env):
     out = world.gpuprobe("check", env.wheel("torch")).succeeded().out
-    assert "torch 2.16.0" in out and "Turing, Ampere, Ada, Hopper" in out and "driver 580 or newer" in out
+    assert (
+        "torch 2.16.0" in out
+        and "Turing, Ampere, Ada, Hopper" in out
+        and "driver 580 or newer" in out
+    )
 
 
 def test_an_extension_follows_its_framework_and_a_framework_its_cudnn(world, env):
-    env.install("vision", "1.0", env.library("vision/_C.so", kernels=["sm_75 compute_75"]), requires=["torch"])
+    env.install(
+        "vision",
+        "1.0",
+        env.library("vision/_C.so", kernels=["sm_75 compute_75"]),
+        requires=["torch"],
+    )
     assert packages(world, env.prefix, "--targets", "H100;12.0")["vision"] == ["jit", "fails"]
     env.remove("nvidia-cudnn-cu13")
-    env.install("nvidia-cudnn-cu13", "9.20.0.4", env.library("nvidia/lib/libcudnn.so.9", kernels=["sm_80"]))
-    assert "no, nvidia-cudnn-cu13 9.20.0.4 needs 8.0 or newer" in world.gpuprobe("check", env.prefix, "--targets", "T4").out
+    env.install(
+        "nvidia-cudnn-cu13", "9.20.0.4", env.library("nvidia/lib/libcudnn.so.9", kernels=["sm_80"])
+    )
+    assert (
+        "no, nvidia-cudnn-cu13 9.20.0.4 needs 8.0 or newer"
+        in world.gpuprobe("check", env.prefix, "--targets", "T4").out
+    )
 
 
 def test_variants_are_alternatives_and_torch_picks_one(world, env):
@@ -66,14 +88,20 @@ def test_variants_are_alternatives_and_torch_picks_one(world, env):
         env.library("bits/libcupti.so.13", kernels=["sm_90"]),
     ]
     env.install("bits", "1.0", *variants, requires=["torch>=2"])
-    assert packages(world, env.wheel("bits"), "--targets", "V100;T4;H100")["bits"] == ["runs", "runs", "fails"]
+    assert packages(world, env.wheel("bits"), "--targets", "V100;T4;H100")["bits"] == [
+        "runs",
+        "runs",
+        "fails",
+    ]
     assert packages(world, env.prefix, "--targets", "T4;A100")["bits"] == ["fails", "runs"]
 
 
 def test_what_serves_another_package_does_not_decide(world, env):
     env.install("hopper-kernels", "1.0", env.library("hopper/_C.so", kernels=["sm_90"]))
     assert verdict(world, env.prefix, "A100") == "fails"
-    env.install("server", "1.0", env.library("server/_C.so", kernels=["sm_80"]), requires=["Hopper_Kernels"])
+    env.install(
+        "server", "1.0", env.library("server/_C.so", kernels=["sm_80"]), requires=["Hopper_Kernels"]
+    )
     assert verdict(world, env.prefix, "A100") == "runs"
 
 
@@ -113,7 +141,11 @@ def test_no_member_is_written_under_its_own_name(world, env):
 
 def test_an_archive_that_cannot_be_read_is_named_and_no_pass(world, env):
     whole = env.wheel("torch").read_bytes()
-    for content in (whole[:-200], whole[:200] + bytes(100) + whole[300:], b"<html>Not found</html>"):
+    for content in (
+        whole[:-200],
+        whole[:200] + bytes(100) + whole[300:],
+        b"<html>Not found</html>",
+    ):
         world.write("dist/broken.whl", content)
         for path in ("dist", "dist/broken.whl"):
             run = world.gpuprobe("check", path, "--targets", "A100")
@@ -121,11 +153,21 @@ def test_an_archive_that_cannot_be_read_is_named_and_no_pass(world, env):
 
 
 def test_a_conda_environment(world, env):
-    library = env.library("../../libtorch_cuda.so", kernels=["sm_75 sm_80 sm_90", "sm_90"]).resolve()
+    library = env.library(
+        "../../libtorch_cuda.so", kernels=["sm_75 sm_80 sm_90", "sm_90"]
+    ).resolve()
     env.remove("torch")
     env.install("torch", "2.16.0", env.library("torch/_C.so"))
     for name, files in (("libtorch", [f"lib/{library.name}"]), ("pytorch", [])):
-        world.write(f"env/conda-meta/{name}.json", json.dumps({"name": name, "version": "2.16.0", "files": files}))
+        world.write(
+            f"env/conda-meta/{name}.json",
+            json.dumps({"name": name, "version": "2.16.0", "files": files}),
+        )
     assert packages(world, env.prefix, "--targets", "V100;A100")["torch"] == ["fails", "runs"]
-    rows = world.gpus(80).gpuprobe("doctor", "--json", CONDA_PREFIX=env.prefix).succeeded().json["frameworks"]
+    rows = (
+        world.gpus(80)
+        .gpuprobe("doctor", "--json", CONDA_PREFIX=env.prefix)
+        .succeeded()
+        .json["frameworks"]
+    )
     assert [(row["name"], row["built_for"], row["ok"]) for row in rows] == [("torch", "cuda", True)]

@@ -17,9 +17,15 @@ TRUNK_AND_HOPPER = ["sm_75 sm_80 sm_90", "sm_90"]
 
 def test_a_gap_is_meant_in_a_library_and_stale_in_ones_own_build(world):
     files = Environment(world)
-    own, nvidias = (files.library(name, kernels=TRUNK_AND_HOPPER) for name in ("libmine.so", "libcublas.so.13"))
+    own, nvidias = (
+        files.library(name, kernels=TRUNK_AND_HOPPER) for name in ("libmine.so", "libcublas.so.13")
+    )
     suffixed = files.library("libsuffixed.so", kernels=["sm_75 sm_80 sm_90", "sm_90a"])
-    assert [verdict(world, path, "A100") for path in (own, nvidias, suffixed)] == ["partial", "runs", "runs"]
+    assert [verdict(world, path, "A100") for path in (own, nvidias, suffixed)] == [
+        "partial",
+        "runs",
+        "runs",
+    ]
     run = world.gpuprobe("check", nvidias, "--targets", "V100")
     assert run.status == 1 and "Rebuild" not in run.err
     files.install("mine", "1.0", own)
@@ -28,9 +34,13 @@ def test_a_gap_is_meant_in_a_library_and_stale_in_ones_own_build(world):
     assert verdict(world, own, "A100") == "partial"
 
 
-@pytest.mark.parametrize("name", ["libcublas.so.13", "libcublasLt.so.13", "libcurand.so.10", "libcudnn_ops.so.9"])
+@pytest.mark.parametrize(
+    "name", ["libcublas.so.13", "libcublasLt.so.13", "libcurand.so.10", "libcudnn_ops.so.9"]
+)
 def test_nvidias_libraries_run_or_fail(world, name):
-    report = world.gpuprobe("check", "--json", tools.toolkit_file(f"lib/{name}"), "--targets", "V100;T4;A100;H100").json
+    report = world.gpuprobe(
+        "check", "--json", tools.toolkit_file(f"lib/{name}"), "--targets", "V100;T4;A100;H100"
+    ).json
     assert [gpu["verdict"] for gpu in report["targets"]] == ["fails", "runs", "runs", "runs"]
     assert verdict(world, tools.toolkit_file(f"lib/{name}"), "H100", "--driver", "535") == "fails"
 
@@ -38,30 +48,62 @@ def test_nvidias_libraries_run_or_fail(world, name):
 def test_embedded_code_counts_for_ptx_and_never_for_a_pass(world):
     compile_cuda(world, "k.fatbin", "-fatbin", *gencode("sm_70", "compute_70"))
     data = world.write("data.s", '.section .rodata\n.incbin "k.fatbin"\n')
-    path = Environment(world).library("libk.so", "", data, "-Wl,-z,noexecstack", kernels=["sm_90"], toolkit="12.9")
+    path = Environment(world).library(
+        "libk.so", "", data, "-Wl,-z,noexecstack", kernels=["sm_90"], toolkit="12.9"
+    )
     assert [verdict(world, path, gpu) for gpu in ("V100", "H100")] == ["fails", "jit"]
-    assert world.gpuprobe("check", "--json", path, "--targets", "H100", "--driver", "535").codes == ["ptx-too-new"]
+    assert world.gpuprobe(
+        "check", "--json", path, "--targets", "H100", "--driver", "535"
+    ).codes == ["ptx-too-new"]
 
 
 def test_tile_ir(world):
-    source = '#include <cuda_tile.h>\n__tile_global__ void k(float* x) { *x = 1; }\n'
-    path = compile_cuda(world, "k.o", "-c", "--enable-tile", "-std=c++20", "-arch=sm_80", source=source, version="13.5")
+    source = "#include <cuda_tile.h>\n__tile_global__ void k(float* x) { *x = 1; }\n"
+    path = compile_cuda(
+        world,
+        "k.o",
+        "-c",
+        "--enable-tile",
+        "-std=c++20",
+        "-arch=sm_80",
+        source=source,
+        version="13.5",
+    )
     assert "tile_80" in holds(world, path) and verdict(world, path, "H100") == "jit"
 
 
 @pytest.mark.parametrize(("version", "method"), [(1, "zlib"), (2, "zstd"), (3, "zstd")])
 def test_compressed_hip_bundles(world, version, method):
     source = world.write("k.hip", "#include <hip/hip_runtime.h>\n" + PROGRAM)
-    world.run(tools.program("hipcc"), "--genco", "--offload-arch=gfx90a", source, "-o", "plain").succeeded()
+    world.run(
+        tools.program("hipcc"), "--genco", "--offload-arch=gfx90a", source, "-o", "plain"
+    ).succeeded()
     plain = (world.folder / "plain").read_bytes()
-    packed = zlib.compress(plain) if method == "zlib" else subprocess.check_output([tools.program("zstd")], input=plain)
-    sizes = {1: struct.pack("<I", len(plain)), 2: struct.pack("<II", len(packed) + 24, len(plain)), 3: struct.pack("<QQ", len(packed) + 32, len(plain))}
-    path = world.write("k", b"CCOB" + struct.pack("<HH", version, method == "zstd") + sizes[version] + bytes(8) + packed)
+    packed = (
+        zlib.compress(plain)
+        if method == "zlib"
+        else subprocess.check_output([tools.program("zstd")], input=plain)
+    )
+    sizes = {
+        1: struct.pack("<I", len(plain)),
+        2: struct.pack("<II", len(packed) + 24, len(plain)),
+        3: struct.pack("<QQ", len(packed) + 32, len(plain)),
+    }
+    path = world.write(
+        "k",
+        b"CCOB"
+        + struct.pack("<HH", version, method == "zstd")
+        + sizes[version]
+        + bytes(8)
+        + packed,
+    )
     assert [verdict(world, path, gpu) for gpu in ("MI250X", "MI300X")] == ["runs", "fails"]
 
 
 def test_a_split_rocm_package_is_unknown(world):
-    source = world.write("s.s", '.section .hip_fatbin,"a"\n.zero 64\n.section .rocm_kpack_ref,"a"\n.asciz "blas"\n')
+    source = world.write(
+        "s.s", '.section .hip_fatbin,"a"\n.zero 64\n.section .rocm_kpack_ref,"a"\n.asciz "blas"\n'
+    )
     world.run("gcc", "-c", source).succeeded()
     assert verdict(world, "s.o", "MI250X") == "unknown"
 
@@ -80,7 +122,12 @@ def test_a_closed_pipe_is_no_yes(world):
     reader, writer = os.pipe()
     os.close(reader)
     for restore_signals in (True, False):
-        assert world.run(tools.GPUPROBE, "check", "/bin/true", stdout=writer, restore_signals=restore_signals).status != 0
+        assert (
+            world.run(
+                tools.GPUPROBE, "check", "/bin/true", stdout=writer, restore_signals=restore_signals
+            ).status
+            != 0
+        )
     os.close(writer)
 
 
@@ -88,7 +135,13 @@ def test_many_files_and_gpus_fit_a_screen(world):
     library = Environment(world).library("libk.so", kernels=["sm_80"]).read_bytes()
     for number in range(40):
         world.write(f"a folder with a rather long name/and another one/lib{number}.so", library)
-    run = world.gpuprobe("check", "a folder with a rather long name", "--targets", "portable", COLUMNS="80")
+    run = world.gpuprobe(
+        "check", "a folder with a rather long name", "--targets", "portable", COLUMNS="80"
+    )
     lines = (run.out + run.err).splitlines()
     assert run.status == 1 and len(lines) < 24 and max(map(len, lines)) <= 80
-    assert run.err.count("error [") == 1 and "and 39 more" in run.out and "8.0, 8.6, 8.9: yes" in run.out
+    assert (
+        run.err.count("error [") == 1
+        and "and 39 more" in run.out
+        and "8.0, 8.6, 8.9: yes" in run.out
+    )

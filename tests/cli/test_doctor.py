@@ -164,7 +164,14 @@ def test_a_driver_that_is_off_the_library_path(world, folder):
     assert cause(world)[1].endswith(f"Add {folder} to LD_LIBRARY_PATH.")
 
 
-@pytest.mark.parametrize(("card", "version", "kind", "advice"), [(0x1DB4, "590.48.01", "x86_64 Kernel Module", "branch 580"), (0x102D, "535.54.03", "x86_64 Kernel Module", "branch 470"), (0x1DB4, "580.65.06", "Open Kernel Module", "proprietary")])
+@pytest.mark.parametrize(
+    ("card", "version", "kind", "advice"),
+    [
+        (0x1DB4, "590.48.01", "x86_64 Kernel Module", "branch 580"),
+        (0x102D, "535.54.03", "x86_64 Kernel Module", "branch 470"),
+        (0x1DB4, "580.65.06", "Open Kernel Module", "proprietary"),
+    ],
+)
 def test_a_card_that_the_driver_has_dropped(world, card, version, kind, advice):
     world.gpus().pci_card(card, driver="nvidia").kernel_module(version, kind)
     code, text = cause(world)
@@ -186,7 +193,9 @@ def test_an_amd_override_across_generations(world, value, codes):
 def test_a_lost_gpu_is_in_the_verdict_and_never_selected(world):
     world.gpus({"capability": 90, "lost": True}, 80).pci_card(driver="nvidia")
     assert "0000:01:00.0 is lost" in world.gpuprobe("doctor").out.splitlines()[-1]
-    assert [gpu["arch"] for gpu in world.gpuprobe("select", "--json", "--limit", "2").json["devices"]] == ["sm_80"]
+    assert [
+        gpu["arch"] for gpu in world.gpuprobe("select", "--json", "--limit", "2").json["devices"]
+    ] == ["sm_80"]
 
 
 def test_cudas_order_is_not_guessed_from_nvmls(world):

@@ -20,7 +20,10 @@ def cause(world, *names, **variables):
 
 
 def rows(world, *arguments):
-    return {row["name"]: (row["built_for"], row["ok"]) for row in world.gpuprobe("doctor", "--json", *arguments).json["frameworks"]}
+    return {
+        row["name"]: (row["built_for"], row["ok"])
+        for row in world.gpuprobe("doctor", "--json", *arguments).json["frameworks"]
+    }
 
 
 def test_a_sound_environment_passes_in_silence_whatever_the_toolkit(world, env):
@@ -47,21 +50,33 @@ def test_each_way_to_name_the_environment(world, env):
 def test_a_driver_or_gpu_that_is_too_old(world, env):
     code, text = cause(world.gpus(80, driver=535))
     assert code == "driver-too-old" and "driver 580" in text and "+cu126" in text
-    assert world.gpus(70).gpuprobe("doctor").out.endswith("not ready, torch 2.16.0 needs 7.5 or newer\n")
+    assert (
+        world.gpus(70)
+        .gpuprobe("doctor")
+        .out.endswith("not ready, torch 2.16.0 needs 7.5 or newer\n")
+    )
     assert world.gpus(70, 80).gpuprobe("doctor", "--json").succeeded().codes == ["no-kernel-image"]
 
 
 def test_a_wheel_that_was_removed(world, env):
     env.remove("nvidia-nccl-cu13")
     code, text = cause(world)
-    assert code == "library-not-found" and "libnccl.so.2" in text and 'pip install "nvidia-nccl-cu13==2.30.1"' in text
+    assert (
+        code == "library-not-found"
+        and "libnccl.so.2" in text
+        and 'pip install "nvidia-nccl-cu13==2.30.1"' in text
+    )
 
 
 def test_a_wheel_that_is_too_old_for_a_symbol(world, env):
     env.remove("nvidia-nccl-cu13")
     env.install("nvidia-nccl-cu13", "2.18.1", env.library("nvidia/lib/libnccl.so.2"))
     code, text = cause(world)
-    assert code == "undefined-symbol" and "ncclCommRegister" in text and "nvidia-nccl-cu13==2.30.1" in text
+    assert (
+        code == "undefined-symbol"
+        and "ncclCommRegister" in text
+        and "nvidia-nccl-cu13==2.30.1" in text
+    )
 
 
 def test_a_copy_on_the_library_path(world):
@@ -73,46 +88,93 @@ def test_a_copy_on_the_library_path(world):
 
 def test_the_systems_older_cudnn_in_place_of_the_wheels(world, env):
     env.remove("nvidia-cudnn-cu13")
-    code, text = cause(world.gpus(80, load=["cuda", "nvml", world.cudnn("system", "9.19.0", wheel=True) / "lib"]))
+    code, text = cause(
+        world.gpus(80, load=["cuda", "nvml", world.cudnn("system", "9.19.0", wheel=True) / "lib"])
+    )
     assert code == "cudnn-mismatch" and "needs cuDNN 9.20 or newer, but would load 9.19.0" in text
 
 
 def test_two_packages_wrote_one_file(world, env):
-    env.install("nvidia-cudnn-cu12", "9.21.0", env.library("nvidia/lib/libcudnn.so.9", "char other[9000] = {1};"))
+    env.install(
+        "nvidia-cudnn-cu12",
+        "9.21.0",
+        env.library("nvidia/lib/libcudnn.so.9", "char other[9000] = {1};"),
+    )
     code, text = cause(world)
-    assert code == "package-conflict" and "pip uninstall nvidia-cudnn-cu12" in text and "nvidia-cudnn-cu13==9.20.0.4" in text
+    assert (
+        code == "package-conflict"
+        and "pip uninstall nvidia-cudnn-cu12" in text
+        and "nvidia-cudnn-cu13==9.20.0.4" in text
+    )
 
 
-@pytest.mark.parametrize(("needs", "code"), [("torch==2.5.1", "package-conflict"), ("torch", "undefined-symbol")])
+@pytest.mark.parametrize(
+    ("needs", "code"), [("torch==2.5.1", "package-conflict"), ("torch", "undefined-symbol")]
+)
 def test_an_extension_for_another_torch(world, env, needs, code):
     def install(symbol, need):
         source = f"void {symbol}(void); void PyErr_Clear(void); void f(void) {{ {symbol}(); PyErr_Clear(); }}"
-        env.install("vision", "0.20.1", env.library("vision/_C.so", source, env.site / "torch/lib/libtorch_cuda.so", kernels=["sm_80"]), requires=[need])
+        env.install(
+            "vision",
+            "0.20.1",
+            env.library(
+                "vision/_C.so", source, env.site / "torch/lib/libtorch_cuda.so", kernels=["sm_80"]
+            ),
+            requires=[need],
+        )
 
     install("torch_add", "torch==2.16.0")
     assert world.gpuprobe("doctor", "--json").succeeded().codes == []
     install("older_add", needs)
-    assert cause(world)[0] == code and rows(world) == {"torch": ("cuda", True), "vision": ("cuda", False)}
+    assert cause(world)[0] == code and rows(world) == {
+        "torch": ("cuda", True),
+        "vision": ("cuda", False),
+    }
     assert world.gpuprobe("doctor", "torch").status == 0
 
 
 def test_a_framework_that_opens_its_libraries_by_name(world, env):
-    needs = ['nvidia-cufft-cu12<12.0,>=11.2; extra == "and-cuda"', 'nvidia-cudnn-cu13>=9.3; extra == "and-cuda"']
-    env.install("tensorflow", "2.22.0", env.library("tensorflow/libtensorflow_cc.so.2", kernels=["sm_80"], toolkit="12.9"), requires=needs)
+    needs = [
+        'nvidia-cufft-cu12<12.0,>=11.2; extra == "and-cuda"',
+        'nvidia-cudnn-cu13>=9.3; extra == "and-cuda"',
+    ]
+    env.install(
+        "tensorflow",
+        "2.22.0",
+        env.library("tensorflow/libtensorflow_cc.so.2", kernels=["sm_80"], toolkit="12.9"),
+        requires=needs,
+    )
     code, text = cause(world, "tensorflow")
-    assert code == "library-not-found" and "libcufft.so.11" in text and "tensorflow[and-cuda]==2.22.0" in text
-    env.install("nvidia-cufft-cu12", "11.4", *(env.library(f"nvidia/lib/{name}") for name in ("libcufft.so.11", "libcudart.so.12", "libcublas.so.12")))
+    assert (
+        code == "library-not-found"
+        and "libcufft.so.11" in text
+        and "tensorflow[and-cuda]==2.22.0" in text
+    )
+    env.install(
+        "nvidia-cufft-cu12",
+        "11.4",
+        *(
+            env.library(f"nvidia/lib/{name}")
+            for name in ("libcufft.so.11", "libcudart.so.12", "libcublas.so.12")
+        ),
+    )
     assert world.gpuprobe("doctor", "--json", "tensorflow").succeeded().codes == []
 
 
 def test_a_cpu_build_is_a_warning_unless_it_is_named(world, env):
     env.install("onnxruntime", "1.32.0", env.library("onnxruntime/state.so"))
     assert world.gpuprobe("doctor", "--json").succeeded().codes == ["cpu-only-build"]
-    assert cause(world, "onnxruntime")[0] == "cpu-only-build" and cause(world, "jax")[0] == "package-not-found"
+    assert (
+        cause(world, "onnxruntime")[0] == "cpu-only-build"
+        and cause(world, "jax")[0] == "package-not-found"
+    )
 
 
 def test_the_cpu_build_installed_over_the_gpu_build(world, env):
-    gpu_files = [env.library("onnxruntime/state.so", "char cuda[9000] = {1};"), env.library("onnxruntime/libproviders_cuda.so", kernels=["sm_80"])]
+    gpu_files = [
+        env.library("onnxruntime/state.so", "char cuda[9000] = {1};"),
+        env.library("onnxruntime/libproviders_cuda.so", kernels=["sm_80"]),
+    ]
     env.install("onnxruntime-gpu", "1.32.0", *gpu_files)
     env.install("onnxruntime", "1.32.0", env.library("onnxruntime/state.so"))
     code, text = cause(world, "onnxruntime")
@@ -121,8 +183,15 @@ def test_the_cpu_build_installed_over_the_gpu_build(world, env):
 
 def test_builds_for_other_apis(world, env):
     env.install("onnxruntime-directml", "1.24.0", env.text("onnxruntime/DirectML.dll", ""))
-    bundle = world.write("s.s", '.section .hip_fatbin,"a"\n.zero 64\n.section .rocm_kpack_ref,"a"\n.asciz "k"\n')
-    env.install("cupy-rocm-7-0", "14.0", env.library("cupy/core.so", "", bundle, "-Wl,-z,noexecstack"))
+    bundle = world.write(
+        "s.s", '.section .hip_fatbin,"a"\n.zero 64\n.section .rocm_kpack_ref,"a"\n.asciz "k"\n'
+    )
+    env.install(
+        "cupy-rocm-7-0", "14.0", env.library("cupy/core.so", "", bundle, "-Wl,-z,noexecstack")
+    )
     found = rows(world)
-    assert found["onnxruntime-directml"] == ("directml", False) and found["cupy-rocm-7-0"] == ("rocm", False)
+    assert found["onnxruntime-directml"] == ("directml", False) and found["cupy-rocm-7-0"] == (
+        "rocm",
+        False,
+    )
     assert "for CUDA" in cause(world, "cupy")[1]

@@ -38,17 +38,29 @@ def node(name, ready="True", allocatable=None, **labels):
 
 def groups(world, *paths):
     report = world.gpuprobe("fleet", "--json", *paths).json
-    return [([(gpu["count"], gpu["arch"]) for gpu in group["gpus"]], group["driver"]["cuda"], len(group["machines"])) for group in report["groups"]]
+    return [
+        (
+            [(gpu["count"], gpu["arch"]) for gpu in group["gpus"]],
+            group["driver"]["cuda"],
+            len(group["machines"]),
+        )
+        for group in report["groups"]
+    ]
 
 
 @pytest.fixture
 def fleet(world):
     """Three sound machines, one whose driver was upgraded under it, and a recording that failed."""
     for name, capability in (("a1", 80), ("a2", 80), ("t1", 75)):
-        world.write(f"fleet/{name}.json", json.dumps({**world.gpus(capability).gpuprobe("--json").json, "hostname": name}))
+        world.write(
+            f"fleet/{name}.json",
+            json.dumps({**world.gpus(capability).gpuprobe("--json").json, "hostname": name}),
+        )
     broken = world.gpus(80, faults={"cuInit": 803}).gpuprobe("--json").json
     world.write("fleet/a3.json", json.dumps({**broken, "hostname": "a3"}))
-    world.write("fleet/a4.txt", "NVIDIA-SMI has failed because it couldn't communicate with the driver.\n")
+    world.write(
+        "fleet/a4.txt", "NVIDIA-SMI has failed because it couldn't communicate with the driver.\n"
+    )
     world.write("fleet/record.sh", f"nvidia-smi --query-gpu=name,compute_cap --format=csv\n{A100}")
     world.write("fleet/README.md", HEADER + A100)
     world.write("fleet/job.log", "step 12, loss 8.6\n" * 10000)
@@ -59,25 +71,59 @@ def test_groups_and_broken_machines(world, fleet):
     world.write("fleet/a5.json", "")
     assert groups(world, "fleet") == [([(1, "sm_80")], "13.0", 2), ([(1, "sm_75")], "13.0", 1)]
     run = world.gpuprobe("fleet", "fleet", COLUMNS="80")
-    assert run.status == 1 and run.out.endswith("6 machines, 3 broken\n") and max(map(len, run.out.splitlines())) <= 80
-    for words in ("[driver-mismatch]: a3.json", "a4.txt: NVIDIA-SMI has failed", "the file is empty"):
+    assert (
+        run.status == 1
+        and run.out.endswith("6 machines, 3 broken\n")
+        and max(map(len, run.out.splitlines())) <= 80
+    )
+    for words in (
+        "[driver-mismatch]: a3.json",
+        "a4.txt: NVIDIA-SMI has failed",
+        "the file is empty",
+    ):
         assert words in run.text
-    assert world.gpuprobe("fleet", "fleet/a1.json").succeeded().out.endswith("1 machine, none broken\n")
+    assert (
+        world.gpuprobe("fleet", "fleet/a1.json")
+        .succeeded()
+        .out.endswith("1 machine, none broken\n")
+    )
 
 
 def test_check_names_every_machine(world, fleet):
-    world.write("k.ptx", ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k()\n{\nbar.sync 0;\nret;\n}\n")
-    assert "It runs on 2 of 5 machines" in world.gpuprobe("check", "k.ptx", "--targets", "./fleet").out
+    world.write(
+        "k.ptx",
+        ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k()\n{\nbar.sync 0;\nret;\n}\n",
+    )
+    assert (
+        "It runs on 2 of 5 machines" in world.gpuprobe("check", "k.ptx", "--targets", "./fleet").out
+    )
     machines = world.gpuprobe("check", "--json", "k.ptx", "--targets", "./fleet").json["machines"]
-    assert {machine["host"]: machine["verdict"] for machine in machines} == {"a1": "jit", "a2": "jit", "a3": "fails", "a4": "fails", "t1": "fails"}
+    assert {machine["host"]: machine["verdict"] for machine in machines} == {
+        "a1": "jit",
+        "a2": "jit",
+        "a3": "fails",
+        "a4": "fails",
+        "t1": "fails",
+    }
 
 
-@pytest.mark.parametrize("save", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16"), lambda text: f"$ nvidia-smi\n```\n{text}```\n".encode()])
+@pytest.mark.parametrize(
+    "save",
+    [
+        str.encode,
+        lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+        lambda text: f"$ nvidia-smi\n```\n{text}```\n".encode(),
+    ],
+)
 def test_the_plain_table_and_the_list(world, save):
     listing = "GPU 0: NVIDIA A100-SXM4-40GB (UUID: GPU-a)\n  MIG 1g.5gb Device 0: (UUID: MIG-b)\nGPU 0: NVIDIA L4 (UUID: GPU-c)\n"
     world.write("fleet/table.txt", save(TABLE.format("NVIDIA A10G") * 2))
     world.write("fleet/list", save(listing))
-    assert groups(world, "fleet") == [([(1, "sm_75"), (1, "sm_86")], "12.0", 2), ([(1, "sm_80")], None, 1), ([(1, "sm_89")], None, 1)]
+    assert groups(world, "fleet") == [
+        ([(1, "sm_75"), (1, "sm_86")], "12.0", 2),
+        ([(1, "sm_80")], None, 1),
+        ([(1, "sm_89")], None, 1),
+    ]
     assert world.gpuprobe("fleet", "--json", "fleet").codes == []
     assert "MIN_MEMORY_MIB 15360" in world.gpuprobe("header", "--targets", "fleet/table.txt").out
 
@@ -90,7 +136,12 @@ def test_a_name_that_is_cut_short(world):
 
 
 def test_kubernetes_nodes(world):
-    h100 = {"gpu_product": "NVIDIA-H100-80GB-HBM3", "gpu_count": "8", "cuda_driver_major": "535", "cuda_driver_minor": "54"}
+    h100 = {
+        "gpu_product": "NVIDIA-H100-80GB-HBM3",
+        "gpu_count": "8",
+        "cuda_driver_major": "535",
+        "cuda_driver_minor": "54",
+    }
     nodes = [
         node("control"),
         node("h1", allocatable="8", **h100),
@@ -99,24 +150,45 @@ def test_kubernetes_nodes(world):
         node("x1", gpu_product="NVIDIA-Z900-SHARED", gpu_compute_major="12", gpu_compute_minor="0"),
     ]
     path = world.write("nodes.json", json.dumps({"kind": "List", "items": nodes}))
-    assert groups(world, path) == [([], None, 1), ([(8, "sm_90")], "12.2", 1), ([(1, "sm_120")], None, 1)]
-    assert [machine["host"] for machine in world.gpuprobe("fleet", "--json", path).json["machines"] if not machine["ok"]] == ["h2", "h3"]
+    assert groups(world, path) == [
+        ([], None, 1),
+        ([(8, "sm_90")], "12.2", 1),
+        ([(1, "sm_120")], None, 1),
+    ]
+    assert [
+        machine["host"]
+        for machine in world.gpuprobe("fleet", "--json", path).json["machines"]
+        if not machine["ok"]
+    ] == ["h2", "h3"]
     pods = world.write("pods.json", '{"kind": "List", "items": [{"kind": "Pod"}]}')
     assert "kubectl get nodes" in world.gpuprobe("fleet", pods).err
 
 
-@pytest.mark.parametrize("line", ['Field "compute_cap" is not a valid field to query.', "bash: nvidia-smi: command not found", "ssh: connect to host n2 port 22: No route to host"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        'Field "compute_cap" is not a valid field to query.',
+        "bash: nvidia-smi: command not found",
+        "ssh: connect to host n2 port 22: No route to host",
+    ],
+)
 @pytest.mark.parametrize("labels", [("", ""), ("n1: ", "n2: ")])
 def test_a_node_that_gave_an_error_is_a_broken_machine(world, line, labels):
     path = world.write("all.csv", f"{labels[0]}{HEADER}{labels[0]}{A100}{labels[1]}{line}\n")
-    assert [machine["ok"] for machine in world.gpuprobe("fleet", "--json", path).json["machines"]] == [True, False]
+    assert [
+        machine["ok"] for machine in world.gpuprobe("fleet", "--json", path).json["machines"]
+    ] == [True, False]
     assert line in world.gpuprobe("arch", "--targets", path).err
 
 
 def test_a_stray_line_gets_a_warning_with_its_place(world):
-    path = world.write("all.csv", f"Our GPUs\n{HEADER}{A100}# rack two\nKilled\n{A100}Connection to n1 closed.\n")
+    path = world.write(
+        "all.csv", f"Our GPUs\n{HEADER}{A100}# rack two\nKilled\n{A100}Connection to n1 closed.\n"
+    )
     (finding,) = world.gpuprobe("fleet", "--json", path).succeeded().json["findings"]
-    assert finding["code"] == "line-not-read" and finding["message"].endswith('all.csv:5:1: "Killed" is no report of a GPU')
+    assert finding["code"] == "line-not-read" and finding["message"].endswith(
+        'all.csv:5:1: "Killed" is no report of a GPU'
+    )
 
 
 def test_no_folder_is_walked_that_was_not_meant(world):
@@ -127,6 +199,8 @@ def test_no_folder_is_walked_that_was_not_meant(world):
         assert world.gpuprobe("arch", "--targets", targets).status == 2
 
 
-@pytest.mark.parametrize("variable", ["GPUPROBE_TARGETS", "GPUPROBE_FALLBACK", "TORCH_CUDA_ARCH_LIST"])
+@pytest.mark.parametrize(
+    "variable", ["GPUPROBE_TARGETS", "GPUPROBE_FALLBACK", "TORCH_CUDA_ARCH_LIST"]
+)
 def test_a_bad_words_message_names_its_variable(world, variable):
     assert f"(in {variable})" in world.gpuprobe("arch", **{variable: "cpu"}).err

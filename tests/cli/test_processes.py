@@ -1,11 +1,11 @@
 """gpuprobe ps and run, which see who uses a GPU."""
 
 import json
+import os
+import pwd
 import signal
 import sys
 
-import os
-import pwd
 import pytest
 
 from support import tools
@@ -45,10 +45,18 @@ def test_ps(world):
         "python3",
     ]
     with world.start("sleep", "60") as sleeper:
-        world.gpus({"capability": 90, "processes": [{"pid": sleeper.pid, "name": "sleep", "memory_mib": 1}]})
+        world.gpus(
+            {
+                "capability": 90,
+                "processes": [{"pid": sleeper.pid, "name": "sleep", "memory_mib": 1}],
+            }
+        )
         (process,) = world.gpuprobe("ps", "--json").json["processes"]
         sleeper.kill()
-    assert (process["user"], process["command"]) == (pwd.getpwuid(os.getuid()).pw_name, "sleep 60") and process["age"] < 60
+    assert (process["user"], process["command"]) == (
+        pwd.getpwuid(os.getuid()).pw_name,
+        "sleep 60",
+    ) and process["age"] < 60
     assert (
         world.gpus({"capability": 90, "refuses": ["RunningProcesses"]}).gpuprobe("ps").status == 3
     )

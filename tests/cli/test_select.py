@@ -95,7 +95,9 @@ def test_exclusion_by_device_name_and_of_a_split_gpu(world):
 
 
 def test_only_gpus_that_meet_a_requirement_or_run_a_program(world):
-    world.gpus(75, 80, 90).write("k.ptx", ".version 8.0\n.target sm_90a\n.address_size 64\n.visible .entry k()\n{\nret;\n}\n")
+    world.gpus(75, 80, 90).write(
+        "k.ptx", ".version 8.0\n.target sm_90a\n.address_size 64\n.visible .entry k()\n{\nret;\n}\n"
+    )
     select = ["select", "--limit", "3"]
     run = world.gpuprobe(*select, "--require", "FEATURES=bf16")
     assert (run.out, run.err) == ("1,2\n", "")

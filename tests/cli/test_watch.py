@@ -36,13 +36,27 @@ def test_watch_in_a_real_terminal(world):
         assert "8.0 GiB / 16.0 GiB" in lines[3] and "█░" in lines[3]
         tmux("resize-window", "-y", "4")
         lines = screen_with("TEMP").splitlines()
-        assert len(lines[2]) <= 72 and "cuda:0  H100" in lines[2] and "8.0 GiB / 16.0 GiB" in lines[2]
+        assert (
+            len(lines[2]) <= 72 and "cuda:0  H100" in lines[2] and "8.0 GiB / 16.0 GiB" in lines[2]
+        )
         tmux("send-keys", "C-c")
         assert "H100" not in screen_with("ended 0")
 
-        world.gpus(*[{"capability": 90, "processes": [{"pid": 4001234, "name": "train.py", "memory_mib": 1}]}] * 8)
+        world.gpus(
+            *[
+                {
+                    "capability": 90,
+                    "processes": [{"pid": 4001234, "name": "train.py", "memory_mib": 1}],
+                }
+            ]
+            * 8
+        )
         tmux("resize-window", "-x", "80", "-y", "24")
-        tmux("respawn-window", "-k", f"'{tools.GPUPROBE}' watch; echo quit $?; stty -a | grep -o ' .echo '; sleep 60")
+        tmux(
+            "respawn-window",
+            "-k",
+            f"'{tools.GPUPROBE}' watch; echo quit $?; stty -a | grep -o ' .echo '; sleep 60",
+        )
         screen = screen_with("train.py")
         assert "NAME" in screen and "LOAD" in screen and screen.count("H100 80GB HBM3") == 16
         tmux("send-keys", "q")

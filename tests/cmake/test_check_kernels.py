@@ -12,17 +12,30 @@ def test_check_binary_warns_and_check_kernels_fails(project):
     assert "warning [hollow-kernel]" in run.text
     project.configure(OPTIONS="CHECK_KERNELS;EXCEPT;^a;(traps|complains)$").succeeded()
     run = project.build()
-    assert run.status != 0 and "error [hollow-kernel]" in run.text and "empty is empty on 9.0" in run.text and "traps" not in run.text
+    assert (
+        run.status != 0
+        and "error [hollow-kernel]" in run.text
+        and "empty is empty on 9.0" in run.text
+        and "traps" not in run.text
+    )
     assert "hollow" not in project.make(OPTIONS="CHECK_KERNELS;EXCEPT;^a;s$;empty").text
     project.configure(OPTIONS="CHECK_KERNELS;EXCEPT;(").succeeded()
     assert "no regular expression" in project.build().text
-    assert "[CHECK_KERNELS [EXCEPT <regex>...]]" in project.configure(OPTIONS="CHECK_BINARY;EXCEPT;x").text
+    assert (
+        "[CHECK_KERNELS [EXCEPT <regex>...]]"
+        in project.configure(OPTIONS="CHECK_BINARY;EXCEPT;x").text
+    )
 
 
 def test_check_binary_refuses_a_damaged_file(world, project):
     content = bytearray(compile_cuda(world, "k.o", "-c", "-arch=sm_80").read_bytes())
     content[content.index(b"\x50\xed\x55\xba") + 18] = 0x7F
-    text = FIND + "enable_language(CXX)\nadd_library(k STATIC a.cpp k.o)\ngpuprobe_attach(k NO_RUNTIME CHECK_BINARY)"
-    project.write(text, a_cpp="int a;", k_o=bytes(content)).configure(GPUPROBE_TARGETS="A100").succeeded()
+    text = (
+        FIND
+        + "enable_language(CXX)\nadd_library(k STATIC a.cpp k.o)\ngpuprobe_attach(k NO_RUNTIME CHECK_BINARY)"
+    )
+    project.write(text, a_cpp="int a;", k_o=bytes(content)).configure(
+        GPUPROBE_TARGETS="A100"
+    ).succeeded()
     run = project.build()
     assert run.status != 0 and "error [file-damaged]" in run.text

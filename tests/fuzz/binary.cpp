@@ -9,8 +9,8 @@
 #include "binary/hip_bundle.hpp"
 #include "binary/pe.hpp"
 #include "binary/reader.hpp"
-#include "decide/file_verdict.hpp"
 #include "decide/file_findings.hpp"
+#include "decide/file_verdict.hpp"
 
 #ifndef FUZZ_FORMAT
 #define FUZZ_FORMAT "fatbin"

@@ -7,14 +7,16 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace gpuprobe::detail;
-  constexpr std::uint64_t most_to_unpack = 1U << 24U;  // The fuzzer allows less memory than the product does.
+  constexpr std::uint64_t most_to_unpack =
+      1U << 24U;  // The fuzzer allows less memory than the product does.
   ByteSource source(string_view(reinterpret_cast<const char*>(data), size));
   const DeviceCode code = read_device_code(Bytes(source), "", Search::headers);
   FileKernels units;
   for (const Container& container : code.containers) {
     for (const Origin& origin : container.origins) {
       try {
-        const UnitReader reader(Bytes(source).slice(origin.offset, origin.size), container, std::vector<bool>(container.images.size(), true));
+        const UnitReader reader(Bytes(source).slice(origin.offset, origin.size), container,
+                                std::vector<bool>(container.images.size(), true));
         if (reader.peak_size() < most_to_unpack) units.push_back(reader.read());
       } catch (const Damage&) {
         return 0;
@@ -23,6 +25,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   std::vector<ArchitectureSize> sizes;
   add_sizes(sizes, units);
-  for (const KernelReport& kernel : judge_kernels(code, units, own_targets(code))) demangle(kernel.symbol);
+  for (const KernelReport& kernel : judge_kernels(code, units, own_targets(code)))
+    demangle(kernel.symbol);
   return 0;
 }

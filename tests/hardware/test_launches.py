@@ -31,7 +31,10 @@ def test_absent_empty_trapping_and_too_large_launches(world):
     gpu = world.real().gpuprobe("--json").json["devices"][0]["arch"].removeprefix("sm_")
     # The kernels are whole in PTX for 7.5, and hollow in this GPU's own code.
     source = world.write("k.cu", HOLLOW.replace("__CUDA_ARCH__ < 900", f"__CUDA_ARCH__ < {gpu}0"))
-    images = [f"-gencode=arch=compute_{gpu},code=sm_{gpu}", "-gencode=arch=compute_75,code=compute_75"]
+    images = [
+        f"-gencode=arch=compute_{gpu},code=sm_{gpu}",
+        "-gencode=arch=compute_75,code=compute_75",
+    ]
     world.run(nvcc, "-fatbin", *images, source, "-o", "k.fatbin").succeeded()
     world.run(nvcc, world.write("launch.cu", LAUNCHER), "-o", "launch").succeeded()
 
@@ -41,6 +44,10 @@ def test_absent_empty_trapping_and_too_large_launches(world):
     for kernel in world.gpuprobe("kernels", "--json", "k.fatbin", "--targets", gpu).json["kernels"]:
         (said,) = kernel["targets"]
         if kernel["name"] == "greedy":
-            assert launch("greedy", said["max_block"]) != "too-large" == launch("greedy", said["max_block"] + 1)
+            assert (
+                launch("greedy", said["max_block"])
+                != "too-large"
+                == launch("greedy", said["max_block"] + 1)
+            )
         else:
             assert launch(kernel["name"], 1) == said["state"], kernel["name"]

@@ -52,9 +52,15 @@ def test_both_run_on_glibc_2_28(world, venv, unpacked):
         assert run.json["packages"][0]["name"] == "gpuprobe"
     (helper,) = venv.rglob("gpuprobe-helper")
     assert "run by GpuProbe" in world.run(*start, helper, "name").succeeded().out
-    for path in (*venv.rglob("gpuprobe-probe"), *unpacked.rglob("libgpuprobe.so"), venv / "bin/gpuprobe"):
+    for path in (
+        *venv.rglob("gpuprobe-probe"),
+        *unpacked.rglob("libgpuprobe.so"),
+        venv / "bin/gpuprobe",
+    ):
         loaded = world.run(*start, "--list", path).succeeded().text
-        assert "not found" not in loaded and all(found.startswith(str(system)) for found in re.findall(r"=> (\S+)", loaded))
+        assert "not found" not in loaded and all(
+            found.startswith(str(system)) for found in re.findall(r"=> (\S+)", loaded)
+        )
         assert "PATH" not in world.run("readelf", "-d", path).out
 
 
@@ -74,7 +80,9 @@ def test_a_project_finds_the_cmake_package(world, venv, unpacked, source):
 
 def test_the_python_functions(world, venv):
     compile_cuda(world, "k.o", "-c", "-arch=sm_90")
-    assert python(world, venv, "print(gpuprobe.is_available(), gpuprobe.select().ok)") == "False False"
+    assert (
+        python(world, venv, "print(gpuprobe.is_available(), gpuprobe.select().ok)") == "False False"
+    )
     world.gpus(80, 90)
     code = """
 print(gpuprobe.probe().devices[1].name, gpuprobe.device_count())
@@ -87,7 +95,14 @@ for bad in (lambda: gpuprobe.check("k.o", targets="H1000"), lambda: gpuprobe.che
     except gpuprobe.Error as error:
         print("H1000" in str(error) or "-absent" in str(error))
 """
-    expected = ["NVIDIA H100 80GB HBM3 2", "[1] True", "['fails', 'runs']", "twice(float*)", "True", "True"]
+    expected = [
+        "NVIDIA H100 80GB HBM3 2",
+        "[1] True",
+        "['fails', 'runs']",
+        "twice(float*)",
+        "True",
+        "True",
+    ]
     assert python(world, venv, code).splitlines() == expected
 
 
@@ -112,14 +127,23 @@ for result, arguments in (
 
 def test_the_example_takes_it_as_a_build_requirement(world, venv):
     shutil.copytree(tools.SOURCE / "examples/wheel", world.folder / "example")
-    outside = {key: value for key, value in os.environ.items() if key.startswith(("PIP_", "SSL_")) or key == "HOME"}
+    outside = {
+        key: value
+        for key, value in os.environ.items()
+        if key.startswith(("PIP_", "SSL_")) or key == "HOME"
+    }
     pip = [*PIP, "--python", venv / "bin/python"]
     # No package of that name from an index must stand in for ours.
-    world.run(*pip, "download", "--no-cache-dir", "--dest", "needs", "scikit-build-core", env=outside).succeeded()
+    world.run(
+        *pip, "download", "--no-cache-dir", "--dest", "needs", "scikit-build-core", env=outside
+    ).succeeded()
     links = ["--no-index", "--find-links", PACKAGES, "--find-links", "needs"]
     world.gpus(86).run(*pip, "wheel", *links, "./example").succeeded()
     (wheel,) = world.folder.glob("squares-*.whl")
-    assert world.run(venv / "bin/gpuprobe", "check", wheel, "--targets", "T4;H100;RTX 5090").status == 0
+    assert (
+        world.run(venv / "bin/gpuprobe", "check", wheel, "--targets", "T4;H100;RTX 5090").status
+        == 0
+    )
     world.run(*pip, "install", "--no-index", "--target", "site", wheel).succeeded()
     code = "import squares\ntry: squares.sum(3)\nexcept RuntimeError as error: print(error)"
     run = world.gpus(61).run(venv / "bin/python", "-c", code, env={"PYTHONPATH": "site"})

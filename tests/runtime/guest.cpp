@@ -19,10 +19,14 @@
 namespace {
 
 void forbid(unsigned call, unsigned outcome) {
-  sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
-                          BPF_STMT(BPF_RET | BPF_K, outcome), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
+                          BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),
+                          BPF_STMT(BPF_RET | BPF_K, outcome),
+                          BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
   const sock_fprog program{4, filter};
-  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0) std::abort();
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+    std::abort();
 }
 
 // Neighbouring mappings become one, which a fork cannot account for.
@@ -30,7 +34,9 @@ void map_more_than_the_machine_has() {
   struct sysinfo machine {};
   sysinfo(&machine);
   for (int i = 0; i < 8; ++i) {
-    if (mmap(nullptr, machine.totalram * machine.mem_unit / 2, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED) return;
+    if (mmap(nullptr, machine.totalram * machine.mem_unit / 2, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED)
+      return;
   }
 }
 
@@ -44,7 +50,9 @@ int main(int /*count*/, char** arguments) {
   if (situation == "child-is-killed") forbid(SYS_setpgid, SECCOMP_RET_KILL_PROCESS);
   if (situation == "huge") map_more_than_the_machine_has();
   if (situation == "held-lock") {
-    threads.emplace_back([] { dl_iterate_phdr([](dl_phdr_info*, size_t, void*) { return usleep(300000) + 1; }, nullptr); });
+    threads.emplace_back([] {
+      dl_iterate_phdr([](dl_phdr_info*, size_t, void*) { return usleep(300000) + 1; }, nullptr);
+    });
     usleep(50000);
   }
   for (int i = 0; situation == "loading" && i < 2; ++i) {
@@ -53,8 +61,10 @@ int main(int /*count*/, char** arguments) {
     });
   }
   int found = 0;
-  for (int i = 0; i < (situation == "loading" ? 2000 : 1); ++i) found += gpuprobe::is_available() ? 1 : 0;
-  std::printf("%d %s\n", found, situation == "probe" ? gpuprobe::probe().toolkit.compiler.c_str() : "");
+  for (int i = 0; i < (situation == "loading" ? 2000 : 1); ++i)
+    found += gpuprobe::is_available() ? 1 : 0;
+  std::printf("%d %s\n", found,
+              situation == "probe" ? gpuprobe::probe().toolkit.compiler.c_str() : "");
   done = true;
   for (std::thread& thread : threads) thread.join();
 }

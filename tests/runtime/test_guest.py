@@ -36,7 +36,9 @@ def test_threads_that_load_libraries_never_stall_a_call(world, guest):
 
 @pytest.mark.parametrize("setting", ["_GLIBCXX_USE_CXX11_ABI=0", "_GLIBCXX_DEBUG"])
 def test_another_abi_does_not_link_and_says_why(world, setting):
-    source = world.write("m.cpp", "#include <gpuprobe/gpuprobe.hpp>\nint main() { gpuprobe::probe(); }")
+    source = world.write(
+        "m.cpp", "#include <gpuprobe/gpuprobe.hpp>\nint main() { gpuprobe::probe(); }"
+    )
     run = world.run("g++", f"-D{setting}", source, *LINK)
     assert run.status != 0 and f"put{setting.split('=')[0]}_in_CMAKE_CXX_FLAGS" in run.err
 

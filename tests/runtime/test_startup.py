@@ -141,5 +141,11 @@ def test_the_cudnn_that_really_loads(world, project):
 
 @pytest.mark.parametrize("fault", ["hang", "crash"])
 def test_a_driver_that_gives_no_answer_does_not_stop_the_program(world, programs, fault):
-    run = world.gpus(80, faults={"cuInit": fault}).run(programs / "outer", env={"GPUPROBE_TIMEOUT": "1" if fault == "hang" else "60"})
-    assert run.succeeded().out == "main ran\n" and "warning [probe-" in run.err and "cannot tell" in run.err
+    run = world.gpus(80, faults={"cuInit": fault}).run(
+        programs / "outer", env={"GPUPROBE_TIMEOUT": "1" if fault == "hang" else "60"}
+    )
+    assert (
+        run.succeeded().out == "main ran\n"
+        and "warning [probe-" in run.err
+        and "cannot tell" in run.err
+    )

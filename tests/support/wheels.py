@@ -29,7 +29,15 @@ def kernel_object(world, images, version):
     path = tools.BUILD / "test kernels" / f"{version}-{'-'.join(images)}.o"
     if not path.exists():
         source = "static __global__ void twice(float* x) { x[threadIdx.x] *= 2; }\nstatic void* keep __attribute__((used)) = (void*)twice;"
-        built = compile_cuda(world, "kernel.o", "-c", "-Xcompiler=-fPIC", *gencode(*images), version=version, source=source)
+        built = compile_cuda(
+            world,
+            "kernel.o",
+            "-c",
+            "-Xcompiler=-fPIC",
+            *gencode(*images),
+            version=version,
+            source=source,
+        )
         path.parent.mkdir(exist_ok=True)
         copy = path.with_name(f"{path.name}.{hashlib.sha1(bytes(world.folder)).hexdigest()}")
         copy.write_bytes(built.read_bytes())
@@ -62,8 +70,14 @@ class Environment:
         """Records files that are in place already."""
         info = f"{name.replace('-', '_')}-{version}.dist-info"
         needs = "".join(f"Requires-Dist: {need}\n" for need in requires)
-        self.text(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}\nName: prose\n")
-        rows = [f"{path.relative_to(self.site)},sha256={hashlib.sha256(path.read_bytes()).hexdigest()},{path.stat().st_size}\n" for path in files]
+        self.text(
+            f"{info}/METADATA",
+            f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}\nName: prose\n",
+        )
+        rows = [
+            f"{path.relative_to(self.site)},sha256={hashlib.sha256(path.read_bytes()).hexdigest()},{path.stat().st_size}\n"
+            for path in files
+        ]
         self.text(f"{info}/RECORD", "".join(rows))
         return self
 
@@ -77,16 +91,28 @@ class Environment:
 
     def with_torch(self, rpath="--disable-new-dtags"):
         """For CUDA 13 and 7.5 to 9.0, with a kernel for Hopper alone, cuDNN and NCCL."""
-        nccl = self.library("nvidia/lib/libnccl.so.2", "void ncclCommRegister(void) {}", kernels=["sm_90"])
+        nccl = self.library(
+            "nvidia/lib/libnccl.so.2", "void ncclCommRegister(void) {}", kernels=["sm_90"]
+        )
         cudnn = self.library("nvidia/lib/libcudnn.so.9", kernels=["sm_75 sm_80 sm_90"])
-        self.install("nvidia-nccl-cu13", "2.30.1", nccl).install("nvidia-cudnn-cu13", "9.20.0.4", cudnn)
+        self.install("nvidia-nccl-cu13", "2.30.1", nccl).install(
+            "nvidia-cudnn-cu13", "9.20.0.4", cudnn
+        )
         code = "void ncclCommRegister(void); void torch_add(void) { ncclCommRegister(); }"
         link = [nccl, cudnn, f"-Wl,{rpath},-rpath,$ORIGIN/../../nvidia/lib"]
         files = [
-            self.library("torch/lib/libtorch_cuda.so", code, *link, kernels=["sm_75 sm_80 sm_90", "sm_90"]),
-            self.library("torch/lib/libtorch_mpi.so", "void MPI_Init(void); void f(void) { MPI_Init(); }"),
-            self.text("torch/version.py", "cuda: Optional[str] = '13.0'\nhip: Optional[str] = None\n"),
-            self.text("torch/cuda/__init__.py", f"raise SystemExit('this must never run')\n{TORCH_BUILDS}"),
+            self.library(
+                "torch/lib/libtorch_cuda.so", code, *link, kernels=["sm_75 sm_80 sm_90", "sm_90"]
+            ),
+            self.library(
+                "torch/lib/libtorch_mpi.so", "void MPI_Init(void); void f(void) { MPI_Init(); }"
+            ),
+            self.text(
+                "torch/version.py", "cuda: Optional[str] = '13.0'\nhip: Optional[str] = None\n"
+            ),
+            self.text(
+                "torch/cuda/__init__.py", f"raise SystemExit('this must never run')\n{TORCH_BUILDS}"
+            ),
         ]
         needs = [
             'nvidia-cudnn-cu13==9.20.0.4; platform_system == "Linux"',

@@ -18,8 +18,7 @@ Container container(const char* list, Container::Place place = Container::Place:
       result.images.push_back(
           {Image::Kind::sass, arch.capability, arch.suffix, {1, 7}, {}, {}, {}});
     if (arch.ptx)
-      result.images.push_back(
-          {Image::Kind::ptx, arch.capability, arch.suffix, {8, 4}, {}, {}, {}});
+      result.images.push_back({Image::Kind::ptx, arch.capability, arch.suffix, {8, 4}, {}, {}, {}});
   }
   return result;
 }

@@ -10,26 +10,31 @@ TEST_CASE("which versions a specifier allows") {
     const char* specifier;
     bool allowed;
   } rows[] = {
-      {"2.5.1+cu124", "==2.5.1", true}, {"2.16.0", "==2.5.1", false}, {"2.5", "==2.5.0", true}, {"13.4.1.3", "==13.4.*", true}, {"13.40", "==13.4.*", false},
-      {"9.28.1", "~=9.0", true}, {"10.0", "~=9.0", false}, {"3.10.0", "~=3.9.0", false}, {"9.10", "<10.0,>=9.3", true}, {"9.2", "<10.0,>=9.3", false},
-      {"8.3.2", "!=8.3.*", false}, {"1", "", true},
+      {"2.5.1+cu124", "==2.5.1", true}, {"2.16.0", "==2.5.1", false}, {"2.5", "==2.5.0", true},
+      {"13.4.1.3", "==13.4.*", true},   {"13.40", "==13.4.*", false}, {"9.28.1", "~=9.0", true},
+      {"10.0", "~=9.0", false},         {"3.10.0", "~=3.9.0", false}, {"9.10", "<10.0,>=9.3", true},
+      {"9.2", "<10.0,>=9.3", false},    {"8.3.2", "!=8.3.*", false},  {"1", "", true},
   };
-  for (const auto& row : rows) CHECK_MESSAGE(satisfies(row.version, row.specifier) == row.allowed, row.version, row.specifier);
+  for (const auto& row : rows)
+    CHECK_MESSAGE(satisfies(row.version, row.specifier) == row.allowed, row.version, row.specifier);
   CHECK(lowest_allowed("<10.0,>=9.10.2.21") == Version{9, 10, 2});
   CHECK(!lowest_allowed("<10"));
 }
 
 TEST_CASE("a wheel's dependencies") {
   Package package;
-  read_wheel_metadata(package,
-                      "Name: Py_Torch\r\nVersion: 2.5.1\r\n"
-                      "Requires-Dist: cuda-toolkit[cudart, cufft] (==13.2) ; platform_system == \"Linux\"\r\n"
-                      "Requires-Dist: mkl; sys_platform == 'win32'\r\n"
-                      "Requires-Dist: uvloop; sys_platform != 'win32' and extra == 'And_Cuda'\r\n"
-                      "Requires-Dist: odd==1\"$(reboot)\r\n\r\nRequires-Dist: prose\r\n",
-                      "linux");
+  read_wheel_metadata(
+      package,
+      "Name: Py_Torch\r\nVersion: 2.5.1\r\n"
+      "Requires-Dist: cuda-toolkit[cudart, cufft] (==13.2) ; platform_system == \"Linux\"\r\n"
+      "Requires-Dist: mkl; sys_platform == 'win32'\r\n"
+      "Requires-Dist: uvloop; sys_platform != 'win32' and extra == 'And_Cuda'\r\n"
+      "Requires-Dist: odd==1\"$(reboot)\r\n\r\nRequires-Dist: prose\r\n",
+      "linux");
   Strings found;
-  for (const Dependency& need : package.dependencies) found.push_back(format("{}[{}]{} {}", {need.name, join(need.extras, ","), need.specifier, need.extra}));
+  for (const Dependency& need : package.dependencies)
+    found.push_back(
+        format("{}[{}]{} {}", {need.name, join(need.extras, ","), need.specifier, need.extra}));
   CHECK(package_label(package) == "py-torch 2.5.1");
   CHECK(join(found, "|") == "cuda-toolkit[cudart,cufft]==13.2 |uvloop[] and-cuda|odd[]==1 ");
 }
@@ -37,7 +42,8 @@ TEST_CASE("a wheel's dependencies") {
 TEST_CASE("a wheel's record keeps what may be binary") {
   Package package;
   package.root = "site";
-  read_wheel_record(package, "a.py,sha256=x,1\r\n\"a,b.so\",sha256=y,20\r\nx.dist-info/RECORD,,\r\n");
+  read_wheel_record(package,
+                    "a.py,sha256=x,1\r\n\"a,b.so\",sha256=y,20\r\nx.dist-info/RECORD,,\r\n");
   REQUIRE(package.files.size() == 2);
   CHECK(package.files[0].path == "site/a,b.so");
   CHECK(package.files[0].size == Number(20));

@@ -66,17 +66,25 @@ TEST_CASE("nvidia-smi's CSV in its shapes") {
 
 TEST_CASE("a size of memory with its separators and its unit") {
   const auto mebibytes = [](const char* title, const char* cell) {
-    return read(format("name;memory.total{}\nNVIDIA A100;{}\n", {title, cell})).at(0).devices.at(0).memory_total.value_or(0) >> 20;
+    return read(format("name;memory.total{}\nNVIDIA A100;{}\n", {title, cell}))
+               .at(0)
+               .devices.at(0)
+               .memory_total.value_or(0) >>
+           20;
   };
-  for (const char* cell : {"40960", "40960 MiB", "40,960", "40.960", "40 960", "40'960", "40\u00a0960", "40,960.00", "40.960,0", "40 GiB", "40GB"})
+  for (const char* cell : {"40960", "40960 MiB", "40,960", "40.960", "40 960", "40'960",
+                           "40\u00a0960", "40,960.00", "40.960,0", "40 GiB", "40GB"})
     CHECK_MESSAGE(mebibytes(" [MiB]", cell) == 40960, std::string(cell));
   CHECK(mebibytes(" [GiB]", "39,5") == 40448);
   CHECK(mebibytes(" (GB)", "39.500") == 40448);
-  for (const char* cell : {"40", "4.10E+04", "lots"}) CHECK_HAS(fault(format("name;memory.total\nNVIDIA A100;{}\n", {cell})), "node:2:1: memory.total is");
+  for (const char* cell : {"40", "4.10E+04", "lots"})
+    CHECK_HAS(fault(format("name;memory.total\nNVIDIA A100;{}\n", {cell})),
+              "node:2:1: memory.total is");
 }
 
 TEST_CASE("CSV by its quoting rules") {
-  CHECK(summary("host,name,notes\nn1,NVIDIA A100,\"old; on \"\"loan\"\",\nback in May\"\nn2,NVIDIA H100,new\n") == "sm_80@ sm_90@");
+  CHECK(summary("host,name,notes\nn1,NVIDIA A100,\"old; on \"\"loan\"\",\nback in May\"\nn2,NVIDIA "
+                "H100,new\n") == "sm_80@ sm_90@");
   CHECK(summary("NVIDIA A100, 8.0\nNVIDIA H100, 9.0\nname, compute_cap\n") == "sm_80+sm_90@");
   CHECK(summary("name, compute_cap, driver_version\nOrin (nvgpu), 8.7, 540.4.0\n") == "sm_87@");
 }
@@ -84,7 +92,8 @@ TEST_CASE("CSV by its quoting rules") {
 TEST_CASE("what is no text, or of a form that is not read, is refused") {
   CHECK_HAS(fault({"n\0a\0m\0e\0", 8}), "not text");
   CHECK_HAS(fault("\xff\xfen"), "not text");
-  CHECK_HAS(fault("\n==============NVSMI LOG==============\n"), "node:2:1: this is the output of nvidia-smi -q");
+  CHECK_HAS(fault("\n==============NVSMI LOG==============\n"),
+            "node:2:1: this is the output of nvidia-smi -q");
   CHECK_HAS(fault(" CUDA Device Query (Runtime API) version\n"), "deviceQuery");
   CHECK_HAS(fault("00:1e.0 3D controller: NVIDIA Corporation GA102GL [A10G] (rev a1)\n"), "lspci");
   CHECK_HAS(fault("ROCk module is loaded\n"), "rocminfo");

@@ -10,14 +10,20 @@
 #include <string>
 #include <string_view>
 
-// These settings of libstdc++ change how strings and vectors are laid out. With the tag, a program that
-// differs in them from the library does not link, where it would otherwise crash.
+// These settings of libstdc++ change how strings and vectors are laid out. With the tag, a program
+// that differs in them from the library does not link, where it would otherwise crash.
 #if defined(_GLIBCXX_DEBUG) && defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
-#define GPUPROBE_DETAIL_ABI __attribute__((abi_tag("put_GLIBCXX_DEBUG_and_GLIBCXX_USE_CXX11_ABI_in_CMAKE_CXX_FLAGS_so_that_GpuProbe_gets_them_too")))
+#define GPUPROBE_DETAIL_ABI                                                                      \
+  __attribute__((                                                                                \
+      abi_tag("put_GLIBCXX_DEBUG_and_GLIBCXX_USE_CXX11_ABI_in_CMAKE_CXX_FLAGS_so_that_GpuProbe_" \
+              "gets_them_too")))
 #elif defined(_GLIBCXX_DEBUG)
-#define GPUPROBE_DETAIL_ABI __attribute__((abi_tag("put_GLIBCXX_DEBUG_in_CMAKE_CXX_FLAGS_so_that_GpuProbe_gets_it_too")))
+#define GPUPROBE_DETAIL_ABI \
+  __attribute__((abi_tag("put_GLIBCXX_DEBUG_in_CMAKE_CXX_FLAGS_so_that_GpuProbe_gets_it_too")))
 #elif defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
-#define GPUPROBE_DETAIL_ABI __attribute__((abi_tag("put_GLIBCXX_USE_CXX11_ABI_in_CMAKE_CXX_FLAGS_so_that_GpuProbe_gets_it_too")))
+#define GPUPROBE_DETAIL_ABI \
+  __attribute__((           \
+      abi_tag("put_GLIBCXX_USE_CXX11_ABI_in_CMAKE_CXX_FLAGS_so_that_GpuProbe_gets_it_too")))
 #else
 #define GPUPROBE_DETAIL_ABI
 #endif

@@ -71,8 +71,8 @@ void wait_for_the_loader() {
 #endif
 }
 
-// The caller's environment, or in a setuid program none of it. Messages are read, so they must not be
-// translated.
+// The caller's environment, or in a setuid program none of it. Messages are read, so they must not
+// be translated.
 Strings environment_for_commands() {
   Strings entries{"LC_ALL=C"};
   if (is_privileged()) entries.push_back(format("PATH={}", {variable("PATH")}));
@@ -197,13 +197,15 @@ Child::Child(Task task, const std::string& argument) : state_(nullptr) {
     if (state_->becomes_ready()) return;
     state_->await_end();
     // A sandbox may end the child for a system call, and would end the next one too.
-    const bool was_killed = state_->ours && state_->exit.si_pid != 0 && state_->exit.si_code != CLD_EXITED;
+    const bool was_killed =
+        state_->ours && state_->exit.si_pid != 0 && state_->exit.si_code != CLD_EXITED;
     state_->end();
     delete state_;
     if (was_killed) break;
     wait_for_the_loader();
   }
-  reject(Code::probe_failed, "cannot start a process that is able to load a driver", "Allow this program to fork, or call GpuProbe before other threads start.");
+  reject(Code::probe_failed, "cannot start a process that is able to load a driver",
+         "Allow this program to fork, or call GpuProbe before other threads start.");
 }
 
 Child::Child(const Strings& command) : state_(nullptr) {

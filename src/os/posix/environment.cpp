@@ -25,8 +25,11 @@ bool is_privileged() {
 }
 
 std::optional<std::string> find_variable(const std::string& name) {
-  const bool steers_drivers = ends_with(name, "_VISIBLE_DEVICES") || starts_with(name, "HSA_OVERRIDE_") || ends_with(name, "_JIT") || name == "CUDA_DEVICE_ORDER";
-  if (is_privileged() && !steers_drivers) return name == "PATH" ? std::optional<std::string>("/usr/bin:/bin") : std::nullopt;
+  const bool steers_drivers = ends_with(name, "_VISIBLE_DEVICES") ||
+                              starts_with(name, "HSA_OVERRIDE_") || ends_with(name, "_JIT") ||
+                              name == "CUDA_DEVICE_ORDER";
+  if (is_privileged() && !steers_drivers)
+    return name == "PATH" ? std::optional<std::string>("/usr/bin:/bin") : std::nullopt;
   const char* text = std::getenv(name.c_str());
   if (!text) return {};
   return text;

@@ -59,7 +59,9 @@ std::string process_name(std::int64_t process) {
 }
 
 ProcessFacts describe_process(std::int64_t process) {
-  const auto text_of = [process](const char* file) { return read_text(format("/proc/{}/{}", {process, file})); };
+  const auto text_of = [process](const char* file) {
+    return read_text(format("/proc/{}/{}", {process, file}));
+  };
   ProcessFacts facts;
   facts.command = join(split(text_of("cmdline"), {"\0", 1}), " ");
   if (const Number id = parse_number(until(after(text_of("status"), "\nUid:\t"), "\t"))) {

@@ -4,8 +4,8 @@
 #include <io.h>
 
 #include <atomic>
-#include <thread>
 #include <cstdlib>
+#include <thread>
 
 #include "model/finding.hpp"
 #include "os/windows/win32.hpp"

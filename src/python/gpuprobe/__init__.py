@@ -12,7 +12,17 @@ from typing import Optional
 from ._executable import Error, PathLike, Words, ask, flags, operands, repeated
 from .results import Check, Count, Diagnosis, Kernels, Machine, Selection
 
-__all__ = ["Error", "check", "cmake_dir", "device_count", "doctor", "is_available", "kernels", "probe", "select"]
+__all__ = [
+    "Error",
+    "check",
+    "cmake_dir",
+    "device_count",
+    "doctor",
+    "is_available",
+    "kernels",
+    "probe",
+    "select",
+]
 
 
 def probe(*, timeout: Optional[float] = None) -> Machine:
@@ -46,12 +56,27 @@ def select(
     timeout: Optional[float] = None,
 ) -> Selection:
     """GPUs that are free. The arguments are the options of `gpuprobe select`."""
-    options = flags(limit=limit, order=order, max_load=max_load, max_memory=max_memory, min_free=min_free, exclude_unknown=exclude_unknown, api=api, wait=wait, timeout=timeout)
+    options = flags(
+        limit=limit,
+        order=order,
+        max_load=max_load,
+        max_memory=max_memory,
+        min_free=min_free,
+        exclude_unknown=exclude_unknown,
+        api=api,
+        wait=wait,
+        timeout=timeout,
+    )
     lists = repeated(exclude=[str(entry) for entry in exclude], require=require, runs=runs)
     return ask(Selection, ["select", *options, *lists])
 
 
-def doctor(*packages: str, env: Optional[PathLike] = None, toolkit: bool = False, timeout: Optional[float] = None) -> Diagnosis:
+def doctor(
+    *packages: str,
+    env: Optional[PathLike] = None,
+    toolkit: bool = False,
+    timeout: Optional[float] = None,
+) -> Diagnosis:
     """Whether the frameworks will use the GPU: those of this interpreter, or of `env`."""
     options = flags(env=env or sys.prefix, toolkit=toolkit, timeout=timeout)
     return ask(Diagnosis, ["doctor", *options, *operands(packages)])
@@ -67,11 +92,23 @@ def check(
     timeout: Optional[float] = None,
 ) -> Check:
     """Whether binaries, wheels or environments run on `targets`, or else on this machine."""
-    options = flags(driver=driver, deps=deps, allow_partial=allow_partial, require_gpu_code=require_gpu_code, timeout=timeout)
+    options = flags(
+        driver=driver,
+        deps=deps,
+        allow_partial=allow_partial,
+        require_gpu_code=require_gpu_code,
+        timeout=timeout,
+    )
     return ask(Check, ["check", *options, *repeated(targets=targets), *operands(paths)])
 
 
-def kernels(*paths: PathLike, targets: Words = (), filter: Optional[str] = None, size: bool = False, baseline: Optional[PathLike] = None) -> Kernels:
+def kernels(
+    *paths: PathLike,
+    targets: Words = (),
+    filter: Optional[str] = None,
+    size: bool = False,
+    baseline: Optional[PathLike] = None,
+) -> Kernels:
     """What becomes of each kernel on each GPU."""
     options = flags(filter=filter, size=size, baseline=baseline)
     return ask(Kernels, ["kernels", *options, *repeated(targets=targets), *operands(paths)])

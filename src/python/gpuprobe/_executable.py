@@ -26,7 +26,9 @@ def executable() -> str:
     name = "gpuprobe.exe" if os.name == "nt" else "gpuprobe"
     # The record has the wrong place after `pip install --target`.
     candidates = [Path(__file__).parents[1] / "bin" / name]
-    candidates += [Path(file.locate()) for file in metadata.files("gpuprobe") or [] if file.name == name]
+    candidates += [
+        Path(file.locate()) for file in metadata.files("gpuprobe") or [] if file.name == name
+    ]
     for path in candidates:
         if path.is_file():
             return str(path)
@@ -70,7 +72,12 @@ def convert(kind: Any, value: Any) -> Any:
 
 
 def ask(kind: type[Value], arguments: list[str]) -> Value:
-    run = subprocess.run([executable(), "--json", *arguments], capture_output=True, encoding="utf-8", errors="replace")
+    run = subprocess.run(
+        [executable(), "--json", *arguments],
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
     if not run.stdout:
         raise Error(run.stderr.strip() or f"gpuprobe ended with status {run.returncode}")
     document = json.loads(run.stdout)
