@@ -15,6 +15,7 @@ if(NOT SKBUILD) # A wheel can hold no links, and nobody looks for a manual in on
   install(DIRECTORY docs examples TYPE DOC)
   install(FILES README.md TYPE DOC)
   install(FILES tests/README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}/tests" OPTIONAL)
+  install(FILES tests/bench/README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}/tests/bench" OPTIONAL)
 endif()
 
 # The sources too, for a project whose compiler or processor is not the package's.

@@ -62,6 +62,15 @@ need_wheels() {
   touch "$folder/.complete"
 }
 
+need_torch() {
+  local prefix=$GPUPROBE_DEV_TOOLS/torch
+  [[ -f $prefix/.complete ]] && return
+  say "Installing PyTorch in $prefix"
+  python3 -m venv "$prefix"
+  "$prefix/bin/pip" install --quiet --disable-pip-version-check torch==2.16.0 numpy
+  touch "$prefix/.complete"
+}
+
 set_up_build() {
   need_packages g++ cmake ninja-build make libcli11-dev libarchive-dev libvulkan-dev opencl-c-headers \
     directx-headers-dev

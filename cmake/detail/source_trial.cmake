@@ -77,7 +77,7 @@ function(_gpuprobe_try_source title records)
   file(COPY_FILE "${log}" "${work}/${name}.log")
   if(_gp_qualified STREQUAL "")
     _gpuprobe_status(
-      "${title}: compiles for no target (${_gp_reason}). The log is ${work}/${name}.log"
+      "${title}: compiles for none of the GPUs (${_gp_reason}). The log is ${work}/${name}.log"
     )
   else()
     _gpuprobe_status("${title}: compiles for ${_gp_qualified}")

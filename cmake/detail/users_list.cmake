@@ -7,7 +7,7 @@
 function(_gpuprobe_help_string out)
   set(
     ${out}
-    "Chosen by GpuProbe. Set GPUPROBE_TARGETS to steer that, or this to overrule it."
+    "Chosen by GpuProbe. Name GPUs in GPUPROBE_TARGETS, or set this variable to overrule the choice."
     PARENT_SCOPE
   )
 endfunction()

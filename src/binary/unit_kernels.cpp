@@ -92,7 +92,7 @@ UnitKernels UnitReader::read() const {
       add_image_kernels(unit, i, entry.image, string_view(plain).substr(entry.offset, entry.size));
     } catch (const Damage& damage) {
       unit.images[i].state = ImageContents::State::unreadable;
-      unit.problem = format("an image for {}: {}", {image_name(entry.image), damage.what});
+      unit.problem = format("its code for {}: {}", {image_name(entry.image), damage.what});
     }
   }
   return unit;

@@ -108,7 +108,7 @@ int arch_command(const Common& common, const BuildArguments& arguments, const st
       common, arguments, style == "hip" ? Request::Purpose::hip_list : Request::Purpose::cuda_list);
   if (style != "hip" && !common.json && only_amd(configuration.answer.named)) {
     add(configuration.answer.findings, Severity::warning, Code::other_api,
-        "the targets are all AMD's, so this list, which is for NVIDIA's GPUs, does not follow them",
+        "only AMD's GPUs were named, so this list of NVIDIA's architectures was not made for them",
         "Use --format hip.");
   }
   const int status = configuration_status(configuration.answer);

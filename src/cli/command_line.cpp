@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cli/commands.hpp"
+#include "cli/help_texts.hpp"
 #include "decide/selection.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
@@ -65,9 +66,6 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.allow_windows_style_options(false);  // A path may start with a slash.
     app_.get_formatter()->column_width(30);
-    app_.footer(
-        "Exit status: 0 yes (or: report made), 1 no, 2 bad input, 3 cannot tell.\nEach command has "
-        "its own --help, and `man gpuprobe` has the rest.");
     add_common(app_);
     add_all_flag(app_);
     app_.add_flag("--cmake-dir", wants_cmake_dir_, "Print the folder for GpuProbe_DIR");
@@ -86,6 +84,9 @@ class CommandLine {
     const Strings arguments = respelled(given, app_);
     try {
       app_.parse(Strings(arguments.rbegin(), arguments.rend() - 1));
+    } catch (const CLI::CallForHelp&) {
+      print_help();
+      return exit_yes;
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
@@ -121,6 +122,15 @@ class CommandLine {
   }
 
  private:
+  // The examples are no footer of CLI11's, which would fill their lines.
+  void print_help() {
+    const auto chosen = app_.get_subcommands();
+    print(format("{}\n", {trim(app_.help())}));
+    for (const HelpText& help : help_texts) {
+      if (help.command == (chosen.empty() ? "" : chosen[0]->get_name())) print(help.text);
+    }
+  }
+
   void add_common(CLI::App& command, bool with_json = true) {
     if (with_json)
       command.add_flag_callback(
@@ -138,7 +148,6 @@ class CommandLine {
   CLI::App& add_command(const char* name, const char* help, std::function<int()> action,
                         bool with_json = true) {
     CLI::App& command = *app_.add_subcommand(name, help);
-    command.footer("");
     command.callback([this, action = std::move(action)] { action_ = action; });
     add_common(command, with_json);
     return command;
@@ -226,7 +235,7 @@ class CommandLine {
     command.add_option("--nvcc", build_.compiler, "The CUDA compiler")->type_name("PATH");
     command
         .add_option("--fallback", build_.fallback,
-                    "The targets when native finds nothing, or error")
+                    "The GPUs to build for when this machine has none, or error")
         ->type_name("LIST");
     command.add_option("--specialize", build_.specialize, "OFF, FAMILY (100f) or ARCH (90a)")
         ->type_name("WORD");
@@ -239,9 +248,9 @@ class CommandLine {
       return arch_command(common_, build_, style_, explain_);
     });
     add_build_options(arch);
-    add_choice(arch, "--format", "Whose spelling", {"cmake", "nvcc", "torch", "hip"}, style_);
+    add_choice(arch, "--format", "Write the list for", {"cmake", "nvcc", "torch", "hip"}, style_);
     arch.add_flag("--explain", explain_,
-                  "Say on stderr who needs each entry, and which toolkits suit");
+                  "Say on stderr which GPUs need each entry, and which toolkits suit them");
 
     CLI::App& header = add_command(
         "header", "Print gpu_config.h, for builds without CMake",
@@ -308,7 +317,7 @@ class CommandLine {
   void add_reports() {
     CLI::App& count = add_command("count", "Print how many GPUs can be used; status 1 for none",
                                   [this] { return count_command(common_, physical_, api_); });
-    add_choice(count, "--api", "Whose GPUs", {"cuda", "hip", "dml"}, api_);
+    add_choice(count, "--api", "Count the GPUs of this API", {"cuda", "hip", "dml"}, api_);
     count.add_flag("--physical", physical_, "Count every card, hidden and unusable ones too")
         ->excludes("--api");
     add_all_flag(count);
@@ -332,9 +341,13 @@ class CommandLine {
     add_text(select, "--order", "WORD", "first (default), last, random, load or memory",
              [&options](const std::string& name) { options.order = parse_order(name); });
     select.add_option("--limit", options.limit, "At most this many (1)")->type_name("N");
-    select.add_option("--max-load", options.max_load, "Load below this share (0.5)")
+    select
+        .add_option("--max-load", options.max_load,
+                    "Only GPUs whose load is below this fraction (0.5)")
         ->type_name("SHARE");
-    select.add_option("--max-memory", options.max_memory, "Memory use below this share (0.5)")
+    select
+        .add_option("--max-memory", options.max_memory,
+                    "Only GPUs whose memory use is below this fraction (0.5)")
         ->type_name("SHARE");
     add_text(select, "--min-free", "SIZE",
              "At least this much free memory: 8GiB; a bare number is MiB",
@@ -350,7 +363,8 @@ class CommandLine {
              select_.requirements);
     add_list(select, "--runs", "PATH", "Only GPUs that this program or environment runs on",
              select_.programs);
-    add_choice(select, "--api", "Whose GPUs and numbering", {"cuda", "hip", "dml"}, options.api);
+    add_choice(select, "--api", "Choose and number the GPUs of this API", {"cuda", "hip", "dml"},
+               options.api);
     add_choice(select, "--format", "What to print", {"index", "uuid", "torch", "env"},
                select_.style);
     add_text(select, "--wait", "[SECONDS]",
@@ -358,7 +372,7 @@ class CommandLine {
              [&options](const std::string& text) { options.wait = parse_wait(text); })
         ->expected(0, 1)
         ->default_str("forever");
-    add_seconds(select, "--interval", "Between looks while waiting (2)", options.interval);
+    add_seconds(select, "--interval", "Time between checks while waiting (2)", options.interval);
   }
 
   void add_monitors() {
@@ -370,7 +384,7 @@ class CommandLine {
         ->type_name("COMMAND")
         ->required();
     run.add_flag("--require-gpu", run_.require_gpu, "Fail if it succeeds without using one");
-    add_seconds(run, "--interval", "Between looks, at most 1 (0.05)", run_.interval, 1);
+    add_seconds(run, "--interval", "Time between samples, at most 1 (0.05)", run_.interval, 1);
     run.add_option("-o,--output", run_.output, "Write the report here, and not to stderr")
         ->type_name("FILE");
     run.positionals_at_end();
@@ -378,7 +392,7 @@ class CommandLine {
     CLI::App& watch = add_command(
         "watch", "A live view of load and memory",
         [this] { return watch_command(common_, interval_, frames_); }, false);
-    add_seconds(watch, "--interval", "Between updates (1)", interval_);
+    add_seconds(watch, "--interval", "Time between updates (1)", interval_);
     watch.add_option("--count", frames_, "Stop after this many updates")
         ->type_name("N")
         ->check(CLI::PositiveNumber.description(""));

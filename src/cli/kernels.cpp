@@ -54,7 +54,7 @@ class KernelSurvey {
       const bool opens_all = arguments_.size || file.code.maker == Maker::user;
       const FileKernelReader reader(found.path, file.code, opens_all ? nullptr : &report_.targets);
       const FileKernels units = read_kernels_in_parallel(reader, [&](std::size_t done) {
-        progress_.show(format("{}: {} of {} units", {file.path, done, reader.unit_count()}));
+        progress_.show(format("{}: {} of {} source files", {file.path, done, reader.unit_count()}));
       });
       add(report_.findings, explain_unlisted_kernels(file, units));
       if (report_.sizes) add_sizes(*report_.sizes, units);

@@ -52,7 +52,7 @@ Driver parse_driver(const std::string& text) {
   const Version cuda = Version::parse(text) ? cuda_of_driver(text) : Version();
   if (!cuda)
     reject(Code::bad_input,
-           format("--driver is \"{}\", which is no driver's version from {} on",
+           format("--driver is \"{}\", which is not the version of a driver from {} on",
                   {text, cuda_releases[0].driver_branch}),
            "Give the number that nvidia-smi shows as Driver Version, such as 535 or 535.54.03.");
   return {text, cuda, {}};

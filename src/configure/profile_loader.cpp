@@ -35,7 +35,7 @@ void ProfileLoader::load(const std::string& path) {
     root_ = join_path(real_path(path), "");
     if (parent_path(root_) == root_ || root_.size() <= 1)
       reject(Code::bad_profile,
-             format("{} is the root of the file system, and no folder of profiles", {path}),
+             format("{} is the root of the file system, and not a folder of profiles", {path}),
              "Check that the variable before the slash is set.");
     const bool seen_before = folders_.count(root_) > 0;
     load_folder(path, "");
@@ -155,8 +155,9 @@ Findings ProfileLoader::findings_about_files() const {
                         static_cast<std::ptrdiff_t>(std::min(unread_lines_.size(), most_files)));
   if (unread_lines_.size() > most_files)
     add(findings, Code::line_not_read,
-        format("{} more files have lines that are no report", {unread_lines_.size() - most_files}),
-        "Mend those above, and look again.");
+        format("{} more files have lines that were not understood",
+               {unread_lines_.size() - most_files}),
+        "Correct the lines above, and run it again.");
   if (!cut_names_.empty()) {
     add(findings, Code::ambiguous_name,
         format("nvidia-smi has cut names short: {}", {list_text(cut_names_, 3)}),
@@ -167,7 +168,7 @@ Findings ProfileLoader::findings_about_files() const {
     add(findings, Code::gpu_unknown,
         format("the compute capability of {} is unknown, so it is left out",
                {list_text(unknown_gpus_, 5)}),
-        "Record the profile where the driver works, or add the architecture to the targets.");
+        "Record the profile where the driver works, or name the architecture beside it.");
   }
   return findings;
 }

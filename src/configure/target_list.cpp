@@ -103,7 +103,7 @@ TargetSet read_target_list(string_view text, const Strings& folders, const Compi
   TargetSet set = TargetListReader(folders, compiler, findings).read(text);
   if (set.nvidia.empty() && set.amd.empty() && !set.native && !set.portable) {
     reject(set.profiles ? Code::bad_profile : Code::bad_target,
-           format("the targets \"{}\" hold no GPU", {text}),
+           format("there is no GPU in \"{}\"", {text}),
            "Name a GPU, or record the profile on a machine that has one.");
   }
   return set;

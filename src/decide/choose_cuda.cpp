@@ -80,7 +80,7 @@ void plan_list(const Situation& situation, const Strings& origins, Answer& answe
     if (blames_the_compiler(finding))
       finding.fix += other_compiler_advice(situation.facts, choice.targets);
     if (finding.severity == Severity::error || situation.precedence.targets_from_torch)
-      finding.fix += format(" The targets are from {}.", {targets_variable(situation.precedence)});
+      finding.fix += format(" The GPUs are from {}.", {targets_variable(situation.precedence)});
     add(answer.findings, finding);
   }
   const auto unserved = [&](const Target& target) {

@@ -65,7 +65,7 @@ std::optional<Finding> explain(const Coverage& coverage, const Targets& gpus, st
                  {newer}));
     case Outcome::driver_too_old:
       return explain_old_driver(
-          format("{} ({}) is built with CUDA {}, which", {subject, built, coverage.needs.major}),
+          format("{} is built with CUDA {}, which", {subject, coverage.needs.major}),
           coverage.needs, gpus, maker);
     case Outcome::ptx_too_new:
       return finding(Code::ptx_too_new,

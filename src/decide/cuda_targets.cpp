@@ -31,7 +31,8 @@ std::string answering_source(const Machine& machine) {
 
 std::string why_detection_failed(const Situation& situation, const Targets& detected) {
   if (situation.request.platform.cross)
-    return "this is a cross build, and the host's GPU says nothing about the target";
+    return "this is a cross build, and this machine's GPU says nothing about the one that will run "
+           "it";
   if (!situation.facts.machine) return "the profiles have no NVIDIA GPU";
   if (!detected.empty())
     return format("{} supports none of this machine's GPUs", {compiler_label(situation.compiler)});

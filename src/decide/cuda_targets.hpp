@@ -20,6 +20,6 @@ CudaTargets collect_cuda_targets(const Situation& situation, Answer& answer);
 
 inline constexpr const char* drop_native_advice =
     "Take native out of CMAKE_CUDA_ARCHITECTURES, CUDAARCHS or the preset (for now: "
-    "-DCMAKE_CUDA_ARCHITECTURES=), so that the targets decide.";
+    "-DCMAKE_CUDA_ARCHITECTURES=), so that the GPUs that you named decide.";
 
 }  // namespace gpuprobe::detail

@@ -60,11 +60,12 @@ std::optional<Finding> explain_complaint(const Complaint& complaint) {
         maker == Maker::user ? link_advice : advice);
   if (judgement.doubt)
     return make_finding(Code::coverage_unconfirmed,
-                        format("{} ({}) serves {} {}", {subject, built, gpus, judgement.doubt}),
-                        maker != Maker::user               ? "Only a run there can tell."
+                        format("cannot tell whether {} ({}) runs on {}, because {}",
+                               {subject, built, gpus, judgement.doubt}),
+                        maker != Maker::user               ? "Run it on that GPU to find out."
                         : has_link_trouble(complaint.code) ? link_advice
                         : judgement.served > 0
-                            ? "Some of it has code for this GPU. Only a run there can tell."
+                            ? "Some of it has code for this GPU. Run it on that GPU to find out."
                             : advice);
   if (judgement.verdict != Verdict::partial)
     return explain(judgement.obstacle, complaint.gpus, subject, built, advice, maker);
@@ -79,10 +80,11 @@ std::optional<Finding> explain_complaint(const Complaint& complaint) {
                                 : "some of the";
   return make_finding(
       Code::partial_coverage,
-      format("only {} units of GPU code in {} ({}) run on {}", {share, subject, built, gpus}),
-      format(
-          maker == Maker::user ? "In your own code that means a stale object or library. {}" : "{}",
-          {advice}));
+      format("only {} source files in {} ({}) have code for {}", {share, subject, built, gpus}),
+      format(maker == Maker::user
+                 ? "An object or library in it is stale, or was compiled for other GPUs. {}"
+                 : "{}",
+             {advice}));
 }
 
 class Complaints {
@@ -135,7 +137,8 @@ std::string brief_reason(const Judgement& judgement, const DeviceCode& code, con
                   {driver_needed_for(obstacle.needs)});
   if (judgement.verdict == Verdict::unknown) return "may or may not have code for it";
   if (judgement.verdict == Verdict::partial)
-    return format("has code for it in {} of {} units", {judgement.served, judgement.total});
+    return format("has code for it in {} of its {} source files",
+                  {judgement.served, judgement.total});
   if (!has_code_for(code, gpu.arch.vendor()))
     return format("is built for {}'s GPUs", {gpu.arch.is_nvidia() ? "AMD" : "NVIDIA"});
 

@@ -26,26 +26,25 @@ Coverage cover_container(const Container& container, const Target& target, const
         // The driver does not finish what a device link has left as LTO code.
         if (container.place != Place::link_input &&
             ptx_fits(entry_of(image), target.arch.capability()))
-          opaque = "only as LTO code, so the link decides what runs";
+          opaque = "it has only LTO code, so its link decides what runs";
         break;
       case Image::Kind::opaque_nvidia:
         opaque = container.place == Place::link_input
-                     ? "perhaps, through inputs of its device link that are in other files"
-                     : "perhaps, with code in a form that cannot be read";
+                     ? "some inputs of its device link are in other files"
+                     : "its code is in a form that cannot be read";
         break;
       case Image::Kind::opaque_amd:
-        opaque = image.gfx.name == "split-hip"
-                     ? "perhaps, with code that a separate ROCm package holds"
-                     : "perhaps, with HIP code whose targets cannot be read";
+        opaque = image.gfx.name == "split-hip" ? "its code is in a separate ROCm package"
+                                               : "the architectures of its HIP code cannot be read";
         break;
     }
   }
   if (container.place == Place::unlinked && may_run(best)) {
-    doubt = "only if another file has the device link that its relocatable code lacks here";
+    doubt = "its relocatable code needs a device link, which is not in this file";
     return {Coverage::Outcome::unconfirmed, {}};
   }
   if (container.place == Place::bare)
-    opaque = "perhaps: it embeds single cubins, and chooses among them itself";
+    opaque = "it embeds single cubins, and chooses among them itself";
   if (!opaque || may_run(best)) return best;
   doubt = opaque;
   return {Coverage::Outcome::unconfirmed, {}};
@@ -108,8 +107,7 @@ class Tally {
     }
     if (!may_run(best)) return best;
     if (may_run(worst)) return worst;
-    doubt_ =
-        "perhaps: its device links are for different architectures, and one may have dropped code";
+    doubt_ = "its device links are for different architectures, and one may have dropped code";
     return {Coverage::Outcome::unconfirmed, {}};
   }
 

@@ -85,10 +85,10 @@ std::regex kernel_pattern(const std::string& pattern, string_view option) {
   try {
     return std::regex(pattern);
   } catch (const std::regex_error& error) {
-    reject(
-        Code::bad_input,
-        format("{} is \"{}\", which is no regular expression: {}", {option, pattern, error.what()}),
-        "Put a character such as ( or * in brackets to match it as it is: [(].");
+    reject(Code::bad_input,
+           format("{} is \"{}\", which is not a regular expression: {}",
+                  {option, pattern, error.what()}),
+           "Put a character such as ( or * in brackets to match it as it is: [(].");
   }
 }
 

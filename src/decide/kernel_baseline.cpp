@@ -57,7 +57,7 @@ Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const T
   }
   Findings findings;
   if (std::optional<Finding> hollow = explain_hollow_kernels(newly_hollow, targets)) {
-    hollow->message += ". The baseline does not have that";
+    hollow->message += ". That is new since the baseline";
     findings.push_back(with_severity(*hollow, Severity::error));
   }
   if (!shrunk.empty())

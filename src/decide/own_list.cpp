@@ -16,7 +16,8 @@ ArchList nvccs_native(const Situation& situation, Findings& findings) {
   const std::optional<Capability>& fallback = situation.compiler.default_capability;
   if (!fallback || !situation.facts.machine) {
     add(findings, Code::coverage_unconfirmed,
-        "-arch=native in the compiler's flags builds for this machine, not for the targets",
+        "-arch=native in the compiler's flags builds for this machine, and not for the GPUs that "
+        "you named",
         drop_flag);
     return {};
   }

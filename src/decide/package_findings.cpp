@@ -116,7 +116,7 @@ std::string brief_package_reason(const std::vector<PackageCheck>& packages, std:
                           code_is_why ? brief_reason(gpu.judgement, gpu.file->code, targets[target])
                           : find_code(check.faults, Code::cpu_only_build)
                               ? "is built for the CPU only"
-                              : "does not work as it is installed"});
+                              : "does not load as it is installed"});
 }
 
 Finding explain_cpu_build(const PackageCheck& package) {

@@ -79,7 +79,7 @@ Targets qualified_targets(const Requirements& requirements, const Targets& targe
   }
   if (failed > most_machines_named) {
     add(findings, Code::requirement_unmet,
-        format("{} more targets fall short", {failed - most_machines_named}), fix);
+        format("{} more GPUs do not meet the requirements", {failed - most_machines_named}), fix);
   }
   for (std::size_t i = 0; i < left_out.size() && i < most_machines_named; ++i) {
     add(findings, qualified.empty() ? Severity::error : Severity::note, Code::requirement_unmet,

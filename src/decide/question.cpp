@@ -10,14 +10,14 @@ namespace {
 // Why the build's lists would not do as they are, although no target falls short.
 std::string why_lists_differ(const Answer& without, const Answer& with, bool nvidia) {
   if (nvidia && with.cuda.value != without.cuda.value)
-    return format("it takes the list {}, and the build has {}",
+    return format("it needs the architectures {}, but the build has {}",
                   {with.cuda.value, without.cuda.value});
   if (counts_amd(with) && with.hip.value != without.hip.value)
-    return format("it takes the list {}, and the build has {}",
+    return format("it needs the architectures {}, but the build has {}",
                   {with.hip.value, without.hip.value});
   if (nvidia && (with.cuda.portable_gpus != without.cuda.portable_gpus ||
                  with.cuda.targets.size() < without.cuda.targets.size()))
-    return "only some of the GPUs that the build is for meet it";
+    return "only some of the build's GPUs meet the requirement";
   return {};
 }
 

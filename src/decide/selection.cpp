@@ -62,7 +62,7 @@ void check_options(const SelectOptions& options) {
            "Ask for at least one GPU.");
   for (const double share : {options.max_load, options.max_memory}) {
     if (!(share >= 0 && share < 2))
-      reject(Code::bad_input, "the most load or memory is no share from 0 to 1",
+      reject(Code::bad_input, "the limit on load or on memory is not a fraction from 0 to 1",
              "Write 30% as 0.3, or 1.1 to accept every GPU.");
   }
   if (!(options.wait >= 0 && options.interval > 0 && options.interval <= 86400))
@@ -110,7 +110,8 @@ bool serves(const ComputeApi& api, const Device& device) {
 const ComputeApi& choose_api(const Machine& machine, string_view name) {
   if (const ComputeApi* named = find_api(name)) return *named;
   if (!name.empty())
-    reject(Code::bad_input, format("\"{}\" is no API", {name}), "The APIs are cuda, hip and dml.");
+    reject(Code::bad_input, format("there is no API called \"{}\"", {name}),
+           "The APIs are cuda, hip and dml.");
   if (is_cuda_machine(machine)) return compute_apis[0];
   for (const ComputeApi& api : compute_apis) {
     if (count_served(api, machine.devices) > 0) return api;
@@ -144,7 +145,7 @@ Order parse_order(string_view name) {
   const Strings names = {"first", "last", "random", "load", "memory"};
   const auto found = std::find(names.begin(), names.end(), lower(name));
   if (found == names.end())
-    reject(Code::bad_input, format("\"{}\" is no order", {name}),
+    reject(Code::bad_input, format("there is no order called \"{}\"", {name}),
            format("The orders are {}.", {join(names, ", ")}));
   return static_cast<Order>(found - names.begin());
 }
@@ -152,7 +153,7 @@ Order parse_order(string_view name) {
 std::int64_t parse_free_memory(string_view text, std::int64_t unit) {
   const Number size = parse_number(text) ? parse_decimal(text, unit) : parse_size(text);
   if (!size)
-    reject(Code::bad_input, format("\"{}\" is no size", {text}), "Write it as 8GiB or 500MiB.");
+    reject(Code::bad_input, format("\"{}\" is not a size", {text}), "Write it as 8GiB or 500MiB.");
   return *size;
 }
 
@@ -160,7 +161,7 @@ double parse_wait(string_view text) {
   if (text.empty() || text == "forever") return SelectOptions::forever;
   const Number millis = parse_decimal(text, 1000);
   if (!millis)
-    reject(Code::bad_input, format("\"{}\" is no time to wait", {text}),
+    reject(Code::bad_input, format("\"{}\" is not a time to wait", {text}),
            "Give a number of seconds, or forever.");
   return static_cast<double>(*millis) / 1000;
 }

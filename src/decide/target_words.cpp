@@ -14,7 +14,7 @@ namespace gpuprobe::detail {
 namespace {
 
 constexpr const char* target_examples =
-    "Targets are native, portable, GPU or generation names (H100, Ampere), architectures (86, "
+    "The list takes native, portable, GPU or generation names (H100, Ampere), architectures (86, "
     "8.6+PTX, 90a, gfx90a) and profiles.";
 
 bool take_prefix(string_view& text, string_view prefix) {
@@ -75,7 +75,7 @@ bool parse_architecture(string_view entry, string_view word, Target& target,
   const bool dotted = written.minor >= 0;
   if (!dotted && written.major < 20) {
     reject(Code::bad_target,
-           format("\"{}\" is no compute capability: it lacks the minor version", {entry}),
+           format("\"{}\" is not a compute capability: it lacks the minor version", {entry}),
            capabilities_of_major(written.major));
   }
   const Version number = dotted ? written : sm(written.major).version();
@@ -172,7 +172,7 @@ void reject_target(string_view entry) {
            "Name the model too, as in gpu:a100:4.");
   const Strings similar = similar_names(entry);
   reject(Code::bad_target,
-         format("\"{}\" is no known GPU, architecture or profile", {entry.substr(0, 200)}),
+         format("\"{}\" is not a known GPU, architecture or profile", {entry.substr(0, 200)}),
          similar.empty() ? target_examples : format("Did you mean {}?", {join(similar, " or ")}));
 }
 

@@ -17,7 +17,7 @@ Finding explain_silent_compiler(const Given& named, const std::string& located) 
       located.empty()
           ? format("the CUDA compiler {}, which {} names, does not exist",
                    {named.value, named.variable})
-          : format("{} does not answer as nvcc, or as a clang with a CUDA toolkit", {located});
+          : format("{} is neither nvcc nor a clang that finds a CUDA toolkit", {located});
   const std::string fix = format("Point {} at a toolkit's bin/nvcc.",
                                  {named.value.empty() ? "CMAKE_CUDA_COMPILER" : named.variable});
   return with_severity(make_finding(Code::compiler_broken, message, fix),
@@ -58,7 +58,8 @@ Cause cause_of_failure(const CudaToolchain& toolchain) {
   const HostCompiler host = toolchain.host.value_or(HostCompiler());
   if (toolchain.host && host.path.empty()) {
     return {Code::compiler_broken, true, format("Its host compiler {} was not found", {host.name}),
-            "Install a C++ compiler, or name one in CMAKE_CUDA_HOST_COMPILER."};
+            host.name == "cl" ? use_developer_prompt
+                              : "Install a C++ compiler, or name one in CMAKE_CUDA_HOST_COMPILER."};
   }
   const CompilerError* known = find_known_error(toolchain.trial.output);
   if (!known && host.newest_allowed && host.version > host.newest_allowed) {

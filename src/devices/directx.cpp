@@ -188,7 +188,7 @@ Devices read_directx_adapters(const Isolation& isolation, Findings& findings) {
   for (const Device& adapter : adapters) {
     if (adapter.software || !includes(adapter.apis, "d3d12")) continue;
     add(findings, Severity::note, Code::library_not_found,
-        format("D3D12 works on {}, but DirectML does not: {} is missing or makes no device",
+        format("D3D12 works on {}, but DirectML does not: {} is missing, or cannot create a device",
                {device_label(adapter), directx_library("directml")}),
         on_windows
             ? "Update Windows and the GPU's driver."

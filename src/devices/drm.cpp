@@ -119,7 +119,7 @@ void check_compute_drivers(const Devices& devices, Findings& findings) {
       if (device.vendor != driver.vendor) continue;
       if (device.kernel_driver.empty()) {
         report("no kernel driver is bound to it",
-               "Use a kernel that knows it, with its firmware installed.");
+               "Use a Linux kernel that supports it, with its firmware installed.");
       } else if (!has_manifest(driver)) {
         report("no OpenCL or Vulkan driver for it is installed", driver.advice);
       }

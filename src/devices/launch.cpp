@@ -128,7 +128,8 @@ bool run_trial_kernel(const Device& device, string_view image, const Isolation& 
     if (record.key != "wrong") continue;
     add(findings, Code::kernel_failed,
         format("a kernel ran on {}, but {} results are wrong", {gpu, record.value}),
-        "Undo any overclocking and reboot. If it stays so, the GPU or its memory is faulty.");
+        "Undo any overclocking and reboot. If the results stay wrong, the GPU or its memory is "
+        "faulty.");
   }
   return !worker.report_fault(findings, format("the CUDA driver, on {},", {gpu})) && passed;
 }

@@ -196,8 +196,8 @@ ProfileReading read_reports(string_view bytes, string_view name, MachineSink& si
   if (unread > 0 && reading.machines > 0) {
     reading.unread_lines =
         make_finding(Code::line_not_read,
-                     format(unread == 1 ? "{} is no report of a GPU"
-                                        : "{} is no report of a GPU, nor are {} more lines",
+                     format(unread == 1 ? "{} was not understood"
+                                        : "{} was not understood, nor were {} more lines",
                             {first_unread, unread - 1}),
                      "If it stands for a machine, record that again. Otherwise delete the line, or "
                      "start it with #.");

@@ -154,7 +154,7 @@ Machine read_json_profile(const Json& object) {
   }
   if (!has_devices)
     throw SyntaxError{object.source().data(),
-                      "this is JSON, but no profile: it has no list \"devices\""};
+                      "this JSON is not a profile: it has no list \"devices\""};
   complete_driver(machine);
   return machine;
 }

@@ -14,6 +14,9 @@ inline constexpr const char* install_runtime_files =
     "Install the CUDA runtime's development files of the same version: cuda-cudart-dev, or "
     "nvidia-cuda-runtime with pip.";
 
+inline constexpr const char* use_developer_prompt =
+    "Configure from a Developer Command Prompt, or name cl.exe in CMAKE_CUDA_HOST_COMPILER.";
+
 inline constexpr CompilerError compiler_errors[] = {
     {"cc1plus'", true, "The host compiler has no C++ front end",
      "Install the g++ that has the same version as gcc, or name a g++ in "
@@ -40,7 +43,7 @@ inline constexpr CompilerError compiler_errors[] = {
      "A flag names an architecture that this compiler does not have",
      "Take that flag out of CMAKE_CUDA_FLAGS, CUDAFLAGS or NVCC_APPEND_FLAGS."},
     {"Cannot find compiler 'cl.exe'", true, "nvcc needs Visual Studio's compiler",
-     "Configure from a Developer Command Prompt, or name cl.exe in CMAKE_CUDA_HOST_COMPILER."},
+     use_developer_prompt},
     {"cannot find libdevice", false, "Clang does not find the toolkit's device library",
      "Name a whole toolkit in CUDAToolkit_ROOT."},
     {"cannot find CUDA installation", false, "Clang does not recognise the toolkit",

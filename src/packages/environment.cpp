@@ -106,7 +106,7 @@ PythonEnvironment named_environment(const std::string& path) {
   if (has_installed_wheels(path)) return {real_path(path), "--env", {real_path(path)}};
   reject(
       Code::bad_input,
-      format(exists(path) ? "--env names {}, which is no Python environment"
+      format(exists(path) ? "--env names {}, which is not a Python environment"
                           : "--env names {}, which does not exist",
              {path}),
       "Name the folder of a virtual or conda environment, its python, or a site-packages folder.");

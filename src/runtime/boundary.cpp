@@ -18,7 +18,7 @@ detail::Isolation detail::isolation_of(const Options& options) {
     return {parse_timeout(explain_bad_timeout() ? "" : variable("GPUPROBE_TIMEOUT")),
             options.in_process};
   if (options.timeout > 0) return {options.timeout, options.in_process};
-  reject(Code::bad_input, "the timeout is no positive number of seconds",
+  reject(Code::bad_input, "the timeout is not a positive number of seconds",
          "Give one such as 30, or 0 for the default.");
 }
 

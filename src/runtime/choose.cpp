@@ -15,7 +15,7 @@ DeviceRequest parse_device_request(const std::string& text) {
   if (text == "auto") return {};
   const DeviceRequest request{find_api(until(text, ":")), parse_number(after(text, ":"))};
   if (!request.api || (contains(text, ":") && !request.index)) {
-    reject(Code::bad_input, format("\"{}\" is no device", {text}),
+    reject(Code::bad_input, format("\"{}\" does not name a device", {text}),
            "Ask for auto, cpu, cuda, hip, dml, or one such as cuda:1.");
   }
   return request;

@@ -100,7 +100,8 @@ void BinaryFileFinder::read_file(const std::string& path, const std::string& key
   }
   if (!file.code.recognised && named)
     reject(Code::bad_input,
-           format("{} is no executable, library, object, GPU image, wheel or archive", {path}),
+           format("{} is not an executable, library, object, cubin, PTX file, wheel or archive",
+                  {path}),
            "Name one of those, or a folder.");
   if (owner ? !owner->built_here : is_system_library(key))
     file.code.maker = std::max(file.code.maker, Maker::package);

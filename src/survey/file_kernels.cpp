@@ -90,7 +90,7 @@ std::optional<Finding> explain_unlisted_kernels(const FileCheck& file, const Fil
     if (!unit.problem.empty())
       return make_finding(
           Code::file_damaged,
-          format("some kernels of {} cannot be read, because of {}", {file.path, unit.problem}),
+          format("some kernels of {} cannot be read; in {}", {file.path, unit.problem}),
           "Build, copy or download it again.");
   }
   DeviceCode unlisted;

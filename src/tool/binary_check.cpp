@@ -103,7 +103,7 @@ int check_linked_file(const std::string& file, const std::string& folder,
   const Targets targets = targets_to_serve(build_file);
   FileCheck check = judge_file(file, read_device_code(file, Search::everywhere), targets);
   if (!check.code.recognised)
-    check.code.damage = "it is no ELF or PE file, and no archive of such files";
+    check.code.damage = "it is not an ELF or PE file, or an archive of such files";
   excuse_optional_code(check, targets, build, false);
   Findings findings = judge_coverage(check, targets, options.allow_partial);
   if (!has_error(findings))

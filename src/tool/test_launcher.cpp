@@ -80,11 +80,11 @@ int launch_test(const std::string& folder, std::int64_t gpus, const Strings& com
     const bool unanswered =
         std::any_of(verification.findings.begin(), verification.findings.end(), is_probe_fault);
     const bool skip = !unanswered && !is_true(variable("GPUPROBE_TESTS_NEED_GPU"));
-    std::printf(
-        "%s: the test needs %s.\n%s", skip ? "Skipped" : "Failed",
-        format("{} GPU(s) that fit the build, and there are {}", {gpus, fitting.devices.size()})
-            .c_str(),
-        verification.text().c_str());
+    std::printf("%s: the test needs %s.\n%s", skip ? "Skipped" : "Failed",
+                format("{} GPU(s) that the build runs on, and this machine has {}",
+                       {gpus, fitting.devices.size()})
+                    .c_str(),
+                verification.text().c_str());
     return skip ? skipped_status : 1;
   }
   const Mask mask = mask_for(allotted_gpus(fitting, static_cast<std::size_t>(gpus)),

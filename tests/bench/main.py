@@ -1,4 +1,4 @@
-"""Speed and memory beside their peers. docs/performance.md has the method. Run it with ./dev bench."""
+"""Speed and memory beside their peers. README.md beside this file has the method. Run it with ./dev bench."""
 
 import json
 import os
@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import configure, kernels
+from bench import configure, kernels, reading
 from bench.timing import REAL, medians, missed, peak_mb, row, timer
 from support import tools
 from support.project import Project
@@ -33,15 +33,6 @@ def peers(world):
         30, timer(world, tools.GPUPROBE), timer(world, Path(sys.executable).with_name("gpustat"))
     )
     row("Listing, times faster than gpustat", ours, peer, peer / ours, "x", 20, 100)
-    library = tools.toolkit_file("lib/libcublasLt.so.13")
-    check = [tools.GPUPROBE, "check", library, "--targets", "H100"]
-    ours, peer = medians(
-        5,
-        timer(world, *check),
-        timer(world, tools.TOOLS / "cuobjdump/bin/cuobjdump", "-lelf", "-lptx", library),
-    )
-    row("check libcublasLt, faster than cuobjdump", ours, peer, peer / ours, "x", 50, 200)
-    print(f"\ncheck libcublasLt: {peak_mb(world, *check):.1f} MB at its peak (must stay below 64)")
 
 
 def nvidia_smi(world):
@@ -119,9 +110,12 @@ def main():
         kernels.groups(world)
         project = startup(world)
         peers(world)
+        reading.cublas(world)
+        reading.torch(world)
         initialisations(world, project)
         growth(world, project.binary / "app")
         configure.growth(world)
+        reading.fleet(world)
     return 1 if missed else 0
 
 

@@ -202,7 +202,7 @@ def test_code_that_cannot_be_judged_is_not_absent(world):
     both = world.write("both.s", '.data\n.incbin "k.cubin"\n.balign 8\n.incbin "l.cubin"\n')
     world.run("gcc", "-c", both).succeeded()
     run = world.gpuprobe("check", "both.o", "--targets", "H100")
-    assert run.status == 3 and "Only a run" in run.err and "Rebuild" not in run.err
+    assert run.status == 3 and "Run it on that GPU" in run.err and "Rebuild" not in run.err
     assert (
         verdict(world, compile_cuda(world, "lto.o", "-c", "-Xcompiler=-flto"), "H100") == "unknown"
     )

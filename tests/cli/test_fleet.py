@@ -187,7 +187,7 @@ def test_a_stray_line_gets_a_warning_with_its_place(world):
     )
     (finding,) = world.gpuprobe("fleet", "--json", path).succeeded().json["findings"]
     assert finding["code"] == "line-not-read" and finding["message"].endswith(
-        'all.csv:5:1: "Killed" is no report of a GPU'
+        'all.csv:5:1: "Killed" was not understood'
     )
 
 

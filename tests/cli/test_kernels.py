@@ -163,7 +163,7 @@ def test_debug_code_is_unknown_and_not_a_yes(world):
 def test_sizes_show_what_could_go(world):
     path = compile_cuda(world, "k", "-fatbin", *gencode("sm_75", "sm_86", "sm_89"), version="13.0")
     sizes = {
-        size["image"]: size
+        size["code"]: size
         for size in world.gpuprobe("kernels", "--json", "--size", path).json["sizes"]
     }
     assert [size["identical_to"] for size in sizes.values()] == [[], [], ["sm_86"]]
@@ -196,7 +196,7 @@ def test_bad_input(world, hollow):
     world.write("other.json", '{"devices": []}')
     for options, words in (
         (["--filter", "("], "regular expression"),
-        (["--baseline", "other.json"], "no baseline"),
+        (["--baseline", "other.json"], "not a baseline"),
         (["--targets", "MI250X"], "NVIDIA"),
     ):
         run = world.gpuprobe("kernels", hollow, *options)

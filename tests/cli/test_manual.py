@@ -3,6 +3,7 @@
 import re
 
 from support import tools
+from support.wheels import Environment
 
 DOCS = tools.SOURCE / "docs"
 
@@ -30,6 +31,58 @@ def test_the_man_page_has_every_command_and_option(world):
             and options
             and [option for option in options if option not in text] == []
         )
+
+
+def test_the_man_page_has_no_other_option(world):
+    page = (tools.PREFIX / "share/man/man1/gpuprobe.1").read_text().replace("\\-", "-")
+    helps = "".join(
+        world.gpuprobe(*command.split(), "--help").out for command in ["", *commands(world)]
+    )
+    assert set(re.findall(r"--[a-z][a-z-]+", page)) <= set(re.findall(r"--[a-z][a-z-]+", helps))
+    assert set(re.findall(r"^\.SS (\w+)", page, re.M)) == set(commands(world))
+
+
+def test_each_example_of_the_help_runs_and_is_in_the_man_page(world):
+    page = " ".join(
+        (tools.PREFIX / "share/man/man1/gpuprobe.1").read_text().replace("\\-", "-").split()
+    )
+    environment = Environment(world.gpus(80), ".venv").with_torch()
+    environment.wheel("torch")
+    world.write("build/app", environment.library("app", kernels=["sm_80"]).read_bytes())
+    world.write("fleet/node.csv", "name\nNVIDIA A100\n")
+    world.write("train.py", "")
+    world.env["PATH"] += f":{tools.PREFIX}/bin"
+    for command in ["", *commands(world)]:
+        text = world.gpuprobe(*command.split(), "--help").out
+        examples = re.findall(r"^    (gpuprobe.*)", text.partition("Examples:")[2], re.M)
+        explained = re.findall(
+            r"^    ([a-z-]+) +([A-Z].*)",
+            text.partition("Verdicts:")[2] or text.partition("States:")[2],
+            re.M,
+        )
+        assert (
+            examples
+            and [line for line in [*examples, *map(" ".join, explained)] if line not in page] == []
+        )
+        for example in examples:
+            assert world.run("sh", "-c", example).status in (0, 1), example
+
+
+def test_completions_offer_the_words_that_the_options_take(world):
+    for command, option in (
+        ("arch", "--format"),
+        ("select", "--format"),
+        ("select", "--api"),
+        ("select", "--order"),
+    ):
+        line = re.search(
+            rf"{option} WORD\s+(.*?)\n +-", world.gpuprobe(command, "--help").out, re.S
+        )[1]
+        words = " ".join(
+            re.findall(r"[a-z]+", re.sub(r".*: |\(default\)| or\b", "", " ".join(line.split())))
+        )
+        for shell in ("bash", "fish"):
+            assert words in (tools.SOURCE / f"packaging/completions/gpuprobe.{shell}").read_text()
 
 
 def test_completions(world):
@@ -81,7 +134,7 @@ def test_a_folder_uses_only_those_above_it():
 
 
 def test_rules_make_no_system_calls_and_gatherers_hold_no_rules():
-    gatherers = ("binary", "devices", "toolchain", "libraries", "smi")
+    gatherers = ("binary", "devices", "toolchain", "libraries", "packages", "smi")
     for path in sources():
         own, text = path.parent.name, path.read_text()
         assert own != "decide" or '"os/' not in text, path

@@ -20,7 +20,7 @@ def test_check_binary_warns_and_check_kernels_fails(project):
     )
     assert "hollow" not in project.make(OPTIONS="CHECK_KERNELS;EXCEPT;^a;s$;empty").text
     project.configure(OPTIONS="CHECK_KERNELS;EXCEPT;(").succeeded()
-    assert "no regular expression" in project.build().text
+    assert "not a regular expression" in project.build().text
     assert (
         "[CHECK_KERNELS [EXCEPT <regex>...]]"
         in project.configure(OPTIONS="CHECK_BINARY;EXCEPT;x").text

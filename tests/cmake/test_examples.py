@@ -120,12 +120,13 @@ def test_the_manuals_cmake(world, project):
     world.gpus(90)
     start = "project(app LANGUAGES CXX)\nfind_package(GpuProbe REQUIRED)\nenable_language(CUDA)\nenable_testing()\n"
     for snippet in snippets("cmake"):
-        text = snippet.replace("path/to/gpuprobe", f"{tools.SOURCE}")
+        text = snippet.replace("${CMAKE_SOURCE_DIR}/external/gpuprobe", f"{tools.SOURCE}")
         project.write(
             text if "project(" in text else start + text,
             hopper_cu=KERNEL.replace("twice", "hopper"),
             ampere_cu=KERNEL.replace("twice", "ampere"),
             fp8_cu=KERNEL,
+            main_cu=snippets("cuda")[0],
         ).make()
 
 

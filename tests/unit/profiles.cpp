@@ -120,7 +120,7 @@ TEST_CASE("a broken profile gets its name, position and cause") {
   CHECK_HAS(fault("banner\n{\"devices\": [\n  {\"name\": }]}"), "node:3:12: expected a value");
   CHECK_HAS(fault(R"({"schema": 2, "devices": []})"), "node:1:12: its schema is 2");
   CHECK_HAS(fault(R"({"devices": [{"memory_total": "lots"}]})"), "\"memory_total\" is \"lots\"");
-  CHECK_HAS(fault(R"({"name": "a package"})"), "no profile");
+  CHECK_HAS(fault(R"({"name": "a package"})"), "not a profile");
   CHECK_HAS(fault("name, compute_cap\nNVIDIA A100, fast\n"), "node:2:1: compute_cap is \"fast\"");
   CHECK_HAS(fault("name\nGeForce GT 730\n"), "several chips");
 }

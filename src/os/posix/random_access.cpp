@@ -15,8 +15,8 @@ RandomAccessFile::RandomAccessFile(const std::string& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   struct stat status {};
   const char* problem = descriptor < 0 || fstat(descriptor, &status) != 0 ? std::strerror(errno)
-                        : !S_ISREG(status.st_mode)                        ? "it is no regular file"
-                                                                          : nullptr;
+                        : !S_ISREG(status.st_mode) ? "it is not a regular file"
+                                                   : nullptr;
   if (problem) {
     if (descriptor >= 0) close(descriptor);
     reject(Code::bad_input, format("cannot read {}: {}", {path, problem}),

@@ -11,7 +11,7 @@ RandomAccessFile::RandomAccessFile(const std::string& path) {
   if (file == INVALID_HANDLE_VALUE || GetFileType(file) != FILE_TYPE_DISK ||
       !GetFileSizeEx(file, &size)) {
     const std::string problem =
-        file == INVALID_HANDLE_VALUE ? last_error_text() : "it is no regular file";
+        file == INVALID_HANDLE_VALUE ? last_error_text() : "it is not a regular file";
     if (file != INVALID_HANDLE_VALUE) CloseHandle(file);
     reject(Code::bad_input, format("cannot read {}: {}", {path, problem}),
            "Check the path and its permissions.");

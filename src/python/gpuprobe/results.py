@@ -226,7 +226,7 @@ class Check(Result):
 class KernelOnGpu:
     arch: str
     state: str
-    image: Optional[str]
+    code: Optional[str]
     registers: Optional[int]
     shared_memory: Optional[int]
     stack: Optional[int]
@@ -243,7 +243,7 @@ class Kernel:
 
 @dataclass(frozen=True)
 class Size:
-    image: str
+    code: str
     bytes: int
     unpacked_bytes: int
     identical_bytes: int

@@ -1,0 +1,104 @@
+// What follows the options in each command's --help. A test runs each example, and looks for each
+// line in the man page.
+#pragma once
+
+#include "model/text.hpp"
+
+namespace gpuprobe::detail {
+
+struct HelpText {
+  string_view command;
+  const char* text;
+};
+
+inline constexpr HelpText help_texts[] = {
+    {"", R"(
+Examples:
+    gpuprobe
+    gpuprobe --json > node.json
+    gpuprobe doctor
+    gpuprobe --query-gpu=name,memory.used --format=csv
+
+Exit status: 0 for yes or a finished report, 1 for no, 2 for bad input, 3 for cannot tell.
+Each command has its own --help.
+)"},
+    {"arch", R"(
+Examples:
+    gpuprobe arch --targets "A100;RTX 4090"
+    gpuprobe arch --format torch
+    gpuprobe arch --targets ./fleet --explain
+)"},
+    {"header", R"(
+Examples:
+    gpuprobe header --targets portable --require FEATURES=bf16 -o gpu_config.h
+)"},
+    {"check", R"(
+Verdicts:
+    runs         All of the code has machine code for the GPU.
+    jit          All of it runs, some after the driver has compiled its PTX.
+    no-gpu-code  There is nothing to run.
+    partial      Only some source files have code for the GPU. Status 3.
+    unknown      Something could not be read, or no vendor promises that it runs. Status 3.
+    fails        It does not run. Status 1.
+
+Examples:
+    gpuprobe check build/app --deps
+    gpuprobe check .venv --targets "V100;H100" --driver 535
+    gpuprobe check dist --require-gpu-code
+)"},
+    {"kernels", R"(
+States:
+    runs         The GPU has machine code for the kernel.
+    jit          The driver compiles it from PTX.
+    absent       The code that this GPU takes does not have the kernel.
+    empty        It returns at once, and computes nothing.
+    trap         It always ends in a trap or a failed assertion.
+    unknown      It cannot be judged, as when it was compiled with -G.
+
+Examples:
+    gpuprobe kernels build/app --targets "A100;H100"
+    gpuprobe kernels build/app --size
+    gpuprobe kernels build/app --json > baseline.json
+    gpuprobe kernels build/app --baseline baseline.json
+)"},
+    {"doctor", R"(
+Examples:
+    gpuprobe doctor
+    gpuprobe doctor torch --env .venv
+)"},
+    {"count", R"(
+Examples:
+    gpuprobe count --api cuda
+)"},
+    {"features", R"(
+Examples:
+    gpuprobe features cudnn bf16
+)"},
+    {"fleet", R"(
+Examples:
+    gpuprobe fleet ./fleet
+)"},
+    {"test", R"(
+Examples:
+    gpuprobe test
+)"},
+    {"select", R"(
+Examples:
+    gpuprobe select --order load --min-free 8GiB
+    gpuprobe select --require COMPUTE_CAPABILITY=8.0 --runs build/app --format env
+)"},
+    {"ps", R"(
+Examples:
+    gpuprobe ps
+)"},
+    {"run", R"(
+Examples:
+    gpuprobe run --require-gpu -- python3 train.py
+)"},
+    {"watch", R"(
+Examples:
+    gpuprobe watch --interval 0.5 --count 2
+)"},
+};
+
+}  // namespace gpuprobe::detail

@@ -1,0 +1,55 @@
+"""The commands that read binaries and environments, beside what people would use instead."""
+
+import json
+import os
+
+from bench.timing import medians, missed, peak_mb, row, timer
+from support import tools
+
+
+def memory(world, what, command, bound):
+    peak = peak_mb(world, *command)
+    print(f"{what}: {peak:.0f} MB at its peak (must stay below {bound})")
+    if peak >= bound:
+        missed.append(what)
+
+
+def cublas(world):
+    library = tools.toolkit_file("lib/libcublasLt.so.13")
+    cuobjdump = tools.TOOLS / "cuobjdump/bin/cuobjdump"
+    for what, ours, theirs, must, aim, bound in (
+        ("check", ["check", "--targets", "H100"], ["-lelf", "-lptx"], 100, 200, 64),
+        ("kernels --size", ["kernels", "--size"], ["-res-usage"], 5, 12, 256),
+    ):
+        command = [tools.GPUPROBE, *ours, library]
+        own, peer = medians(5, timer(world, *command), timer(world, cuobjdump, *theirs, library))
+        row(f"{what}, faster than cuobjdump", own, peer, peer / own, "x", must, aim)
+        memory(world, what, command, bound)
+
+
+def torch(world):
+    """In the environment that GPUPROBE_BENCH_TORCH names, which has PyTorch."""
+    environment = os.environ["GPUPROBE_BENCH_TORCH"]
+    ours, peer = medians(
+        5,
+        timer(world, tools.GPUPROBE, "doctor", "--env", environment),
+        timer(world, f"{environment}/bin/python", "-c", "import torch"),
+    )
+    row("doctor, faster than import torch", ours, peer, peer / ours, "x", 5, 20)
+
+
+def fleet(world):
+    profile = json.dumps(world.gpus(*[80] * 8).gpuprobe("--json").json, indent=2)
+    commands = []
+    for count in (10_000, 100_000):
+        for number in range(count):
+            if (
+                number % 1000 == 0
+            ):  # Links keep the disk's use small, and a file can have only so many.
+                first = world.write(f"machines{count}/node{number}.json", profile)
+            else:
+                os.link(first, first.with_name(f"node{number}.json"))
+        commands.append([tools.GPUPROBE, "fleet", f"machines{count}"])
+    few, many = medians(3, *(timer(world, *command) for command in commands))
+    row("fleet of 100,000 / of 10,000", many, few, many / few, "x", 11, 10)
+    memory(world, "fleet of 100,000", commands[1], 300)
