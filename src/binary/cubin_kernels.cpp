@@ -151,7 +151,8 @@ class CubinReader {
     if (own.records) for_each_record(*own.records, note_record);
     std::sort(sass.system_calls.begin(), sass.system_calls.end());
     for (const std::uint64_t index : externs) sass.called.emplace_back(symbol_name(index));
-    if (!for_debugging_) kernel.body = classify_sass(sass, capability_, has_error_text_);
+    const bool may_be_guard = has_error_text_ && may_have_lost_its_work(symbol_name(symbol));
+    if (!for_debugging_) kernel.body = classify_sass(sass, capability_, may_be_guard);
     return kernel;
   }
 

@@ -58,10 +58,17 @@ Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& st
   // A kernel that never returns may be meant to run until its program ends.
   if (!reached.exit && reached.trap)
     return reached.loop || reached.other_code ? Body::unknown : Body::trap;
-  if (reached.work || reached.loop || reached.trap) return Body::works;
+  if (reached.work || reached.loop) return Body::works;
+  // It may be meant to check its arguments, or be left with only the test of its index before a
+  // trap.
+  if (reached.trap) return Body::unknown;
   if (!reached.print) return Body::empty;
   // CUTLASS and flash-attention print a fixed error where they have no code for the GPU.
   return has_error_text && !reached.spill ? Body::empty : Body::prints;
+}
+
+bool may_have_lost_its_work(string_view symbol) {
+  return !(starts_with(symbol, "_Z") && ends_with(symbol, "v"));
 }
 
 bool reads_like_an_error(string_view text) {

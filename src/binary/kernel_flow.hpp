@@ -28,6 +28,9 @@ struct Step {
 Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& step_at,
                    bool has_error_text);
 
+/// False for a kernel without parameters, which may be meant only to print. Which kernel a text
+/// belongs to cannot be read.
+bool may_have_lost_its_work(string_view symbol);
 bool reads_like_an_error(string_view text);
 
 }  // namespace gpuprobe::detail

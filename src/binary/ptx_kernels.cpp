@@ -137,7 +137,8 @@ ImageKernels read_ptx_kernels(string_view ptx) {
     KernelCode kernel;
     if (!for_debugging)
       kernel.body = classify_body(
-          steps.size(), [&steps](std::size_t at) { return steps[at]; }, error_text);
+          steps.size(), [&steps](std::size_t at) { return steps[at]; },
+          error_text && may_have_lost_its_work(name));
     result.kernels.emplace_back(name, kernel);
   }
   return result;

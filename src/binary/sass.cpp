@@ -100,11 +100,13 @@ Step decode_sass(const SassKernel& kernel, Capability capability, std::size_t in
 bool always_fails_assertion(const SassKernel& kernel) {
   constexpr std::uint64_t first_of_flow = 0xe20;
   constexpr std::uint64_t last_of_flow = 0xe3f;
-  constexpr std::size_t group_size = 32;  // A word of scheduling, and three instructions.
+  constexpr std::uint64_t prepare_return = 0xe27;  // It belongs to the call.
+  constexpr std::size_t group_size = 32;           // A word of scheduling, and three instructions.
   if (kernel.system_calls.empty() || system_call_kind(kernel) != Step::Kind::trap) return false;
   for (std::size_t at = 0; at < kernel.system_calls[0] && at + 8 <= kernel.code.size(); at += 8) {
     const std::uint64_t operation = word_at(kernel.code, at) >> 52U;
-    if (at % group_size != 0 && operation >= first_of_flow && operation <= last_of_flow)
+    if (at % group_size != 0 && operation >= first_of_flow && operation <= last_of_flow &&
+        operation != prepare_return)
       return false;
   }
   return true;

@@ -51,6 +51,7 @@ std::vector<Entry> package_entries(const CheckReport& report, bool verbose) {
                           (package.main.empty() && !package.framework && !stands_alone);
     if (is_minor && !verbose) continue;
     Entry entry{package_label(package.package()), {}, package.main};
+    if (package.built_for == BuiltFor::directml) entry.name += " (DirectML)";
     if (package.role != PackageCheck::Role::leading) entry.name += " *";
     for (std::size_t i = 0; i < package.gpus.size(); ++i)
       entry.judgements.emplace_back(package.gpus[i].judgement).verdict =

@@ -102,9 +102,11 @@ std::string doctor_verdict(const Diagnosis& diagnosis, const Rows& rows, bool ma
   Strings reasons;
   for (const FrameworkRow& row : rows) {
     if (row.ok) users.push_back(format("{} {}", {row.name, row.version}));
-    if (!row.ok && (diagnosis.ok || row.worst == Severity::error)) append_once(reasons, row.reason);
+    if (!row.reason.empty() && (diagnosis.ok || row.worst == Severity::error))
+      append_once(reasons, row.reason);
   }
-  if (status == exit_cannot_tell) return "cannot tell, because the driver does not answer";
+  if (status == exit_cannot_tell)
+    return machine_works ? "cannot tell" : "cannot tell, because the driver does not answer";
   if (!diagnosis.ok)
     return machine_works && !reasons.empty() ? "not ready, " + list_text(reasons, 2)
                                              : "not ready; start with the first error above";

@@ -51,13 +51,22 @@ std::string groups_table(const std::vector<FleetGroup>& groups) {
 }
 
 Findings findings_about(const std::vector<FleetGroup>& broken) {
+  constexpr std::size_t most_kinds = 10;
   Findings findings;
+  FleetGroup rest;
   for (const FleetGroup& group : broken) {
+    if (findings.size() == most_kinds) {
+      rest.machines.insert(rest.machines.end(), group.machines.begin(), group.machines.end());
+      continue;
+    }
     Finding fault = with_severity(group.machines[0]->fault.value(), Severity::error);
     fault.message = format("{}: {}", {machine_names(group, 8), fault.message});
-    if (fault.fix.empty()) fault.fix = "Run `gpuprobe doctor` there.";
+    if (fault.fix.empty()) fault.fix = "Log in there, and run `gpuprobe doctor`.";
     findings.push_back(fault);
   }
+  if (!rest.machines.empty())
+    add(findings, Severity::error, Code::machine_broken,
+        format("{} had other faults", {machine_names(rest, 8)}), "--json has each machine's.");
   return findings;
 }
 

@@ -108,6 +108,10 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
           "the baseline has kernels, but none was found to compare with them",
           "Check the paths and --filter.");
   }
+  if (arguments.filter && report.kernels.empty())
+    add(report.findings, Code::kernels_unknown,
+        format("no kernel matches \"{}\"", {*arguments.filter}),
+        "Leave --filter out to see their names.");
   const int status = kernels_status(report.findings);
   if (common.json) {
     print_kernels_json(report, status == exit_yes);

@@ -28,8 +28,8 @@ Targets local_gpus(const Isolation& isolation, bool demanded, Findings& findings
 
 NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Findings& findings) {
   const Compiler compiler = generic_compiler();
-  TargetSet set =
-      read_target_list(given.empty() ? "native" : join(given, ";"), {}, compiler, findings);
+  TargetSet set = read_target_list(given.empty() ? "native" : join(given, ";"), {}, compiler,
+                                   findings, ProfileLoader::BadFiles::counted_as_broken);
   NamedGpus gpus{std::move(set.nvidia), std::move(set.machines), set.native};
   if (set.native) {
     const Targets local = local_gpus(isolation, !given.empty(), findings);

@@ -17,19 +17,29 @@ std::string age_text(const Number& seconds) {
 
 }  // namespace
 
-Table process_table(const std::vector<Process>& processes, std::size_t width) {
-  Table table({"DEVICE", ">NVML", "NAME", ">PID", ">MEMORY", "USER", ">AGE", "COMMAND"});
+Table process_table(const std::vector<Process>& processes, std::size_t width, bool names_gpus) {
+  Strings titles{"DEVICE", ">PID", ">MEMORY", "USER", ">AGE", "COMMAND"};
+  if (names_gpus) titles.insert(titles.begin() + 1, {">NVML", "NAME"});
+  Table table(titles);
   for (const Process& process : processes) {
     const Device& device = process.device;
-    table.add({or_dash(device_address(device)),
-               device.nvml_index ? format("{}", {*device.nvml_index}) : "-", or_dash(device.name),
-               format("{}", {process.pid}), size_or_dash(process.memory), or_dash(process.user),
-               age_text(process.age),
-               or_dash(process.command.empty() ? process.name : process.command)});
+    // The program's folder would crowd out the arguments, which tell one Python from another.
+    const string_view command =
+        process.command.empty()
+            ? string_view(process.name)
+            : string_view(process.command).substr(until(process.command, " ").rfind('/') + 1);
+    Table::Row row{or_dash(device_address(device)), format("{}", {process.pid}),
+                   size_or_dash(process.memory),    or_dash(process.user),
+                   age_text(process.age),           or_dash(command)};
+    if (names_gpus)
+      row.insert(row.begin() + 1, {device.nvml_index ? format("{}", {*device.nvml_index}) : "-",
+                                   or_dash(device.name)});
+    table.add(row);
   }
-  table.narrow(7, width, 24, Keep::start);
-  table.narrow(2, width, 9, Keep::start);
-  table.narrow(7, width, 8, Keep::start);
+  const std::size_t last = titles.size() - 1;
+  table.narrow(last, width, 24, Keep::start);
+  if (names_gpus) table.narrow(2, width, 9, Keep::end);
+  table.narrow(last, width, 8, Keep::start);
   return table;
 }
 

@@ -8,7 +8,7 @@ int ps_command(const Common& common) {
   if (common.json) {
     print(to_json(result));
   } else {
-    print(process_table(result.list, output_width()).text());
+    print(process_table(result.list, output_width(), true).text());
     print_findings(result.findings);
   }
   return result.ok ? exit_yes : exit_cannot_tell;

@@ -128,10 +128,9 @@ Strings process_lines(const std::vector<WatchedGpu>& gpus, const Isolation& isol
     for (const WatchedGpu& gpu : gpus) {
       if (same_device(gpu.device, process.device)) process.device = gpu.device;
     }
-    process.device.name = short_gpu_name(process.device.name);
   }
   if (processes.empty()) return {};
-  Strings lines = split(process_table(processes, columns).text(), "\n");
+  Strings lines = split(process_table(processes, columns, false).text(), "\n");
   lines.insert(lines.begin(), "");
   return lines;
 }
@@ -201,6 +200,8 @@ void update(WatchedGpu& gpu, const Devices& readings) {
 
 int watch_command(const Common& common, double interval, int frames) {
   const Isolation isolation = isolation_of(common);
+  const bool live = frames == 0 && is_terminal(stdout) && variable("TERM") != "dumb";
+  if (live) exit_on_key('q');  // The driver may take long.
   const Machine machine = survey_gpus(Depth::thorough, isolation);
   std::vector<WatchedGpu> gpus;
   for (const Device& device : machine.devices) {
@@ -218,10 +219,8 @@ int watch_command(const Common& common, double interval, int frames) {
        {},
        std::max(1, static_cast<int>(interval * 1000))},
       isolation);
-  const bool live = frames == 0 && is_terminal(stdout) && variable("TERM") != "dumb";
   exit_on_interrupt(live ? leave_screen : "");
   if (live) print(enter_screen);
-  if (live) exit_on_key('q');
   Sample sample;
   for (std::int64_t drawn = 0; frames == 0 || drawn < frames; ++drawn) {
     if (!query.next(sample)) sleep_seconds(interval);  // There is no NVML, but there may be KFD.
@@ -238,6 +237,10 @@ int watch_command(const Common& common, double interval, int frames) {
     const bool compact =
         live && 1 + 3 * gpus.size() + std::min(processes.size(), least_for_processes) > size.rows;
     Strings lines = frame(gpus, size.columns - 1, compact, live);
+    for (const Finding& finding : machine.findings) {
+      if (has_code(finding, Code::gpu_lost))
+        lines.push_back(paint(clip(printable(finding.message), size.columns - 1), Colour::bad));
+    }
     append_all(lines, processes);
     draw(std::move(lines), live);
   }

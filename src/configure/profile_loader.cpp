@@ -23,8 +23,11 @@ const Finding* fault_of(const Machine& machine) {
 std::string host_of(const Machine& machine, string_view label, string_view file) {
   if (!machine.hostname.empty()) return machine.hostname;
   if (!label.empty()) return parse_number(label) ? std::string() : std::string(label);
-  const string_view name = file_name(file);
-  return std::string(name.substr(0, name.rfind('.')));
+  const string_view name = without_report_extension(file_name(file));
+  const bool is_in_hosts_folder =
+      contains(file, "/") &&
+      is_one_of(name, {"nvidia-smi", "smi", "gpuprobe", "gpu", "gpus", "profile"});
+  return std::string(is_in_hosts_folder ? file_name(parent_path(file)) : name);
 }
 
 }  // namespace
@@ -72,6 +75,7 @@ void ProfileLoader::load_found(const std::string& path, const std::string& name)
     load_file(path, name, expected);
   } catch (const Error& error) {
     if (expected && bad_files_ == BadFiles::refused) throw;
+    if (expected && !bad_file_) bad_file_ = error.finding();
     Machine machine;
     machine.findings = {error.finding()};
     take(machine, {});
@@ -83,6 +87,7 @@ void ProfileLoader::load_file(const std::string& path, const std::string& name, 
   if (!read_file(path, max_profile_size + 1, bytes_))
     reject(Code::bad_profile, format("cannot read {}: {}", {path, bytes_}),
            "Check the path and its permissions.");
+  expected = expected || is_empty_report(bytes_, file_name(path));
   if (!expected && !may_hold_reports(bytes_, file_name(path))) return;
   set_.paths.push_back(path);
   const ProfileReading reading = read_reports(bytes_, path, *this);
@@ -185,6 +190,7 @@ Findings ProfileLoader::findings_about_machines() const {
     if (!first && machine.fault) first = &*machine.fault;
   }
   Findings findings;
+  add(findings, bad_file_);
   if (!without_gpu.empty()) {
     const std::string message =
         format(without_gpu.size() == 1

@@ -20,7 +20,7 @@ class ProfileLoader final : MachineSink {
   void load(const std::string& path);
   /// About lines that were not read and names that were cut short.
   [[nodiscard]] Findings findings_about_files() const;
-  /// About machines that are broken, or whose GPUs are left out.
+  /// About machines that are broken or have no GPU. An error for a profile that could not be read.
   [[nodiscard]] Findings findings_about_machines() const;
 
  private:
@@ -38,6 +38,8 @@ class ProfileLoader final : MachineSink {
   std::unordered_map<std::string, int> names_;
   std::string bytes_;
   std::string file_;
+  std::optional<Finding>
+      bad_file_;  ///< The first that was counted as broken in place of being refused.
   Findings unread_lines_;
   Strings cut_names_;
   Strings unknown_gpus_;

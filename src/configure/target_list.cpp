@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "configure/profile_loader.hpp"
 #include "decide/target_words.hpp"
+#include "knowledge/gpu_aliases.hpp"
 #include "knowledge/gpu_lookup.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
@@ -15,16 +15,14 @@ constexpr std::size_t most_words_in_entry = 9;
 
 class TargetListReader {
  public:
-  TargetListReader(const Strings& folders, const Compiler& compiler, Findings& findings)
-      : folders_(folders),
-        compiler_(compiler),
-        findings_(findings),
-        profiles_(set_, ProfileLoader::BadFiles::refused) {}
+  TargetListReader(const Strings& folders, const Compiler& compiler, Findings& findings,
+                   ProfileLoader::BadFiles bad_files)
+      : folders_(folders), compiler_(compiler), findings_(findings), profiles_(set_, bad_files) {}
 
   TargetSet read(string_view text) {
     for (const std::string& item : split(text, ";\n")) {
       if (contains(item, ",") && take_path(item)) continue;
-      for (const std::string& part : split(item, ",")) read_words(part);
+      for (const std::string& part : split(without_slurms_extras(item), ",")) read_words(part);
     }
     add_all(findings_, profiles_.findings_about_files());
     add_all(findings_, profiles_.findings_about_machines());
@@ -99,9 +97,10 @@ class TargetListReader {
 }  // namespace
 
 TargetSet read_target_list(string_view text, const Strings& folders, const Compiler& compiler,
-                           Findings& findings) {
-  TargetSet set = TargetListReader(folders, compiler, findings).read(text);
+                           Findings& findings, ProfileLoader::BadFiles bad_files) {
+  TargetSet set = TargetListReader(folders, compiler, findings, bad_files).read(text);
   if (set.nvidia.empty() && set.amd.empty() && !set.native && !set.portable) {
+    if (const Finding* bad_file = find_code(findings, Code::bad_profile)) throw Error(*bad_file);
     reject(set.profiles ? Code::bad_profile : Code::bad_target,
            format("there is no GPU in \"{}\"", {text}),
            "Name a GPU, or record the profile on a machine that has one.");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "configure/profile_loader.hpp"
 #include "model/compiler.hpp"
 #include "model/finding.hpp"
 #include "model/target.hpp"
@@ -10,6 +11,7 @@ namespace gpuprobe::detail {
 /// semicolons, commas or spaces; names and paths may hold spaces too. A relative path is tried
 /// below each of `folders`, if there are any. Throws Error.
 TargetSet read_target_list(string_view text, const Strings& folders, const Compiler& compiler,
-                           Findings& findings);
+                           Findings& findings,
+                           ProfileLoader::BadFiles bad_files = ProfileLoader::BadFiles::refused);
 
 }  // namespace gpuprobe::detail

@@ -6,9 +6,7 @@
 namespace gpuprobe::detail {
 namespace {
 
-using Cause = std::optional<Finding>;
-
-Cause bound_to_another_driver(const Device& device, const std::string& card) {
+std::optional<Finding> bound_to_another_driver(const Device& device, const std::string& card) {
   const std::string& bound = device.kernel_driver;
   if (bound.empty() || starts_with(bound, "nvidia")) return {};
   return make_finding(
@@ -21,8 +19,8 @@ Cause bound_to_another_driver(const Device& device, const std::string& card) {
             "reboot.");
 }
 
-Cause unsupported_by_driver(const Device& device, const std::string& card,
-                            const Evidence& evidence) {
+std::optional<Finding> unsupported_by_driver(const Device& device, const std::string& card,
+                                             const Evidence& evidence) {
   const std::optional<Capability> capability = capability_of(device.compute_capability);
   if (!capability || device.nvml_index || device.cuda_index || device.integrated) return {};
   // The module does not even load on a machine whose only card it has dropped.
@@ -64,7 +62,7 @@ Findings diagnose_cards(const SourceReport& cuda, const SourceReport& nvml, cons
   for (const Device& device : devices) {
     if (!is_nvidia(device) || device.usable) continue;
     const std::string card = format("{} at {}", {device_label(device), device.pci_bus_id});
-    Cause cause = bound_to_another_driver(device, card);
+    std::optional<Finding> cause = bound_to_another_driver(device, card);
     if (!cause) cause = unsupported_by_driver(device, card, evidence);
     if (!cause && is_lost(device, nvml)) {
       cause = with_severity(

@@ -5,6 +5,7 @@
 #include "decide/device_link.hpp"
 #include "knowledge/amd.hpp"
 #include "knowledge/architectures.hpp"
+#include "knowledge/releases.hpp"
 
 namespace gpuprobe::detail {
 namespace {
@@ -278,6 +279,9 @@ Version oldest_driver_for(const DeviceCode& code) {
     if (has_registered && !is_registered(container)) continue;
     if (const Version toolkit = container_toolkit(container))
       cuda = std::max(cuda, Version{toolkit.major, 0});
+    if (container.images[0].packing != Packing::plain_or_lz4)
+      cuda = std::max(cuda, container.images[0].packing == Packing::zstd ? first_cuda_with_zstd
+                                                                         : first_cuda_with_concat);
   }
   return cuda;
 }

@@ -7,9 +7,11 @@
 namespace gpuprobe::detail {
 namespace {
 
-// The same message about another GPU, line or version is the same kind of fault.
+// The message about a file starts with its name and a position.
 std::string kind_of_fault(const Finding& fault) {
-  return format("{} {}", {fault.code, fault.fix.empty() ? until(fault.message, "0123456789") : ""});
+  return format("{} {}",
+                {fault.code,
+                 has_code(fault, Code::bad_profile) ? after(fault.message, ": ") : fault.message});
 }
 
 void add_to_group(std::vector<FleetGroup>& groups, std::map<std::string, std::size_t>& places,

@@ -13,6 +13,8 @@ std::string describe_build(const PackageCheck& check, const PackageLoading& load
   const Version toolkit = check.built_for == BuiltFor::cuda ? toolkit_of(check) : Version();
   Strings parts{std::string(
       trim(format("built for {} {}", {titles[static_cast<int>(check.built_for)], toolkit})))};
+  if (check.built_for == BuiltFor::cpu && !check.files.empty())
+    return "its GPU code cannot be read";
   Strings libraries;
   for (const LoadedPackageLibrary& library : loading.libraries) {
     const char* title = library.library == "cudnn"  ? "cuDNN"
@@ -39,20 +41,23 @@ bool is_overwritten(const PackageCheck& check, const FrameworkFacts& facts) {
 Findings judge_gpu_build(const FrameworkFacts& facts, std::size_t index, const Machine& machine,
                          FrameworkRow& row) {
   const PackageCheck& check = facts.packages[index];
-  bool has_code = false;
+  bool runs_somewhere = false;
   for (std::size_t i = 0; i < facts.gpus.size(); ++i) {
     const Verdict verdict = package_verdict(check, i);
-    has_code |= may_run(verdict) && verdict != Verdict::no_gpu_code;
-    if (verdict == Verdict::fails && row.reason.empty())
+    const bool is_damaged = check.gpus[i].file && !check.gpus[i].file->code.damage.empty();
+    runs_somewhere |= may_run(verdict) && verdict != Verdict::no_gpu_code && !is_damaged;
+    if (!surely_runs(verdict) && verdict != Verdict::no_gpu_code && row.reason.empty())
       row.reason = brief_package_reason(facts.packages, index, i, facts.gpus);
   }
-  row.ok = has_code && count_usable(machine.devices) > 0;
-  if (row.reason.empty())
+  row.ok = runs_somewhere && count_usable(machine.devices) > 0;
+  if (!row.ok && row.reason.empty())
     row.reason = format("{} has no GPU to use", {package_label(check.package())});
   Findings findings;
-  // One GPU that it runs on is enough.
-  add_all(findings, explain_package(facts.packages, index, facts.gpus),
-          row.ok ? Severity::warning : Severity::error);
+  for (Finding finding : explain_package(facts.packages, index, facts.gpus)) {
+    if (has_code(finding, Code::file_damaged)) finding.severity = Severity::error;
+    add_all(findings, {finding},
+            row.ok ? Severity::warning : Severity::error);  // One GPU that it runs on is enough.
+  }
   for (const PackageOnGpu& gpu : check.gpus) {
     if (gpu.failing_need && !row.ok && facts.packages[*gpu.failing_need].framework)
       add_all(findings, explain_package(facts.packages, *gpu.failing_need, facts.gpus));
@@ -75,7 +80,7 @@ FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool name
   if (check.built_for == BuiltFor::directml) {
     findings = check.faults;
     row.ok = !has_error(findings) && std::any_of(devices.begin(), devices.end(), runs_directml);
-    row.reason = label + " has no DirectML adapter to use";
+    if (!row.ok) row.reason = label + " has no DirectML adapter to use";
     if (!row.ok && findings.empty())
       add(findings, Code::no_gpu, row.reason,
           "DirectML needs Windows or WSL, and a GPU with DirectX 12. Otherwise install a build for "
@@ -87,24 +92,29 @@ FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool name
     add(findings,
         with_severity(explain_cpu_build(check), named ? Severity::error : Severity::warning));
   }
-  if (row.ok) row.reason.clear();
   for (const Finding& finding : findings) row.worst = std::max(row.worst, finding.severity);
   add_all(diagnosis.findings, findings);
   return row;
 }
 
 Finding explain_unmatched_name(const std::string& name, const Packages& all) {
+  const std::string normal = normal_package_name(name);
+  Strings similar;
   for (const Package* package : all) {
-    if (package->name != normal_package_name(name)) continue;
+    if (starts_with(package->name, normal + "-")) similar.push_back(package->name);
+    if (normal_package_name(package->name) != normal) continue;
     return with_severity(
-        make_finding(Code::cpu_only_build,
-                     format("{} has no GPU code of its own", {package_label(*package)}),
-                     "Name the framework that it computes with, or none."),
+        make_finding(Code::kernels_unknown,
+                     format("cannot tell whether {} will use the GPU: it has no compiled kernels",
+                            {package_label(*package)}),
+                     "It may compile them at run time, or leave the GPU to a framework. Run "
+                     "`gpuprobe doctor` without a name, or `gpuprobe run` on your program."),
         Severity::error);
   }
-  return make_finding(Code::package_not_found,
-                      format("{} is not installed in this environment", {name}),
-                      "Activate the environment that has it, or name that with --env.");
+  return make_finding(
+      Code::package_not_found, format("{} is not installed in this environment", {name}),
+      similar.empty() ? "Activate the environment that has it, or name that with --env."
+                      : format("Did you mean {}?", {join(similar, " or ")}));
 }
 
 }  // namespace
@@ -113,8 +123,9 @@ bool is_called(const PackageCheck& package, const std::string& name) {
   const std::string normal = normal_package_name(name);
   return (package.framework && (normal == package.framework->module ||
                                 framework_installed_as(normal) == package.framework)) ||
-         std::any_of(package.parts.begin(), package.parts.end(),
-                     [&normal](const Package* part) { return part->name == normal; });
+         std::any_of(package.parts.begin(), package.parts.end(), [&normal](const Package* part) {
+           return normal_package_name(part->name) == normal;
+         });
 }
 
 std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const Strings& names,

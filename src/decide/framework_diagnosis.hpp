@@ -14,7 +14,8 @@ struct FrameworkRow {
   bool ok = false;  ///< It will use a GPU of this machine.
   Severity worst = Severity::note;
   std::string summary;
-  std::string reason;  ///< Unless it is ok: "torch 2.16.0 needs driver 580 or newer".
+  std::string
+      reason;  ///< What keeps it from some GPU, or may: "torch 2.16.0 needs driver 580 or newer".
   std::vector<LoadedPackageLibrary> libraries;
 };
 

@@ -76,9 +76,10 @@ std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& 
       names.push_back(short_kernel_name(kernel.name));
   }
   if (names.empty()) return {};
-  return make_finding(Code::kernels_unknown,
-                      format("cannot tell whether {} would do any work", {list_text(names, 3)}),
-                      "Code that was compiled with -G cannot be judged. Check a build without it.");
+  return make_finding(
+      Code::kernels_unknown,
+      format("cannot tell whether {} would do any work", {list_text(names, 3)}),
+      "Check a build without -G. A kernel that can only return or trap cannot be judged either.");
 }
 
 std::regex kernel_pattern(const std::string& pattern, string_view option) {

@@ -51,9 +51,13 @@ ArchList list_written_for(const Strings& written_for, const std::vector<Capabili
   ArchList offered;
   for (const Target& target : read_written_for(written_for, compiler)) {
     const bool ptx = target.form == Target::Form::with_ptx || target.form == Target::Form::ptx_only;
-    if (accepts(compiler, target.arch.capability(), target.suffix))
-      merge(offered, Arch{target.arch.capability(), target.suffix,
-                          target.form != Target::Form::ptx_only, ptx});
+    // Where the compiler has dropped an architecture, its oldest one serves the GPUs that are left.
+    Capability capability = target.arch.capability();
+    const Capability oldest =
+        compiler.supported.empty() ? capability : compiler.supported.front().capability;
+    if (capability < oldest && (ptx || capability.major == oldest.major)) capability = oldest;
+    if (accepts(compiler, capability, target.suffix))
+      merge(offered, Arch{capability, target.suffix, target.form != Target::Form::ptx_only, ptx});
   }
   ArchList list;
   for (const Capability gpu : gpus) {

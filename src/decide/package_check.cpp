@@ -13,11 +13,11 @@ string_view name_of(const FileCheck& file) {
   return string_view(file.path).substr(file.path.find_last_of("/\\") + 1);
 }
 
-// Static archives are for linking, and profilers for looking on.
+// Static archives are for linking, profilers for looking on, and the PTX among tests for those.
 bool is_loaded_at_run_time(const FileCheck& file) {
   const string_view name = name_of(file);
   return !ends_with(name, ".a") && !ends_with(name, ".lib") && !ends_with(name, ".o") &&
-         !is_profilers_file(name);
+         !is_profilers_file(name) && !(has_image_name(name) && contains(file.path, "/tests/"));
 }
 
 // libx_cuda124.so is the variant of "libx" for CUDA 12.4.

@@ -29,7 +29,7 @@ std::optional<Finding> explain_missing(const PackageCheck& check, const PackageL
   Strings commands;
   bool has_no_package = false;
   for (const MissingLibrary& missing : loading.order.missing) {
-    if (is_driver_library(missing.name)) continue;
+    if (is_driver_library(missing.name) || !missing.damaged_copy.empty()) continue;
     append_once(names, missing.name);
     const Need* need = need_for_library(check.needs, library_in_file(missing.name));
     if (need) append_once(commands, restore_command(*need));
@@ -111,9 +111,32 @@ Strings libraries_opened_by_name(const PackageCheck& check) {
 Findings explain_loading(const PackageCheck& check, const PackageLoading& loading,
                          const Targets& gpus) {
   Findings findings;
+  for (const Need& need : check.needs) {
+    const Framework* framework = framework_installed_as(need.dependency->name);
+    if (!framework || need.installed || !need.extra.empty() || !has_part(check, need.wanted_by) ||
+        includes(loading.installed_frameworks, framework->module))
+      continue;
+    add(findings, Code::package_not_found,
+        format("{} needs {}, which is not installed",
+               {package_label(check.package()), need.dependency->name}),
+        format("Run: {}", {install_command(need)}));
+    return findings;
+  }
   add(findings, explain_missing(check, loading));
-  for (const SymbolFault& fault : loading.faults)
+  for (const MissingLibrary& missing : loading.order.missing) {
+    if (missing.damaged_copy.empty() || is_driver_library(missing.name)) continue;
+    const Need* need = need_for_library(check.needs, library_in_file(missing.name));
+    add(findings, Severity::error, Code::file_damaged,
+        format("{} needs {}", {package_label(check.package()), describe_missing(missing)}),
+        need ? format("Run: {}", {restore_command(*need)})
+             : "Install the package that it belongs to again.");
+  }
+  Strings blamed;  // One library that is too old fails many files.
+  for (const SymbolFault& fault : loading.faults) {
+    if (fault.library && includes(blamed, fault.library->found.path)) continue;
+    if (fault.library) blamed.push_back(fault.library->found.path);
     add(findings, explain_fault(check, loading, fault));
+  }
   for (const LoadedPackageLibrary& library : loading.libraries) {
     if (library.library == "cudnn" && check.framework)
       add_all(findings, explain_cudnn(check, library, gpus));

@@ -21,7 +21,8 @@ struct PackageLoading {
   Strings
       other_versions;  ///< Of the libraries that are missing, as far as the environment has any.
   const Package* linked_framework = nullptr;  ///< Whose libraries the main one links.
-  bool needs_preload = false;  ///< A library is in a wheel where the loader does not look.
+  Strings installed_frameworks;  ///< By their modules, whatever they were installed as.
+  bool needs_preload = false;    ///< A library is in a wheel where the loader does not look.
 };
 
 /// The names of the libraries that a framework opens after it has been imported: "libcudnn.so.9".

@@ -51,6 +51,7 @@ Precedence apply_precedence(const Request& request, const Compiler& compiler) {
   precedence.cuda = own_list(cuda_list, variant.cuda_list, variant, "CUDA_ARCHITECTURES");
   precedence.hip = own_list(request.hip_list, variant.hip_list, variant, "HIP_ARCHITECTURES");
   precedence.targets = trim(request.targets);
+  precedence.targets_source = request.targets_source;
   // An image's list says nothing about the user's GPUs, so no list of the user's is held against
   // it.
   if (precedence.targets.empty() && precedence.cuda.kind == OwnList::Kind::none) {
@@ -62,7 +63,7 @@ Precedence apply_precedence(const Request& request, const Compiler& compiler) {
 }
 
 const char* targets_variable(const Precedence& precedence) {
-  return precedence.targets_from_torch ? torch_variable : "GPUPROBE_TARGETS";
+  return precedence.targets_from_torch ? torch_variable : precedence.targets_source;
 }
 
 void reject_entry_of(string_view variable, Finding failure) {
@@ -75,9 +76,7 @@ TargetSet usable_targets(const Request& request, const Precedence& precedence,
                          Findings& findings) {
   const bool may_ignore = precedence.targets_from_torch && !request.environment_must_be_right;
   if (reading.failure && may_ignore) return detection_instead(reading.failure->message, findings);
-  if (reading.failure)
-    reject_entry_of(precedence.targets_from_torch ? torch_variable : request.targets_source,
-                    *reading.failure);
+  if (reading.failure) reject_entry_of(targets_variable(precedence), *reading.failure);
   add_all(findings, reading.findings);
   TargetSet set = reading.set;
   if (!precedence.targets_from_torch) return set;

@@ -27,6 +27,7 @@ struct Precedence {
   std::string
       replaced_default;  ///< CMake's default list, where it stood in the place of the user's.
   std::string targets;   ///< The text that names the GPUs; "native" when nothing does.
+  const char* targets_source = "";
   bool targets_from_torch = false;
 };
 

@@ -140,6 +140,12 @@ std::vector<SymbolFault> find_symbol_faults(const LoadOrder& order,
   return SymbolResolver(order, symbols_of).run();
 }
 
+std::string describe_missing(const MissingLibrary& missing) {
+  return format(missing.damaged_copy.empty() ? "{}, which cannot be found"
+                                             : "{}, but the loader stops at its damaged copy {}",
+                {missing.name, missing.damaged_copy});
+}
+
 Finding explain_symbol_fault(const SymbolFault& fault, string_view other_fix) {
   const std::string need = format("{} needs {}", {fault.needed_by, list_text(fault.symbols, 2)});
   if (!fault.library) {

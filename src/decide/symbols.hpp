@@ -24,6 +24,9 @@ struct SymbolFault {
 /// Nothing while a library is missing, since that may have any symbol. The driver's are not needed.
 std::vector<SymbolFault> find_symbol_faults(const LoadOrder& order, const SymbolSource& symbols_of);
 
+/// "libx.so.1, which cannot be found", or what is wrong with the copy that is.
+std::string describe_missing(const MissingLibrary& missing);
+
 /// `other_fix` is for a library that no variable has put first, and that hides no better copy.
 Finding explain_symbol_fault(const SymbolFault& fault, string_view other_fix);
 

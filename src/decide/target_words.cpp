@@ -99,7 +99,7 @@ Targets named_targets(string_view name) {
   for (const Target& candidate : found) candidates.push_back(target_label(candidate));
   reject(Code::bad_target,
          format("\"{}\" is ambiguous: it may be {}", {name, join(candidates, ", ")}),
-         "Give the whole name, or the architecture.");
+         "Give a longer name if there is one, or else the architecture.");
 }
 
 bool add_keyword(TargetSet& set, string_view word, const Compiler& compiler) {

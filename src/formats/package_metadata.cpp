@@ -18,6 +18,8 @@ string_view leading(string_view text, string_view punctuation) {
 }
 
 std::string name_in(string_view text) { return normal_package_name(leading(trim(text), "-_.")); }
+// To conda, llama.cpp and llama-cpp are two names.
+std::string conda_name_in(string_view text) { return std::string(leading(text, "-_.")); }
 std::string version_in(string_view text) { return std::string(leading(trim(text), ".+_-")); }
 
 std::string specifier_in(string_view text) {
@@ -94,13 +96,13 @@ bool read_conda_record(Package& package, string_view text) {
     return false;
   }
   package.kind = Package::Kind::conda;
-  package.name = name_in(record["name"].text());
+  package.name = conda_name_in(record["name"].text());
   package.version = version_in(record["version"].text());
   for (JsonItems items(record["depends"]); items.next();) {
     const Strings words = split(items.value.text(), " ");
     if (!words.empty())
       package.dependencies.push_back(
-          {name_in(words[0]), {}, words.size() > 1 ? specifier_in(words[1]) : "", {}});
+          {conda_name_in(words[0]), {}, words.size() > 1 ? specifier_in(words[1]) : "", {}});
   }
   for (JsonItems items(record["files"]); items.next();) {
     const std::string path = items.value.text();

@@ -110,7 +110,10 @@ void read_lines(string_view text, ReportBuilder& report) {
     smi.finish();
     if (const char* form = unsupported_form(line))
       throw SyntaxError{line.data(), format("this is {}, which is not read", {form})};
-    if (is_failure_line(line)) {
+    if (const string_view host = host_in_heading(line); !host.empty()) {
+      csv.excuse_rows();
+      report.begin_section(host);
+    } else if (is_failure_line(line)) {
       csv.excuse_rows();
       report.add_failure(line);
     } else if (is_decoration(line, false)) {
@@ -122,7 +125,7 @@ void read_lines(string_view text, ReportBuilder& report) {
   }
   smi.finish();
   csv.finish();
-  report.end_machine();
+  report.finish();
 }
 
 bool is_script_or_note(string_view bytes, string_view name) {
@@ -203,6 +206,19 @@ ProfileReading read_reports(string_view bytes, string_view name, MachineSink& si
                      "start it with #.");
   }
   return reading;
+}
+
+string_view without_report_extension(string_view name) {
+  const std::size_t dot = name.rfind('.');
+  return dot != string_view::npos &&
+                 is_one_of(lower(name.substr(dot)), {".json", ".csv", ".txt", ".log", ".out"})
+             ? name.substr(0, dot)
+             : name;
+}
+
+bool is_empty_report(string_view bytes, string_view name) {
+  return trim(bytes).empty() && !is_script_or_note(bytes, name) && !ends_with(name, ".err") &&
+         !ends_with(name, ".log") && !ends_with(name, ".out");
 }
 
 bool may_hold_reports(string_view bytes, string_view name) {

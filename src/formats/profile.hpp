@@ -15,6 +15,9 @@ inline bool has_profile_extension(string_view name) {
   return ends_with(lower(name), ".json") || ends_with(lower(name), ".csv");
 }
 
+/// "node1.example.com" for that name with or without an ending such as ".csv".
+string_view without_report_extension(string_view name);
+
 /// Takes machines one at a time, so that a fleet needs the memory of one.
 class MachineSink {
  public:
@@ -33,6 +36,8 @@ struct ProfileReading {
 
 /// Reads every report in a file's bytes. Throws Error with `name`, the position and the cause.
 ProfileReading read_reports(string_view bytes, string_view name, MachineSink& sink);
+/// Whether a file that is not named as a profile is empty, as when ssh failed, and is no log.
+bool is_empty_report(string_view bytes, string_view name);
 /// A quick look at a file that is not named as a profile: false for scripts, notes and most logs.
 bool may_hold_reports(string_view bytes, string_view name);
 

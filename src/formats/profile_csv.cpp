@@ -38,7 +38,8 @@ bool is_gpu_name_cell(string_view cell) {
 std::string column_title(string_view cell) {
   const std::string title = join(split(lower(until(cell, "[(")), " _"), "_");
   if (title == "gpu_bus_id") return "pci.bus_id";
-  if (title == "kmd_version") return "driver_version";
+  if (is_one_of(title, {"model", "gpu_model"})) return "name";
+  if (is_one_of(title, {"kmd_version", "driver"})) return "driver_version";
   if (title == "compute_capability") return "compute_cap";
   if (title == "memory_total") return "memory.total";
   if (is_one_of(title, {"hostname", "node", "machine", "server"})) return "host";
@@ -50,7 +51,9 @@ std::string guess_title(string_view cell) {
   if (is_capability_cell(cell)) return "compute_cap";
   if (starts_with(cell, "GPU-")) return "uuid";
   if (ends_with(cell, "MiB")) return "memory.total";
-  if (const Version version = Version::parse(cell); version.major >= 300 && version.minor >= 0)
+  // A power limit looks like a driver's version, but ends in ".00".
+  if (const Version version = Version::parse(cell);
+      version.major >= 300 && (version.minor > 0 || version.patch >= 0))
     return "driver_version";
   return has_brand(cell) || is_gpu_name_cell(cell) ? "name" : "";
 }
@@ -122,8 +125,8 @@ void CsvReader::finish() {
 bool CsvReader::take_header(string_view line) {
   const std::string lowered = lower(line);
   const auto mentions = [&lowered](const char* word) { return contains(lowered, word); };
-  if (!mentions("name") && !mentions("compute") && !mentions("memory") && !mentions("uuid") &&
-      !mentions("driver"))
+  if (!mentions("name") && !mentions("model") && !mentions("compute") && !mentions("memory") &&
+      !mentions("uuid") && !mentions("driver"))
     return false;
   bool is_other_csv = false;
   for (const char delimiter : csv_delimiters) {
@@ -131,7 +134,7 @@ bool CsvReader::take_header(string_view line) {
     Strings titles;
     for (const std::string& cell : cells) titles.push_back(column_title(cell));
     is_other_csv |= includes(titles, "memory.total") || includes(titles, "uuid") ||
-                    includes(titles, "driver_version");
+                    (includes(titles, "driver_version") && mentions("version"));
     // The rest of a line that this delimiter does not split may hide behind a unit's bracket.
     if ((!includes(titles, "name") && !includes(titles, "compute_cap")) ||
         (cells.size() == 1 && delimiter != csv_delimiters.back()))
@@ -201,11 +204,13 @@ void CsvReader::read_row(const Strings& cells, const char* where) {
   Device gpu;
   Driver driver;
   string_view host;
+  string_view failure;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const std::string& title = titles_[i];
     const std::string& cell = cells[i];
-    if (contains(cell, "GPU is lost")) report_.add_failure(cell);
-    if (cell.empty() || cell[0] == '[' || lower(cell) == "n/a") continue;
+    if (is_one_of(cell, {"[GPU is lost]", "[GPU requires reset]", "[Unknown Error]", "ERR!"}))
+      failure = cell;
+    if (cell.empty() || cell[0] == '[' || cell == failure || lower(cell) == "n/a") continue;
     if (title == "name") gpu.name = cell;
     if (title == "host") host = cell;
     if (title == "uuid") gpu.uuid = cell;
@@ -221,8 +226,12 @@ void CsvReader::read_row(const Strings& cells, const char* where) {
           where, format("memory.total is \"{}\", where one such as 8192 MiB is needed", {cell})};
     gpu.memory_total = std::max(gpu.memory_total, size);
   }
-  report_.add_gpu(gpu, driver, host, where);
   header_ = nullptr;
+  const bool is_later_sample = includes(titles_, "timestamp") && report_.has_seen(gpu, host);
+  if (!is_later_sample && (failure.empty() || !gpu.name.empty() || !gpu.arch.empty()))
+    report_.add_gpu(gpu, driver, host, where);
+  if (!failure.empty())
+    report_.add_failed_gpu(format("nvidia-smi shows {} for a GPU", {failure}), host);
 }
 
 }  // namespace gpuprobe::detail

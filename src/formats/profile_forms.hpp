@@ -56,6 +56,7 @@ class SmiTextReader {
   Driver driver_;
   bool lists_gpus_ = false;  ///< Between the table's first line and its MIG devices or processes.
   std::optional<Device> gpu_;
+  bool gpu_has_failed_ = false;
   const char* gpu_place_ = nullptr;
 };
 
@@ -65,6 +66,9 @@ class SmiTextReader {
 bool is_failure_line(string_view line);
 /// A title, a prompt, or a remark of ssh's. Before the first report, any harmless line is a banner.
 bool is_decoration(string_view line, bool before_reports);
+/// The host in a heading such as "=== node1 ===", tail's "==> node1.csv <==" or Ansible's; else
+/// empty.
+string_view host_in_heading(string_view line);
 /// "the output of lspci", if the line shows that the file is of a form that is not read.
 const char* unsupported_form(string_view line);
 /// Whether a word before a colon is a program's name, and no host's.

@@ -84,20 +84,26 @@ Machine read_node(const Json& node) {
            .first({"nvidia.com/gpu.product", "amd.com/gpu.product-name",
                    "cloud.google.com/gke-accelerator", "nvidia.com/gpu.compute.major"})
            .empty();
-  if (!is_labelled && gpus_among(node["status"]["capacity"]).value_or(0) == 0 &&
-      labels.first({"nvidia.com/gpu.present"}) != "true")
+  const Device gpu = labelled_gpu(labels);
+  const bool has_card =
+      !gpu.arch.empty() || labels.first({"nvidia.com/gpu.present",
+                                         "feature.node.kubernetes.io/pci-10de.present"}) == "true";
+  if (!is_labelled && !has_card && gpus_among(node["status"]["capacity"]).value_or(0) == 0)
     return machine;
 
   const std::int64_t count =
       parse_number(labels.first({"nvidia.com/gpu.count"})).value_or(allocatable.value_or(1));
   machine.devices.assign(static_cast<std::size_t>(std::clamp<std::int64_t>(count, 1, max_devices)),
-                         labelled_gpu(labels));
+                         gpu);
   machine.driver.version = labels.first({"nvidia.com/cuda.driver-version.full"});
   if (machine.driver.version.empty()) machine.driver.version = labels.version("cuda.driver");
   machine.driver.cuda = Version::parse(labels.first({"nvidia.com/cuda.runtime-version.full"}));
   if (!machine.driver.cuda) machine.driver.cuda = Version::parse(labels.version("cuda.runtime"));
   complete_driver(machine);
   if (!is_ready(node)) add(machine.findings, Code::gpu_unavailable, "the node is not ready", "");
+  if (!allocatable && node["status"]["allocatable"].type() == Json::Type::object)
+    add(machine.findings, Code::gpu_unavailable, "it has a GPU, but none can be allocated",
+        "Look at the device plug-in and the driver on that node.");
   if (allocatable && *allocatable < count)
     add(machine.findings, Code::gpu_unavailable,
         format("{} of its {} can be allocated", {*allocatable, counted(count, "GPU")}), "");

@@ -29,11 +29,11 @@ bool is_command(string_view line) {
 }  // namespace
 
 bool is_failure_line(string_view line) {
-  return starts_with_any(line,
-                         {"NVIDIA-SMI has failed", "NVIDIA-SMI couldn't", "No devices were found",
-                          "No devices found", "Failed to initialize NVML",
-                          "Unable to determine the device handle", "ssh: connect to host",
-                          "ssh: Could not resolve"}) ||
+  return starts_with_any(
+             line, {"NVIDIA-SMI has failed", "NVIDIA-SMI couldn't", "No devices were found",
+                    "No devices found", "Failed to initialize NVML",
+                    "Unable to determine the device handle", "Host key verification failed",
+                    "Segmentation fault", "ssh: connect to host", "ssh: Could not resolve"}) ||
          ends_with(line, "is not a valid field to query.") ||
          contains(line, "Permission denied (") ||
          (contains_any(line, {"nvidia-smi", "gpuprobe"}) &&
@@ -54,7 +54,21 @@ bool is_decoration(string_view line, bool before_reports) {
     return true;
   return before_reports &&
          !contains_any(lower(line), {"error", "fail", "denied", "refused", "timed out", "unable",
-                                     "cannot", "nvidia ", "tesla ", "geforce "});
+                                     "cannot", "] (", "nvidia ", "tesla ", "geforce "});
+}
+
+string_view host_in_heading(string_view line) {
+  const bool is_ansibles =
+      contains_any(line, {" | CHANGED", " | SUCCESS", " | FAILED", " | UNREACHABLE"});
+  if (!is_ansibles && !starts_with_any(line, {"==", "--", "**"})) return {};
+  constexpr const char* frame = "=-*<> ";
+  const std::size_t start = line.find_first_not_of(frame);
+  if (start == string_view::npos) return {};
+  const string_view host =
+      is_ansibles ? until(line, " ") : line.substr(start, line.find_last_not_of(frame) + 1 - start);
+  return host.empty() || contains(host, " ") || !is_alphanumeric(host.back())
+             ? string_view()
+             : without_report_extension(host.substr(host.rfind('/') + 1));
 }
 
 const char* unsupported_form(string_view line) {

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "formats/profile_forms.hpp"
@@ -5,6 +6,8 @@
 
 namespace gpuprobe::detail {
 namespace {
+
+constexpr const char* error_mark = "ERR!";
 
 // The value after one of the titles that releases of nvidia-smi have had for it.
 std::string value_after(string_view line, std::initializer_list<string_view> titles) {
@@ -21,7 +24,7 @@ bool SmiTextReader::read_line(string_view line) {
   if (read_listed_gpu(line)) return true;
   if (starts_with(line, "|") && contains(line, "NVIDIA-SMI")) {
     finish();
-    report_.end_machine();
+    report_.begin_machine();
     driver_ = {value_after(line, {"Driver Version:", "KMD Version:"}),
                Version::parse(value_after(line, {"CUDA Version:", "CUDA UMD Version:"})),
                {}};
@@ -40,7 +43,12 @@ bool SmiTextReader::read_line(string_view line) {
 }
 
 void SmiTextReader::finish() {
-  if (gpu_) report_.add_gpu(*std::exchange(gpu_, std::nullopt), driver_, {}, gpu_place_);
+  if (!gpu_) return;
+  const Device gpu = *std::exchange(gpu_, std::nullopt);
+  if (gpu.name != error_mark) report_.add_gpu(gpu, driver_, {}, gpu_place_);
+  if (std::exchange(gpu_has_failed_, false) || gpu.name == error_mark)
+    report_.add_failed_gpu(format("nvidia-smi shows ERR! for GPU {}", {gpu.nvml_index.value_or(0)}),
+                           {});
 }
 
 // GPU 0: NVIDIA A100-SXM4-40GB (UUID: GPU-5d5ba0d6-...)
@@ -65,8 +73,11 @@ void SmiTextReader::read_table_row(string_view line) {
   if (columns.size() < 2) return;
   if (gpu_ && contains(columns[1], "MiB")) gpu_->memory_total = parse_size(after(columns[1], "/"));
   const Strings words = split(columns[0], " ");
+  // For the fan alone, it may be only the sensor.
+  if (gpu_ && std::count(words.begin(), words.end(), error_mark) > 1 && !parse_number(words[0]))
+    gpu_has_failed_ = true;
   if (words.size() < 3 || !parse_number(words[0]) ||
-      !is_one_of(words.back(), {"On", "Off", "N/A", "TCC", "WDDM", "MCDM", "ERR!"}))
+      !is_one_of(words.back(), {"On", "Off", "N/A", "TCC", "WDDM", "MCDM", error_mark}))
     return;
   finish();
   gpu_place_ = line.data();

@@ -11,7 +11,7 @@ namespace gpuprobe::detail {
 
 void ReportBuilder::take_whole(const Machine& machine, string_view label) {
   end_machine();
-  sink_.take(machine, label.empty() ? label_ : label);
+  sink_.take(machine, !label.empty() ? label : section_.empty() ? label_ : section_);
   ++machines_;
 }
 
@@ -26,8 +26,8 @@ void ReportBuilder::add_gpu(Device gpu, const Driver& driver, string_view host, 
   if (const std::string problem = gpu.arch.empty() ? identify_by_name(gpu) : ""; !problem.empty())
     throw SyntaxError{where, problem};
 
-  bool is_next = !machine_.devices.empty() &&
-                 (machine_.driver.version != driver.version || machine_.hostname != host);
+  bool is_next = machine_.hostname != host ||
+                 (!machine_.devices.empty() && machine_.driver.version != driver.version);
   for (const Device& known : machine_.devices) {
     if (!gpu.uuid.empty() && known.uuid == gpu.uuid) return;  // A later sample of --loop.
     is_next |= gpu.nvml_index && known.nvml_index == gpu.nvml_index;
@@ -38,21 +38,58 @@ void ReportBuilder::add_gpu(Device gpu, const Driver& driver, string_view host, 
   add_reported_device(machine_, gpu, where);
 }
 
+bool ReportBuilder::has_seen(const Device& gpu, string_view host) const {
+  return machine_.hostname == host &&
+         std::any_of(machine_.devices.begin(), machine_.devices.end(), [&gpu](const Device& known) {
+           return (gpu.nvml_index && known.nvml_index == gpu.nvml_index) || same_device(known, gpu);
+         });
+}
+
+void ReportBuilder::add_failed_gpu(string_view message, string_view host) {
+  if (!host.empty() && machine_.hostname != host) {
+    end_machine();
+    machine_.hostname = host;
+  }
+  if (machine_.findings.empty())
+    add(machine_.findings, Severity::error, Code::gpu_lost, message.substr(0, 200), "");
+}
+
 void ReportBuilder::add_failure(string_view line) {
-  // Without labels, only the message about a single GPU belongs with the rows around it.
-  const bool about_one_gpu = contains(line, "device handle") || contains(line, "GPU is lost");
-  const bool stands_alone = label_.empty() && !about_one_gpu;
+  if (contains(line, "device handle")) {
+    add_failed_gpu(line, {});
+    return;
+  }
+  // Where nothing says whose the lines are, an error is a machine of its own.
+  const bool stands_alone = label_.empty() && section_.empty();
   if (stands_alone) end_machine();
   if (machine_.findings.empty())
-    add(machine_.findings, Severity::error, about_one_gpu ? Code::gpu_lost : Code::driver_error,
-        line.substr(0, 200), "");
+    add(machine_.findings, Code::driver_error, line.substr(0, 200), "");
   if (stands_alone) end_machine();
+}
+
+void ReportBuilder::begin_section(string_view host) {
+  finish();
+  section_ = host;
+  machines_before_section_ = machines_;
+}
+
+void ReportBuilder::begin_machine() {
+  if (!machine_.devices.empty()) end_machine();
+}
+
+void ReportBuilder::finish() {
+  end_machine();
+  if (section_.empty() || machines_ > machines_before_section_) return;
+  add(machine_.findings, Code::driver_error, "it gave no report", "");
+  end_machine();
 }
 
 void ReportBuilder::end_machine() {
   if (machine_.devices.empty() && machine_.findings.empty()) return;
   complete_driver(machine_);
-  sink_.take(machine_, machine_.hostname.empty() ? label_ : machine_.hostname);
+  sink_.take(machine_, !machine_.hostname.empty() ? machine_.hostname
+                       : section_.empty()         ? label_
+                                                  : section_);
   machine_ = {};
   ++machines_;
 }

@@ -16,9 +16,18 @@ class ReportBuilder {
   /// Adds a GPU, and looks it up by name if it has no architecture. It belongs to the next machine
   /// if its host or driver differs, or if its index has been taken.
   void add_gpu(Device gpu, const Driver& driver, string_view host, const char* where);
+  /// Whether the machine has a GPU with the same index or address already.
+  [[nodiscard]] bool has_seen(const Device& gpu, string_view host) const;
+  /// A GPU that nvidia-smi shows as failed.
+  void add_failed_gpu(string_view message, string_view host);
   /// An error message of nvidia-smi's, or of what should have started it.
   void add_failure(string_view line);
+  /// What follows a heading such as "=== node1 ===" is that host's. One without a report is broken.
+  void begin_section(string_view host);
+  /// For a report that an error message may precede.
+  void begin_machine();
   void end_machine();
+  void finish();
 
   /// A line that is neither part of a report nor decoration.
   void pass_over(string_view line) { unread_.push_back(line); }
@@ -32,6 +41,8 @@ class ReportBuilder {
  private:
   string_view label_;
   MachineSink& sink_;
+  std::string section_;
+  int machines_before_section_ = 0;
   Machine machine_;
   int machines_ = 0;
   std::vector<string_view> unread_;

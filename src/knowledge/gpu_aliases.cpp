@@ -96,11 +96,39 @@ std::string slurm_product(string_view name) {
   return parse_number(model) && model.size() < 4 ? std::string() : std::string(model);
 }
 
+// The first two had no GPU in their names.
+std::string system_product(string_view name) {
+  return is_one_of(name, {"dgx-1v", "dgx-2", "dgx 2", "dgx2"}) ? "V100" : "";
+}
+
+// "NVIDIA Corporation GA102GL [A10G] [10de:2237] (rev a1)".
+std::string lspci_product(string_view name) {
+  if (contains(name, "[10de:")) return format("10de:{}", {until(after(name, "[10de:"), "]")});
+  const bool ends_as_lspcis =
+      ends_with(name, "]") || (contains(name, "] (rev ") && ends_with(name, ")"));
+  return ends_as_lspcis && contains(name, " [")
+             ? std::string(trim(until(name.substr(name.rfind('[') + 1), "/]")))
+             : "";
+}
+
 }  // namespace
+
+std::string without_slurms_extras(string_view text) {
+  if (!contains(lower(text), "gpu:")) return std::string(text);
+  std::string plain;
+  for (; contains(text, "("); text = after(after(text, "("), ")")) plain += until(text, "(");
+  Strings kept;
+  for (const std::string& entry : split(plain + std::string(text), ",")) {
+    if (!is_one_of(until(entry, ":"), {"shard", "mps", "nic", "bandwidth", "tmpdisk"}))
+      kept.push_back(entry);
+  }
+  return join(kept, ",");
+}
 
 std::string product_behind(string_view name) {
   const std::string lowered = lower(name);
-  for (const auto& read : {aws_product, google_product, azure_product, slurm_product}) {
+  for (const auto& read :
+       {aws_product, google_product, azure_product, slurm_product, system_product, lspci_product}) {
     if (std::string product = read(lowered); !product.empty()) return product;
   }
   return {};

@@ -7,9 +7,12 @@
 
 namespace gpuprobe::detail {
 
-/// The product that a cloud's instance type or a Slurm resource stands for: "A10G" for "g5.xlarge",
-/// "a100" for "gpu:a100:4". Empty when `name` is neither.
+/// The product that a cloud's instance type, a Slurm resource or a line of lspci's stands for:
+/// "A10G" for "g5.xlarge", "a100" for "gpu:a100:4". Empty when `name` is neither.
 std::string product_behind(string_view name);
+
+/// "gpu:a100:4" for "gpu:a100:4(S:0,1),shard:a100:16". Any other text comes back as it is.
+std::string without_slurms_extras(string_view text);
 
 /// The chip behind "10de:2330", "[10de:2330]", "0x2330" or nvidia-smi's "0x233010DE". Null for any
 /// other.

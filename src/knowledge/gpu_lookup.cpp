@@ -178,15 +178,17 @@ std::size_t edit_distance(string_view a, string_view b) {
 
 Targets lookup_gpu(string_view name) {
   if (name.size() > 2 * longest_name) return {};
-  if (const PciRange* chip = nvidia_chip_named(name))
-    return {Target(sm(chip->capability), chip->chip)};
+
   const std::string behind = product_behind(name);
   std::string whole = behind.empty() ? lower(name) : lower(behind);
+  if (const PciRange* chip = nvidia_chip_named(whole))
+    return {Target(sm(chip->capability), chip->chip)};
   const auto find = [](string_view text) {
     return best_matches(without_vendor(NameKey(text).view()));
   };
   if (Targets matches = find(whole); !matches.empty()) return matches;
-  const bool is_virtual = take_vgpu_profile(whole);
+  // Clusters add such letters too: "gpu:v100l:4".
+  const bool is_virtual = take_vgpu_profile(whole) || !behind.empty();
   return is_virtual ? host_of_vgpu(whole) : find(without_packaging(whole));
 }
 
@@ -201,6 +203,7 @@ Targets lookup_gpu_by_start(string_view start) {
 }
 
 Targets lookup_gpus_with_slashes(string_view name) {
+  if (starts_with(lower(name), "gres/") || contains(name, " [")) return lookup_gpu(name);
   const Strings parts = split(name, "/");
   if (parts.size() < 2 || !is_alphanumeric(name.front()) || !is_alphanumeric(name.back()))
     return {};
@@ -217,7 +220,8 @@ Targets lookup_gpus_with_slashes(string_view name) {
 }
 
 Targets lookup_generation(string_view name) {
-  const NameKey key(name);
+  const std::string behind = product_behind(name);
+  const NameKey key(behind.empty() ? name : behind);
   string_view wanted = without_vendor(key.view());
   // PyTorch's names for a generation's Jetson, and for the K80.
   const bool tegra = ends_with(wanted, "tegra");

@@ -76,7 +76,7 @@ inline constexpr GpuNames gpu_names[] = {
      "TITAN X (Pascal)|TITAN Xp|TITAN Xp COLLECTORS EDITION|Tesla P4|Tesla P40|Tesla P6"},
     {62,
      "Jetson TX2"},
-    {70, "DGX-1V|DGX-2|Quadro GV100|TITAN V|TITAN V JHH Special Edition|Tesla PG500-216|Tesla PG503-216|"
+    {70, "Quadro GV100|TITAN V|TITAN V JHH Special Edition|Tesla PG500-216|Tesla PG503-216|"
      "Tesla V100-DGXS-16GB|Tesla V100-DGXS-32GB|Tesla V100-FHHL-16GB|Tesla V100-PCIE-16GB|"
      "Tesla V100-PCIE-16GB-LS|Tesla V100-PCIE-32GB|Tesla V100-SXM2-16GB|"
      "Tesla V100-SXM2-16GB-LS|Tesla V100-SXM2-32GB|Tesla V100-SXM2-32GB-LS|"

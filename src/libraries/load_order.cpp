@@ -38,6 +38,15 @@ class LoadedFiles {
     return place->second;
   }
 
+  /// Adds the first of `copies`, or else notes that the library is missing.
+  std::optional<std::size_t> load(const std::string& name, const std::vector<FoundLibrary>& copies,
+                                  const LoadingFile& user, std::string users_path) {
+    if (!copies.empty() && read_linkage(copies[0].path).machine != 0)
+      return add(name, copies, &user);
+    order_.missing.push_back({name, std::move(users_path), copies.empty() ? "" : copies[0].path});
+    return {};
+  }
+
   std::deque<LoadingFile> loading;  ///< One for each file.
 
  private:
@@ -78,7 +87,8 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
   constexpr std::size_t most_names = 4096;
   LoadOrder order;
   LoadedFiles files(order);
-  files.add(path, {{path, {}}}, nullptr);
+  const LoadingFile host_file(host, nullptr);
+  files.add(path, {{path, {}}}, host.empty() ? nullptr : &host_file);
   const LoadingFile& first = files.loading.front();
   order.is_program = !first.linkage.interpreter.empty();
   if (order.is_program && !is_file(first.linkage.interpreter))
@@ -100,19 +110,17 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
       if (!needed && !is_api_set(name) && searched.insert(name).second) {
         order.cut_short = searched.size() > most_names;
         if (order.cut_short) return order;
-        const std::vector<FoundLibrary> found = copies(name, user);
-        if (found.empty()) order.missing.push_back({name, order.files[i].found.path});
-        if (!found.empty()) needed = files.add(name, found, &user);
+        needed = files.load(name, copies(name, user), user, order.files[i].found.path);
       }
       if (needed) order.files[i].needs.push_back(*needed);
     }
     if (i + 1 < order.files.size() || std::exchange(has_opened, true)) continue;
     for (const std::string& name : opened_later) {
+      if (files.find(name) || !searched.insert(name).second) continue;
       const LoadingFile& opener = likely_opener(name, files.loading, locator_);
-      const std::vector<FoundLibrary> found =
-          files.find(name) ? std::vector<FoundLibrary>() : copies(name, opener);
-      if (!found.empty()) order.files[0].needs.push_back(files.add(name, found, &opener));
-      if (!files.find(name) && searched.insert(name).second) order.missing.push_back({name, path});
+      if (const std::optional<std::size_t> opened =
+              files.load(name, copies(name, opener), opener, path))
+        order.files[0].needs.push_back(*opened);
     }
   }
   return order;

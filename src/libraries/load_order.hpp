@@ -14,6 +14,9 @@ class LoadOrderReader {
   /// Libraries that it may have loaded, by name. They serve where the search finds nothing.
   std::map<std::string, FoundLibrary> perhaps_loaded;
 
+  /// The program that loads the file, if it is a plug-in. Its RPATH counts too.
+  std::string host;
+
   /// `opened_later` are libraries that the file opens by name, and cannot do without.
   [[nodiscard]] LoadOrder read(const std::string& path, const Strings& opened_later = {}) const;
   /// Null for a file that is no ELF file, or cannot be read. Each file is read once.

@@ -31,7 +31,7 @@ std::string expand_tokens(std::string text, const std::string& origin) {
         text.replace(at, token.size(), value);
     }
   }
-  return contains(text, "/..") ? real_path(text) : text;
+  return contains(text, "/.") ? real_path(text) : text;
 }
 
 // An empty part of the list means the current folder.
@@ -134,8 +134,10 @@ std::vector<FoundLibrary> LibraryLocator::copies(const std::string& name,
   std::vector<FoundLibrary> found;
   Strings real_paths;
   const auto consider = [&](const std::string& path, const std::string& through) {
-    if (!is_file(path) || includes(real_paths, real_path(path))) return;
-    if (user.linkage.machine && read_linkage(path).machine != user.linkage.machine) return;
+    if (!exists(path) || includes(real_paths, real_path(path))) return;
+    // The loader passes over a library for another processor, but stops at a damaged one.
+    const std::uint64_t machine = user.linkage.machine ? read_linkage(path).machine : 0;
+    if (machine && machine != user.linkage.machine) return;
     real_paths.push_back(real_path(path));
     found.push_back({path, through});
   };

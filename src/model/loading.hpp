@@ -38,6 +38,7 @@ struct LoadedFile {
 struct MissingLibrary {
   std::string name;
   std::string needed_by;
+  std::string damaged_copy = {};  ///< At which the loader stops, if there is one.
 };
 
 struct LoadOrder {

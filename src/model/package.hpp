@@ -22,7 +22,7 @@ struct PackageFile {
 
 struct Package {
   enum class Kind { wheel, conda } kind = Kind::wheel;
-  std::string name;  ///< See normal_package_name().
+  std::string name;  ///< For a wheel, see normal_package_name().
   std::string version;
   std::string root;                ///< The folder or archive that its files are in.
   std::string home;                ///< Packages that can use each other have the same.

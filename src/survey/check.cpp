@@ -51,15 +51,20 @@ class Checker {
     const FileCheck* check;  ///< Null when it has no GPU code.
   };
 
+  struct Named {
+    std::string path;
+    std::string real_folder;  ///< With a final slash.
+    std::size_t first;        ///< Its files among those that were seen.
+    std::size_t end;
+    bool was_read;
+  };
+
   void read_named(const std::string& path) {
-    const std::size_t before = report_.files.size();
+    const std::size_t first = seen_.size();
     const std::size_t findings_before = finder_.findings().size();
     finder_.read_named(path);
-    named_.push_back(join_path(real_path(path), ""));
-    const bool has_code = std::any_of(
-        report_.files.begin() + static_cast<std::ptrdiff_t>(before), report_.files.end(),
-        [](const FileCheck& file) { return has_gpu_code(file.code) || !file.code.damage.empty(); });
-    if (!has_code && finder_.findings().size() == findings_before) without_code_.push_back(path);
+    named_.push_back({path, join_path(real_path(path), ""), first, seen_.size(),
+                      finder_.findings().size() == findings_before});
   }
 
   void take(BinaryFile file) {
@@ -114,8 +119,8 @@ class Checker {
     return package.in_archive ||
            std::all_of(package.files.begin(), package.files.end(), [this](const PackageFile& file) {
              return !has_library_name(file.path) || contains(file.path, "/../") ||
-                    std::any_of(named_.begin(), named_.end(), [&file](const std::string& folder) {
-                      return starts_with(file.path, folder);
+                    std::any_of(named_.begin(), named_.end(), [&file](const Named& named) {
+                      return starts_with(file.path, named.real_folder);
                     });
            });
   }
@@ -143,18 +148,38 @@ class Checker {
                    [this](const std::string& path) { return index_.owner(path); });
     if (request_.dependencies)
       check_package_loading(report_.packages, index_, report_.targets, request_.isolation);
-    bool named_a_cpu_build = false;
     for (PackageCheck& package : report_.packages) {
       if (!request_.for_this_machine) doubt_missing_libraries(package);
-      if (!request_.require_gpu_code || !package.framework || package.built_for != BuiltFor::cpu)
-        continue;
-      add(package.faults, with_severity(explain_cpu_build(package), Severity::error));
-      named_a_cpu_build = true;
     }
-    if (!request_.require_gpu_code || without_code_.empty() ||
-        (named_a_cpu_build && without_code_.size() == 1))
-      return;
-    const std::string reason = format("there is no GPU code in {}", {list_text(without_code_, 3)});
+    if (request_.require_gpu_code) require_gpu_code();
+  }
+
+  // A framework's CPU build counts as answered, since it has a finding of its own.
+  [[nodiscard]] bool has_or_answers_for_gpu_code(const Seen& file) const {
+    const Package* owner = file.named ? nullptr : index_.owner(file.key);
+    if (package_files_.count(owner) == 0)
+      return file.check && (has_gpu_code(file.check->code) || !file.check->code.damage.empty());
+    return std::any_of(report_.packages.begin(), report_.packages.end(),
+                       [owner](const PackageCheck& package) {
+                         return has_part(package, owner) &&
+                                (package.framework || package.built_for != BuiltFor::cpu);
+                       });
+  }
+
+  void require_gpu_code() {
+    for (PackageCheck& package : report_.packages) {
+      if (package.framework && package.built_for == BuiltFor::cpu)
+        add(package.faults, with_severity(explain_cpu_build(package), Severity::error));
+    }
+    Strings without;
+    for (const Named& named : named_) {
+      bool has_code = !named.was_read;
+      for (std::size_t i = named.first; i < named.end && !has_code; ++i)
+        has_code = has_or_answers_for_gpu_code(seen_[i]);
+      if (!has_code) without.push_back(named.path);
+    }
+    if (without.empty()) return;
+    const std::string reason = format("there is no GPU code in {}", {list_text(without, 3)});
     add(report_.findings, Severity::error, Code::cpu_only_build,
         reason + ", and --require-gpu-code asks for some",
         "Build it with CUDA or HIP switched on, or install a build for GPUs.");
@@ -184,8 +209,7 @@ class Checker {
   const BinaryFileFinder::Announce& announce_;
   BinaryFileFinder finder_;
   CheckReport report_;
-  Strings named_;         ///< Real paths, each with a final slash.
-  Strings without_code_;  ///< Named paths in which there is none.
+  std::vector<Named> named_;
   std::vector<Seen> seen_;
   PackageFiles package_files_;
   std::vector<KernelReport> hollow_kernels_;

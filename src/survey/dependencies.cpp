@@ -27,7 +27,7 @@ void check_dependencies(const Strings& paths, bool for_this_machine, BinaryFileF
     }
     for (const MissingLibrary& missing : order.missing) {
       if (!is_driver_library(missing.name))
-        append_once(users_by_missing[missing.name], missing.needed_by);
+        append_once(users_by_missing[describe_missing(missing)], missing.needed_by);
     }
     if (order.cut_short) {
       add(report.findings, Code::file_damaged,
@@ -46,12 +46,11 @@ void check_dependencies(const Strings& paths, bool for_this_machine, BinaryFileF
             {Verdict::fails, format("{} lacks {}", {fault.needed_by, fault.symbols[0]})});
     }
   }
-  for (const auto& [name, users] : users_by_missing) {
+  for (const auto& [lack, users] : users_by_missing) {
     const std::string reason =
-        format("{} {} {}, which cannot be found",
-               {list_text(users, 3), users.size() == 1 ? "needs" : "need", name});
+        format("{} {} {}", {list_text(users, 3), users.size() == 1 ? "needs" : "need", lack});
     add(report.findings, for_this_machine ? Severity::error : Severity::warning,
-        Code::library_not_found, reason + " on this machine",
+        Code::library_not_found, "on this machine, " + reason,
         "Install it, or put its folder on the library path.");
     report.obstacles.push_back({for_this_machine ? Verdict::fails : Verdict::unknown, reason});
   }

@@ -27,6 +27,13 @@ DeviceCode read_what_matters(const std::string& path, const Targets& gpus) {
   return matters ? read_device_code(path, Search::everywhere) : code;
 }
 
+// All that is left to go by, when a library cannot be read.
+bool is_named_for_gpus(string_view name) {
+  const Strings words = split(lower(name), "._-0123456789");
+  return includes(words, "cuda") || includes(words, "hip") || includes(words, "rocm") ||
+         includes(words, "gpu");
+}
+
 // Python imports the first of two packages with one name.
 Packages importable_packages(const PackageIndex& index) {
   Packages all;
@@ -71,22 +78,27 @@ bool FrameworkSurvey::has_gpu_framework() const {
 
 void FrameworkSurvey::read_libraries(const Package& package, PackageFiles& files) {
   if (framework_installed_as(package.name)) files.try_emplace(&package);
+  const auto keep = [&](const std::string& path, DeviceCode code) {
+    code.maker = std::max(code.maker, package.built_here ? Maker::user : Maker::package);
+    files[&package].push_back(&files_.emplace_back(judge_file(path, std::move(code), facts_.gpus)));
+  };
+  std::string missing;
   for (const PackageFile& file : package.files) {
     if (!has_library_name(file.path) || index_.owner(file.path) != &package) continue;
-    DeviceCode code;
+    const bool is_for_gpus = is_named_for_gpus(file_name(file.path));
     try {
-      code = read_what_matters(file.path, facts_.gpus);
+      DeviceCode code = read_what_matters(file.path, facts_.gpus);
+      if (has_gpu_code(code) ||
+          (!code.damage.empty() && (is_for_gpus || framework_installed_as(package.name))))
+        keep(file.path, std::move(code));
     } catch (const Error&) {
-      // Images are slimmed by deleting libraries. One that is needed shows when the loader is
-      // followed.
-      continue;
+      if (is_for_gpus) missing = file.path;
     }
-    if (!has_gpu_code(code) && (code.damage.empty() || !framework_installed_as(package.name)))
-      continue;
-    code.maker = std::max(code.maker, package.built_here ? Maker::user : Maker::package);
-    files[&package].push_back(
-        &files_.emplace_back(judge_file(file.path, std::move(code), facts_.gpus)));
   }
+  // Docker images are slimmed by deleting libraries, which is no fault while the package has other
+  // GPU code.
+  if (!missing.empty() && (files.count(&package) == 0 || files[&package].empty()))
+    keep(missing, {true, {}, 0, "it is missing, or cannot be read"});
 }
 
 }  // namespace gpuprobe::detail

@@ -13,6 +13,15 @@ namespace {
 
 constexpr const char* through_python = "the packages' own Python code";
 
+// conda's Python has an RPATH, which serves all that it loads.
+std::string interpreter_of(const Package& package) {
+  for (const char* way : {"bin/python3", "../../../bin/python3"}) {
+    if (const std::string path = join_path(package.root, way); is_file(path))
+      return real_path(path);
+  }
+  return {};
+}
+
 class PackageLoader {
  public:
   PackageLoader(const std::vector<PackageCheck>& checks, const PackageIndex& index,
@@ -24,7 +33,11 @@ class PackageLoader {
     offer_libraries(check);
     const std::set<std::string> imported = take_imported_frameworks(check, earlier);
     const std::string& main = check.main[0]->path;
+    reader_.host = interpreter_of(check.package());
     PackageLoading loading;
+    for (const PackageCheck& other : checks_) {
+      if (other.framework) loading.installed_frameworks.emplace_back(other.framework->module);
+    }
     loading.order = reader_.read(
         main, read_linkage(main).for_windows ? Strings() : libraries_opened_by_name(check));
     const auto is_frameworks_trouble = [&imported](const std::string& path) {
@@ -47,6 +60,8 @@ class PackageLoader {
 
  private:
   void offer(const Package& package) {
+    if (package.kind == Package::Kind::conda)
+      return;  // Its libraries have an RPATH for each other.
     for (const PackageFile& file : package.files) {
       if (has_library_name(file.path) && !contains(file.path, "/stubs/") && is_file(file.path))
         reader_.perhaps_loaded.try_emplace(std::string(file_name(file.path)),

@@ -32,6 +32,35 @@ Strings wanted_headers(string_view output, string_view source) {
   return names;
 }
 
+// A header that appears in another of the include folders may be found first from then on.
+Strings places_that_would_hide(const Strings& headers, const Strings& folders,
+                               const std::string& own_folder) {
+  Strings places;
+  for (const std::string& header : headers) {
+    for (std::size_t i = 0; i < folders.size(); ++i) {
+      const std::string start = join_path(folders[i], "");
+      if (!starts_with(header, start)) continue;
+      places.push_back(join_path(own_folder, header.substr(start.size())));
+      for (std::size_t earlier = 0; earlier < i; ++earlier)
+        places.push_back(join_path(folders[earlier], header.substr(start.size())));
+    }
+  }
+  return places;
+}
+
+Strings option_files(const Strings& command) {
+  Strings files;
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    if (starts_with(command[i], "@")) files.push_back(real_path(command[i].substr(1)));
+    if (!is_one_of(until(command[i], "="), {"--options-file", "-optf"})) continue;
+    const string_view list = contains(command[i], "=") || i + 1 == command.size()
+                                 ? after(command[i], "=")
+                                 : command[i + 1];
+    for (const std::string& file : split(list, ",")) files.push_back(real_path(file));
+  }
+  return files;
+}
+
 // -H prints each header after some dots.
 Strings traced_headers(string_view trace) {
   Strings files;
@@ -77,6 +106,8 @@ Strings SourceTrial::files_read(const Strings& command, const std::string& sourc
   }
   if (files.empty()) return {};
   Strings folders = include_search_folders(command);
+  append_all(files, places_that_would_hide(files, folders, parent_path(source)));
+  append_all(files, option_files(command));
   append_all(folders,
              {parent_path(source), compiler_.include_dir, "/usr/include", "/usr/local/include"});
   for (const std::string& header : wanted_headers(output, read_text(source))) {

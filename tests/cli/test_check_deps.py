@@ -113,3 +113,11 @@ def test_a_plug_ins_symbols_may_be_its_programs(world, files):
     )
     run = world.gpuprobe("check", "--deps", plug_in, "--targets", "A100").succeeded()
     assert "warning [undefined-symbol]" in run.err and "needs host, which" in run.err
+
+
+@pytest.mark.parametrize("content", [b"", b"version https://git-lfs.github.com/spec/v1\n" * 3])
+def test_the_loader_stops_at_a_damaged_copy(world, files, content):
+    program(world, files.library("libk.so.1"), f"-Wl,-rpath,{files.site}")
+    env = {"LD_LIBRARY_PATH": world.write("bad/libk.so.1", content).parent}
+    run = world.gpuprobe("check", "--deps", "app", "--targets", "A100", **env)
+    assert world.run("./app", env=env).status != 0 and run.status == 3 and "damaged copy" in run.err

@@ -131,6 +131,16 @@ def test_archives_are_read_in_place(world, env, kind):
     assert [file.name for file in (world.folder / "tmp").iterdir()] == ["kept"]
 
 
+def test_a_directml_build_is_no_cpu_build(world, env):
+    env.install("onnxruntime-directml", "1.24.0", env.library("onnxruntime/DirectML.dll"))
+    assert (
+        "(DirectML)"
+        in world.gpuprobe("check", env.wheel("onnxruntime-directml"), "--require-gpu-code")
+        .succeeded()
+        .out
+    )
+
+
 def test_no_member_is_written_under_its_own_name(world, env):
     library = (env.site / "nvidia/lib/libnccl.so.2").read_bytes()
     path = tar(world, "odd.tar", {"../up.so": library, f"{world.folder}/absolute.so": library})

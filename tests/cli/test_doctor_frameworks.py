@@ -195,3 +195,35 @@ def test_builds_for_other_apis(world, env):
         False,
     )
     assert "for CUDA" in cause(world, "cupy")[1]
+
+
+@pytest.mark.parametrize("name", ["torch/lib/libtorch_cuda.so", "nvidia/lib/libnccl.so.2"])
+def test_a_library_that_is_cut_short_or_gone(world, env, name):
+    library = env.site / name
+    library.write_bytes(library.read_bytes()[:5000])
+    assert cause(world)[0] == "file-damaged"
+    library.unlink()
+    assert "--force-reinstall" in cause(world)[1]
+
+
+def test_an_extension_without_its_framework_and_a_package_without_kernels(world, env):
+    env.install(
+        "solver", "1.0", env.library("solver/core.so", kernels=["sm_80"]), requires=["cupy-cuda12x"]
+    )
+    assert cause(world, "solver")[0] == "package-not-found"
+    env.install("triton", "3.9.0", env.library("triton/libtriton.so"))
+    assert world.gpuprobe("doctor", "triton").status == 3
+
+
+def test_the_interpreters_rpath_serves_what_it_loads(world, env):
+    env.remove("nvidia-nccl-cu13")
+    env.library("../../libnccl.so.2", "void ncclCommRegister(void) {}")
+    python = world.write("env/bin/python3", "")
+    world.run(
+        "gcc",
+        world.write("m.c", "int main(void) {}"),
+        "-Wl,--disable-new-dtags,-rpath,$ORIGIN/../lib",
+        "-o",
+        python,
+    ).succeeded()
+    assert world.gpuprobe("doctor", "--json").succeeded().codes == []

@@ -146,8 +146,15 @@ def test_kubernetes_nodes(world):
         node("control"),
         node("h1", allocatable="8", **h100),
         node("h2", allocatable="7", **h100),
-        node("h3", ready="Unknown", **h100),
-        node("x1", gpu_product="NVIDIA-Z900-SHARED", gpu_compute_major="12", gpu_compute_minor="0"),
+        node("h3", ready="Unknown", allocatable="8", **h100),
+        node("h4", gpu_present="true"),
+        node(
+            "x1",
+            gpu_product="NVIDIA-Z900-SHARED",
+            gpu_compute_major="12",
+            gpu_compute_minor="0",
+            allocatable="1",
+        ),
     ]
     path = world.write("nodes.json", json.dumps({"kind": "List", "items": nodes}))
     assert groups(world, path) == [
@@ -159,7 +166,7 @@ def test_kubernetes_nodes(world):
         machine["host"]
         for machine in world.gpuprobe("fleet", "--json", path).json["machines"]
         if not machine["ok"]
-    ] == ["h2", "h3"]
+    ] == ["h2", "h3", "h4"]
     pods = world.write("pods.json", '{"kind": "List", "items": [{"kind": "Pod"}]}')
     assert "kubectl get nodes" in world.gpuprobe("fleet", pods).err
 
@@ -204,3 +211,71 @@ def test_no_folder_is_walked_that_was_not_meant(world):
 )
 def test_a_bad_words_message_names_its_variable(world, variable):
     assert f"(in {variable})" in world.gpuprobe("arch", **{variable: "cpu"}).err
+
+
+def hosts(world, path):
+    return [
+        (machine["host"], machine["ok"])
+        for machine in world.gpuprobe("fleet", "--json", path).json["machines"]
+    ]
+
+
+@pytest.mark.parametrize(
+    "heading", ["=== {} ===", "==> fleet/{}.csv <==", "{} | CHANGED | rc=0 >>"]
+)
+def test_a_heading_names_its_machine(world, heading):
+    text = "".join(
+        f"{heading.format(host)}\n{rows}" for host, rows in (("n1", A100), ("n2", ""), ("n3", A100))
+    )
+    assert hosts(world, world.write("all.txt", text)) == [("n1", True), ("n2", False), ("n3", True)]
+
+
+def test_hosts_from_file_names_and_files_that_a_failed_ssh_left(world):
+    for name, text in (
+        ("10.0.0.11", A100),
+        ("n2.txt", ""),
+        ("n3/nvidia-smi.txt", "Segmentation fault\n"),
+        ("job.err", ""),
+    ):
+        world.write(f"fleet/{name}", text)
+    assert hosts(world, "fleet") == [("10.0.0.11", True), ("n2", False), ("n3", False)]
+    world.write("fleet/n4.json", "{")
+    run = world.gpuprobe("check", "--json", "/bin/true", "--targets", "./fleet")
+    assert run.status == 2 and len(run.json["machines"]) == 4
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE.format("ERR!"),
+        TABLE.format("NVIDIA A10G").replace("| 30%   31C    P8", "|ERR!  ERR!  ERR!"),
+        "Unable to determine the device handle for GPU2: Unknown Error\n"
+        + TABLE.format("NVIDIA A10G"),
+        "name, pstate\nTesla T4, [GPU requires reset]\n",
+        "name, index\nTesla T4, 0\n[Unknown Error], 1\n",
+    ],
+)
+def test_a_gpu_that_shows_an_error_makes_its_one_machine_broken(world, text):
+    assert hosts(world, world.write("n1.txt", text)) == [("n1", False)]
+
+
+def test_a_log_of_samples_is_one_machine_and_a_power_limit_no_driver(world):
+    samples = "".join(f"2025/03/04 09:12:4{second}, 0, Tesla T4\n" for second in range(3))
+    assert groups(world, world.write("log.csv", f"timestamp, index, name\n{samples}")) == [
+        ([(1, "sm_75")], None, 1)
+    ]
+    assert groups(world, world.write("power.csv", "NVIDIA H100 PCIe, 81559, 700.00\n")) == [
+        ([(1, "sm_90")], None, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "gpu:a100:2(IDX:0,2),shard:a100:16",
+        "gres/gpu:a100=4",
+        "NVIDIA Corporation GA100 [A100 SXM4 40GB] (rev a1)",
+    ],
+)
+def test_names_with_commas_slashes_and_brackets(world, name):
+    assert world.gpuprobe("arch", "--targets", name).out == "80\n"

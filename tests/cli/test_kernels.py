@@ -236,3 +236,16 @@ def test_an_image_that_claims_to_be_huge_is_refused(world):
     struct.pack_into("<Q", content, 16 + 0x38, 1 << 36)
     run = world.gpuprobe("kernels", world.write("k", bytes(content)))
     assert run.status == 3 and "[file-damaged]" in run.err
+
+
+def test_kernels_that_only_print_or_only_check(world):
+    source = """#include <cstdio>
+__global__ void hello() { printf("Hello"); }
+__global__ void gemm(float*) { printf("FATAL: not built for this GPU"); }
+__global__ void guarded(int n) { if (threadIdx.x >= n) return; __trap(); }"""
+    path = compile_cuda(world, "k", "-cubin", *gencode("sm_90"), source=source, version="13.0")
+    assert states(world, path, "H100") == {
+        "hello()": "runs",
+        "gemm(float*)": "empty",
+        "guarded(int)": "unknown",
+    }

@@ -58,7 +58,7 @@ def test_watch_in_a_real_terminal(world):
             f"'{tools.GPUPROBE}' watch; echo quit $?; stty -a | grep -o ' .echo '; sleep 60",
         )
         screen = screen_with("train.py")
-        assert "NAME" in screen and "LOAD" in screen and screen.count("H100 80GB HBM3") == 16
+        assert "NAME" in screen and "LOAD" in screen and screen.count("H100 80GB HBM3") == 8
         tmux("send-keys", "q")
         assert "-echo" not in screen_with("quit 0")
     finally:

@@ -190,3 +190,17 @@ def test_bad_arguments_get_the_right_call(project, call, said):
         GPUPROBE_TARGETS="H100"
     )
     assert run.status == 1 and said in run.text
+
+
+def test_a_trial_has_the_build_types_flags_and_a_library_may_end_up_empty(project):
+    text = (
+        FIND_CUDA
+        + """
+add_library(only STATIC)
+gpuprobe_add_kernels(only NAME CHECKS SOURCES checks.cu IF_COMPILES checks.cu)
+add_library(old STATIC)
+gpuprobe_add_kernels(old NAME VOLTA SOURCES main.cu WRITTEN_FOR 7.0+PTX)"""
+    )
+    project.write(text, checks_cu="#ifdef NDEBUG\n#error only for debugging\n#endif\n")
+    project.make(GPUPROBE_TARGETS="H100", CMAKE_BUILD_TYPE="Release")
+    assert (project.holds("libonly.a"), project.holds("libold.a")) == ("", "compute_75")

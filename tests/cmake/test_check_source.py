@@ -110,3 +110,22 @@ def test_without_a_compiler_nothing_compiles(project):
 def test_bad_arguments_get_the_right_call(project, arguments, said):
     run = project.write(f"{FIND}gpuprobe_check_source({arguments})").configure()
     assert run.status == 1 and said in run.text
+
+
+def test_a_header_that_hides_another_and_a_file_of_options_are_noticed(project):
+    text = """project(app NONE)
+find_package(GpuProbe REQUIRED)
+set(here "${CMAKE_SOURCE_DIR}")
+gpuprobe_check_source(ok FILE try.cu OPTIONS "-I${here}/first" "-I${here}/second" --options-file "${here}/options")
+message(STATUS "ok=<${ok}>")"""
+    project.write(text, try_cu="#include <x.h>\nstatic_assert(OK);").file("second/x.h", "")
+    answers = []
+    for name, content in (
+        ("options", "-DOK=1"),
+        ("options", "-DOK=0"),
+        ("options", "-DOK=1"),
+        ("first/x.h", "#error hidden"),
+    ):
+        project.file(name, content)
+        answers.append(shown(project.configure(GPUPROBE_TARGETS="H100"), "ok"))
+    assert answers == ["TRUE", "FALSE", "TRUE", "FALSE"]

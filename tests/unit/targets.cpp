@@ -75,7 +75,7 @@ TEST_CASE("a wrong target gets its likely meaning") {
       {"GT 730", "ambiguous"},
       {"nodes.json", "does not exist"},
       {"nativ", "Did you mean native"},
-      {";", "hold no GPU"},
+      {";", "there is no GPU in"},
   };
   for (const auto& row : rows) CHECK_HAS(refusal([&row] { list_for(row.first); }), row.second);
 }

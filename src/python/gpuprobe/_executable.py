@@ -47,7 +47,7 @@ def flags(**options: object) -> list[str]:
 def repeated(**options: Words) -> list[str]:
     """--name=word for each word of each."""
     return [
-        f"--{name}={os.fspath(word)}"
+        f"--{name}={os.fspath(word) if isinstance(word, os.PathLike) else word}"
         for name, words in options.items()
         for word in ([words] if isinstance(words, (str, os.PathLike)) else words)
     ]
