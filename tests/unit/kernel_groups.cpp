@@ -39,7 +39,9 @@ TEST_CASE("each GPU gets the highest architecture that a group was written for")
   CHECK(written_for("8.0+PTX", "H100") == "80-virtual");
   CHECK(written_for("8.0+PTX", "A100;H100") == "80");
   CHECK(written_for("8.6 10.0f", "portable") == "86-real;100f-real");
-  CHECK(written_for("7.0 8.0", "T4").empty());  // This compiler has dropped 7.0.
+  // This compiler has dropped 7.0, whose code a T4 runs, and 6.1, whose code it does not.
+  CHECK(written_for("7.0 8.0", "T4") == "75-real");
+  CHECK(written_for("6.1 8.0", "T4").empty());
   CHECK_HAS(refusal([] { written_for("portable", "T4"); }), "WRITTEN_FOR 8.0");
 }
 
