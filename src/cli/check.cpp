@@ -45,9 +45,12 @@ int check_command(const Common& common, const CheckArguments& arguments) {
     return status;
   }
   print(check_details(report, arguments.verbose));
-  for (const Finding& finding : report.findings) {
-    if (!arguments.allow_partial || !has_code(finding, Code::partial_coverage))
-      print_findings({finding});
+  for (Finding finding : report.findings) {
+    if (has_code(finding, Code::partial_coverage)) {
+      if (arguments.allow_partial) continue;
+      finding.fix += " If the gap is meant, as with kernel groups, pass --allow-partial.";
+    }
+    print_findings({finding});
   }
   if (status != exit_bad_input) print(check_answers(report, machines));
   if (report.targets.empty() && status == exit_yes)

@@ -1,9 +1,10 @@
-// The whole command line. This is the one file that includes CLI11, which is slow to compile.
+// The whole command line. This is the one unit that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <utility>
 
 #include "cli/commands.hpp"
 #include "cli/help_texts.hpp"
+#include "cli/respelling.hpp"
 #include "decide/selection.hpp"
 #include "os/environment.hpp"
 #include "os/file.hpp"
@@ -12,52 +13,6 @@ namespace gpuprobe::detail {
 namespace {
 
 using Kind = QueryArguments::Kind;
-
-// CLI11 takes "[a,b]" for a list. A mark before the bracket gets such a word past it.
-constexpr const char* bracket_mark = "\1";
-
-void take_brackets_literally(CLI::App& command) {
-  for (CLI::Option* option : command.get_options()) {
-    if (option->get_items_expected_max() == 0) continue;
-    option->transform([](const std::string& word) {
-      return word.substr(starts_with(word, bracket_mark) ? 1 : 0);
-    });
-  }
-  for (CLI::App* child : command.get_subcommands({})) take_brackets_literally(*child);
-}
-
-// The arguments as CLI11 must see them to understand what was meant.
-Strings respelled(const Strings& arguments, const CLI::App& app) {
-  Strings words{arguments.at(0)};
-  const CLI::App* command = &app;  // Null once the words are paths or another program's.
-  bool is_value = false;
-  for (std::size_t i = 1; i < arguments.size(); ++i) {
-    std::string word = arguments[i];
-    if (std::exchange(is_value, false) || !command) {
-      // It stays as it is.
-    } else if (word == "--" || (command->get_name() == "run" && !starts_with(word, "-"))) {
-      command = nullptr;
-    } else if (starts_with(word, "-")) {
-      if (until(word, "=") == "-lms") word.replace(0, 4, "--loop-ms");
-      const std::string name(until(word, "="));
-      const CLI::Option* option = command->get_option_no_throw(name);
-      is_value = option && word == name && option->get_items_expected_min() > 0;
-      // It would take the next word for the value of "--output=".
-      if (option && word == name + "=" && option->get_items_expected_max() > 0) {
-        words.push_back(name);
-        word.clear();
-      }
-    } else {
-      for (const CLI::App* child : command->get_subcommands({})) {
-        if (child->get_name() == word) command = child;
-      }
-    }
-    if (starts_with(word, "[") || starts_with(word, bracket_mark) || word == "{}" || word == "%%")
-      word.insert(0, bracket_mark);
-    words.push_back(word);
-  }
-  return words;
-}
 
 class CommandLine {
  public:

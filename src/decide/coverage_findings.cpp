@@ -22,11 +22,11 @@ std::string rebuild_advice(const Targets& gpus) {
     if (known->last_toolkit && (!last_toolkit || known->last_toolkit < last_toolkit))
       last_toolkit = known->last_toolkit;
   }
-  std::string advice =
-      format(entries.size() == 1
-                 ? "Rebuild with -DCMAKE_{}_ARCHITECTURES={}, or add that to the list."
-                 : "Rebuild with -DCMAKE_{}_ARCHITECTURES=\"{}\", or add those to the list.",
-             {nvidia ? "CUDA" : "HIP", join(entries, ";")});
+  std::string advice = format(
+      "Rebuild with -DCMAKE_{}_ARCHITECTURES={}, or keep your other GPUs and add {} to your list "
+      "or to GPUPROBE_TARGETS.",
+      {nvidia ? "CUDA" : "HIP", format(entries.size() == 1 ? "{}" : "\"{}\"", {join(entries, ";")}),
+       entries.size() == 1 ? "that" : "those"});
   if (last_toolkit)
     return format("{} CUDA {} is the last toolkit that supports {}.",
                   {advice, last_toolkit, entries.size() == 1 ? "this GPU" : "the oldest of them"});

@@ -145,7 +145,7 @@ std::string brief_reason(const Judgement& judgement, const DeviceCode& code, con
   std::vector<Capability> served;
   for (const Architecture& known : architectures) {
     if (gpu.arch.is_nvidia() && !known.tegra &&
-        surely_runs(judge_code(code, Target(known.capability)).verdict))
+        surely_runs(verdict_from_file_alone(code, Target(known.capability))))
       served.push_back(known.capability);
   }
   if (!served.empty() && gpu.arch.capability() < served.front())

@@ -205,7 +205,7 @@ Judgement judge_embedded_code(const DeviceCode& code, const Target& target) {
 }
 
 bool reaches(const DeviceCode& code, const Target& target, bool partly) {
-  const Verdict verdict = judge_code(code, target).verdict;
+  const Verdict verdict = verdict_from_file_alone(code, target);
   return partly ? verdict == Verdict::partial : surely_runs(verdict);
 }
 
@@ -270,6 +270,10 @@ Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& cod
   if (!surely_runs(by_trunk.verdict)) return judgement;
   count_embedded_ptx(by_trunk, code, target);
   return by_trunk;
+}
+
+Verdict verdict_from_file_alone(const DeviceCode& code, const Target& target) {
+  return excuse_suffixed_code(judge_code(code, target), code, target).verdict;
 }
 
 Version oldest_driver_for(const DeviceCode& code) {

@@ -23,6 +23,9 @@ Judgement judge_code(const DeviceCode& code, const Target& target);
 Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& code,
                                const Target& target);
 
+/// judge_code() with suffixed code excused, which is what `gpuprobe check` says.
+Verdict verdict_from_file_alone(const DeviceCode& code, const Target& target);
+
 /// How many major versions, or AMD architectures, the widest list of registered machine code
 /// reaches.
 std::size_t trunk_width(const DeviceCode& code, Vendor vendor);

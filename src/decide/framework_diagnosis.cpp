@@ -58,10 +58,13 @@ Findings judge_gpu_build(const FrameworkFacts& facts, std::size_t index, const M
     add_all(findings, {finding},
             row.ok ? Severity::warning : Severity::error);  // One GPU that it runs on is enough.
   }
+  Strings failing;
   for (const PackageOnGpu& gpu : check.gpus) {
-    if (gpu.failing_need && !row.ok && facts.packages[*gpu.failing_need].framework)
-      add_all(findings, explain_package(facts.packages, *gpu.failing_need, facts.gpus));
+    if (!gpu.failing_need || row.ok || !facts.packages[*gpu.failing_need].framework) continue;
+    add_all(findings, explain_package(facts.packages, *gpu.failing_need, facts.gpus));
+    append_once(failing, facts.packages[*gpu.failing_need].package().name);
   }
+  if (!failing.empty()) row.summary += format("; fails because {} does", {list_text(failing, 3)});
   return findings;
 }
 

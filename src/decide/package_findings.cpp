@@ -46,10 +46,14 @@ std::string advice_for(const PackageCheck& check, const Coverage& obstacle, cons
   const std::string other = format("the build of {} for CUDA {}, whose version ends in +cu{}{}",
                                    {package_label(package), build, build.major, build.minor});
   if (obstacle.needs) {
-    return format("Install {}, or {}.", {driver_needed_for(obstacle.needs),
-                                         build ? other
-                                               : format("a build of {} for CUDA {} or older",
-                                                        {package.name, gpus[0].driver.cuda})});
+    // A driver runs the machine code of its whole major version, but compiles no newer PTX.
+    const Version& driver = gpus[0].driver.cuda;
+    const Version newest =
+        obstacle.outcome == Coverage::Outcome::driver_too_old ? Version{driver.major} : driver;
+    return format(
+        "Install {}, or {}.",
+        {driver_needed_for(obstacle.needs),
+         build ? other : format("a build of {} for CUDA {} or older", {package.name, newest})});
   }
   return build ? format("Install {}.", {other}) : advice_for_missing_code(check, gpus);
 }

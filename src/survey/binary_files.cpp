@@ -71,6 +71,8 @@ void BinaryFileFinder::read_folder(const std::string& folder, const std::string&
   std::string error;
   for (const std::string& name : list_directory(folder, &error)) {
     if (has_text_name(name) && !is_directory(join_path(folder, name))) continue;
+    // CMake's trials of the compiler, and objects whose code is in the build's products.
+    if (name == "CMakeFiles") continue;
     const std::string path = join_path(folder, name);
     const FileType type = file_type(path);
     if (type == FileType::directory) read_folder(path, real_path(path));

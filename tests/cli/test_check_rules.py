@@ -1,6 +1,7 @@
 """Whose gaps are meant, what counts as read, and how gpuprobe check answers."""
 
 import os
+import shutil
 import struct
 import subprocess
 import zlib
@@ -145,3 +146,18 @@ def test_many_files_and_gpus_fit_a_screen(world):
         and "and 39 more" in run.out
         and "8.0, 8.6, 8.9: yes" in run.out
     )
+
+
+def test_suffixed_code_does_not_narrow_what_a_file_is_said_to_serve(world):
+    path = Environment(world).library("libsuffixed.so", kernels=["sm_80 sm_90", "sm_90a"])
+    run = world.gpuprobe("check", "--json", path, "--targets", "T4")
+    assert run.json["targets"][0]["reason"].endswith("needs 8.0 or newer")
+    assert {"Ampere", "Ada", "Hopper"} <= set(run.json["files"][0]["serves"])
+
+
+def test_cmakes_own_files_in_a_build_folder_are_read_only_when_named(world):
+    files = Environment(world)
+    (world.folder / "b/CMakeFiles").mkdir(parents=True)
+    for name, place, code in (("libapp.so", "b", "sm_90"), ("libid.so", "b/CMakeFiles", "sm_75")):
+        shutil.copy(files.library(name, kernels=[code]), world.folder / place)
+    assert [verdict(world, path, "H100") for path in ("b", "b/CMakeFiles")] == ["runs", "fails"]
