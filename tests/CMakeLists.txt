@@ -107,4 +107,9 @@ foreach(file IN LISTS files)
       ENVIRONMENT
         "GPUPROBE_BUILD_DIR=${PROJECT_BINARY_DIR};GPUPROBE_DEV_TOOLS=${GPUPROBE_DEV_TOOLS};PYTHONDONTWRITEBYTECODE=1"
   )
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  file(STRINGS "${file}" slow_tests REGEX "pytest\\.mark\\.slow")
+  if(slow_tests)
+    set_tests_properties(${name} PROPERTIES LABELS slow)
+  endif()
 endforeach()

@@ -10,6 +10,7 @@ import re
 import shlex
 import subprocess
 import sys
+import sysconfig
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -65,6 +66,7 @@ def commands() -> list[list[str]]:
                 f"-I{ROOT}/src/include",
                 f"-I{UNITS}",
                 f"-isystem{os.environ['GPUPROBE_DEV_TOOLS']}/nvcc-13.0/include",
+                f"-isystem{sysconfig.get_path('include')}",
                 *linux[ROOT / "tests/standin/cuda.cpp"],
             ]
         together = name.startswith(("src/", "tests/unit/")) and path.name not in ALONE

@@ -43,9 +43,9 @@ std::string without_uuids(std::string text) {
   return text;
 }
 
-using Rows = std::vector<FrameworkRow>;
+using FrameworkRows = std::vector<FrameworkRow>;
 
-std::string doctor_json(const Diagnosis& diagnosis, const Rows& rows,
+std::string doctor_json(const Diagnosis& diagnosis, const FrameworkRows& rows,
                         const std::optional<PythonEnvironment>& environment) {
   JsonWriter json;
   json.flag("ok", diagnosis.ok);
@@ -76,7 +76,7 @@ std::string doctor_json(const Diagnosis& diagnosis, const Rows& rows,
   return json.finish();
 }
 
-std::string doctor_table(const Diagnosis& diagnosis, const Rows& rows) {
+std::string doctor_table(const Diagnosis& diagnosis, const FrameworkRows& rows) {
   Table table;
   const auto add_row = [&table](const std::string& subject, const std::string& status,
                                 const std::string& summary) {
@@ -96,7 +96,7 @@ std::string doctor_table(const Diagnosis& diagnosis, const Rows& rows) {
   return wrap(table.text(), output_width());
 }
 
-std::string doctor_verdict(const Diagnosis& diagnosis, const Rows& rows, bool machine_works,
+std::string doctor_verdict(const Diagnosis& diagnosis, const FrameworkRows& rows, bool machine_works,
                            int status) {
   Strings users;
   Strings reasons;
@@ -133,7 +133,7 @@ int doctor_command(const Common& common, const DoctorArguments& arguments) {
   Diagnosis diagnosis = about_python && !arguments.toolkit ? run_doctor_on_driver(machine)
                                                            : run_doctor(machine, isolation);
   const bool machine_works = diagnosis.ok;
-  const Rows rows = diagnose_frameworks(survey.facts(), arguments.packages, diagnosis);
+  const FrameworkRows rows = diagnose_frameworks(survey.facts(), arguments.packages, diagnosis);
   const int status = machine_status(diagnosis.ok, diagnosis.findings);
   if (common.json) {
     print(doctor_json(diagnosis, rows, environment));

@@ -76,7 +76,7 @@ class KernelSurvey {
 Targets targets_for(const Common& common, const KernelsArguments& arguments,
                     const std::optional<KernelBaseline>& baseline, Findings& findings) {
   if (arguments.targets.empty()) return baseline ? baseline->targets : Targets();
-  const Targets targets = distinct_targets(
+  Targets targets = distinct_targets(
       nvidia_targets(read_named_gpus(arguments.targets, isolation_of(common), findings).all));
   if (targets.empty())
     reject(Code::bad_target, "--targets names no NVIDIA GPU, and only NVIDIA's kernels are read",

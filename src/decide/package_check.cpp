@@ -21,12 +21,12 @@ bool is_loaded_at_run_time(const FileCheck& file) {
 }
 
 // libx_cuda124.so is the variant of "libx" for CUDA 12.4.
-struct Variant {
+struct LibraryVariant {
   string_view stem;
   Version cuda;
 };
 
-Variant variant_of(const FileCheck& file) {
+LibraryVariant variant_of(const FileCheck& file) {
   const string_view name = name_of(file);
   for (const string_view marker : {"_cuda", "_rocm"}) {
     const Number number = parse_number(until(after(name, marker), "._"));

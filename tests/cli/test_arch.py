@@ -71,6 +71,7 @@ def test_refusals(world, targets, status, text):
 
 @pytest.mark.parametrize("version", ["12.4", "13.0"])
 @pytest.mark.parametrize("specialize", ["family", "arch"])
+@pytest.mark.slow
 def test_portable_stays_portable_when_specialised(world, version, specialize):
     flags = arch(
         world,

@@ -106,6 +106,7 @@ def test_zstd_on_an_old_driver_is_a_warning(world):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.slow
 def test_fresh_output_agrees_with_cuobjdump(world, version):
     modes = [[], ["-rdc=true"], ["-G"], ["-Xfatbin=-compress-all"]]
     modes += [
@@ -121,6 +122,7 @@ def test_fresh_output_agrees_with_cuobjdump(world, version):
 
 
 @pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.slow
 def test_code_without_kernels_counts_neither_way(world, version):
     program = compile_cuda(
         world, "main.o", "-c", *gencode("sm_90"), source=PROGRAM, version=version

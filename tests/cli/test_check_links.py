@@ -92,6 +92,7 @@ LAUNCHED_ON_AN_H100 = [
 
 
 @pytest.mark.parametrize(("first", "second", "started"), LAUNCHED_ON_AN_H100)
+@pytest.mark.slow
 def test_two_links_against_real_launches(world, first, second, started):
     def flags(arch):
         images = gencode(f"sm_{arch[:-1]}") if arch.endswith("r") else [f"-arch=sm_{arch}"]

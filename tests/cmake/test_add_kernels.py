@@ -56,6 +56,7 @@ def test_the_example_compiles_each_kernel_only_where_it_is_of_use(world, project
     ("version", "generator", "kind"),
     [("3.22", "Unix Makefiles", "SHARED"), ("newest", "Ninja Multi-Config", "STATIC")],
 )
+@pytest.mark.slow
 def test_a_group_is_compiled_as_its_library_is(world, project, version, generator, kind):
     project.cmake, project.generator = tools.cmake(version), generator
     project.file(

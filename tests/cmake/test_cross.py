@@ -33,6 +33,7 @@ def test_a_cross_build_finds_no_cuda_that_cannot_build_for_it(project):
     assert "cuda-cross-aarch64" in run.text and project.cached("GpuProbe_CUDA_FOUND") == "FALSE"
 
 
+@pytest.mark.slow
 def test_a_cross_build_for_a_named_jetson_runs_under_qemu(world, project):
     compiler, qemu = tools.program("aarch64-linux-gnu-g++"), tools.program("qemu-aarch64")
     # The toolkit has no Arm runtime, so one that does nothing stands in for it.

@@ -71,6 +71,7 @@ def test_architectures_in_flags_count(project, own, flag, lowest, warns):
         "add_library(flags INTERFACE)\ntarget_compile_options(flags INTERFACE -gencode=arch=compute_75,code=sm_75)\ntarget_link_libraries(app flags)",
     ],
 )
+@pytest.mark.slow
 def test_flags_that_leave_the_targets_out(world, project, flags):
     world.gpus(75)
     project.write(

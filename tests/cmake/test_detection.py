@@ -106,6 +106,7 @@ def test_card_swap_rebuilds_and_nothing_else_does(world, project):
         ("newest", "FAMILY", 100, "100f"),
     ],
 )
+@pytest.mark.slow
 def test_suffixes_survive_cmakes_check(world, project, version, specialize, gpu, image):
     project.cmake = tools.cmake(version)
     world.gpus(gpu)

@@ -76,6 +76,7 @@ def test_the_slurm_workflow(world):
 
 
 @pytest.mark.parametrize("generator", ["TGZ", "DEB"])
+@pytest.mark.slow
 def test_packages(world, project, generator):
     world.run(
         "cpack",
@@ -115,6 +116,7 @@ def snippets(language):
     return found
 
 
+@pytest.mark.slow
 def test_the_manuals_cmake(world, project):
     """A snippet that is no whole project follows one that has found the package."""
     world.gpus(90)

@@ -28,6 +28,7 @@ def test_read_only_sources_and_the_probe_compiled_once(world, project):
     assert sorted(copy.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_a_prebuilt_probe_that_cannot_run_is_compiled(world, project):
     prefix = shutil.copytree(tools.PREFIX, world.folder / "foreign", symlinks=True)
     (prefix / "libexec/gpuprobe/gpuprobe-probe").write_bytes(b"\x7fELF for another processor\0")
@@ -55,6 +56,7 @@ def use_own_cache(world, project):
     return world.folder / "cache/gpuprobe/v1/tools"
 
 
+@pytest.mark.slow
 def test_the_cache_serves_new_trees_until_it_is_damaged(world, project):
     cached = use_own_cache(world, project)
     cached.parent.mkdir(parents=True, mode=0o700)
@@ -71,6 +73,7 @@ def test_the_cache_serves_new_trees_until_it_is_damaged(world, project):
     assert probes_compiled(world) == 2
 
 
+@pytest.mark.slow
 def test_a_changed_source_is_compiled_anew(world, project):
     assert project.list(FROM_SOURCE, GPUPROBE_TARGETS="H100") == "90"
     copy = copy_of_sources(world, "edited")
@@ -79,6 +82,7 @@ def test_a_changed_source_is_compiled_anew(world, project):
     assert "[probe-build-failed]" in project.configure(GpuProbe_DIR=copy / "cmake").err
 
 
+@pytest.mark.slow
 def test_a_cache_that_others_can_write_to_runs_nothing(world, project):
     project.list(FROM_SOURCE, GPUPROBE_TARGETS="H100")
     open_cache = shutil.copytree(world.env["XDG_CACHE_HOME"], world.folder / "open")
@@ -88,6 +92,7 @@ def test_a_cache_that_others_can_write_to_runs_nothing(world, project):
     assert list(project.binary.rglob("build.log")) and sorted(open_cache.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_a_killed_configure_and_several_at_once(world, project):
     world.gpus(90)
     use_own_cache(world, project)
@@ -105,6 +110,7 @@ def test_a_killed_configure_and_several_at_once(world, project):
 
 
 @pytest.mark.parametrize("tool", ["probe", "helper"])
+@pytest.mark.slow
 def test_a_tool_compiles_as_one_unit_as_on_a_single_core(world, tool):
     script = f'include("{tools.SOURCE}/cmake/detail/sources.cmake")\n_gpuprobe_sources(files posix {tool})\n_gpuprobe_write_unit(unit.cpp "${{files}}")'
     world.run("cmake", "-P", world.write("unit.cmake", script)).succeeded()

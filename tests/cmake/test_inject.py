@@ -8,6 +8,7 @@ from support.project import INJECT, PROGRAM, shown
 
 @pytest.mark.parametrize("own", ["", "set(CMAKE_CUDA_ARCHITECTURES native)\n"])
 @pytest.mark.parametrize("before", [True, False])
+@pytest.mark.slow
 def test_the_targets_replace_cmakes_default_and_a_projects_native(world, project, own, before):
     lines = [own, "project(app CXX CUDA)\n"]
     project.write("".join(lines if before else lines[::-1]) + "add_executable(app main.cu)")
@@ -39,6 +40,7 @@ BOTH = "A100;RTX 5090"
     ],
     ids=["variable", "cache", "property"],
 )
+@pytest.mark.slow
 def test_a_projects_list_is_reported_each_time_and_can_be_forced(project, text):
     project.write(text)
     for _ in range(2):

@@ -33,6 +33,7 @@ gpuprobe_attach(app CHECK_BINARY)"""
         "gpuprobe_require(FEATURES fp8 RESULT_VARIABLE ok ARCHITECTURES_VARIABLE some)\nset_property(TARGET fast PROPERTY CUDA_ARCHITECTURES ${some})",
     ],
 )
+@pytest.mark.slow
 def test_code_for_some_gpus_is_not_stale_but_stale_code_is(world, project, narrow):
     world.run(
         tools.nvcc(),

@@ -37,6 +37,7 @@ def test_before_project(world, project):
     assert project.holds() == "sm_89 compute_89" and project.list() == "89"
 
 
+@pytest.mark.slow
 def test_fetched_from_git_after_cuda_is_enabled(world, project):
     copy = copy_of_sources(world, "gpuprobe")
     identity = ["-c", "user.name=test", "-c", "user.email=test@localhost"]
@@ -180,6 +181,7 @@ def test_one_profile_in_two_spellings_keeps_ninja_working(project):
 
 
 @pytest.mark.parametrize("injected", [False, True])
+@pytest.mark.slow
 def test_a_vendored_copy_uses_no_uninitialised_variable(world, project, injected):
     copy = copy_of_sources(world, f"{project.source.name}/vendor")
     text = f"""project(Kokkos CXX)

@@ -93,6 +93,7 @@ def test_masks(witness, with_cuda):
     assert recording.each(visible, machine["answers"]["masks"]) == machine["answers"]["masks"]
 
 
+@pytest.mark.slow
 def test_verdicts(witness):
     world, machine = witness
     answers = machine["answers"]

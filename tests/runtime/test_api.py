@@ -155,6 +155,7 @@ def test_a_crash_is_seen_although_the_host_takes_the_status(world, user, action)
     )
 
 
+@pytest.mark.slow
 def test_many_threads_under_tsan(world, project):
     text = f'project(app CXX)\nfind_package(GpuProbe REQUIRED)\nadd_executable(app "{HERE}/api_user.cpp")\ntarget_link_libraries(app GpuProbe::runtime)'
     project.write(text).make(CMAKE_CXX_FLAGS="-fsanitize=thread", GPUPROBE_BUILD_RUNTIME="ON")

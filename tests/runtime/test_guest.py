@@ -28,6 +28,7 @@ def test_a_mistyped_timeout_costs_no_gpu(world, guest):
     assert world.gpus(90).run(guest, "plain", env={"GPUPROBE_TIMEOUT": "30s"}).out.split() == ["1"]
 
 
+@pytest.mark.slow
 def test_threads_that_load_libraries_never_stall_a_call(world, guest):
     libraries = [world.library(f"lib{name}.so.1", "int x;") for name in "ab"]
     del world.gpus(90).env["STANDIN_LOG"]
