@@ -58,19 +58,15 @@ std::string start_of_zstd(string_view input, std::size_t size) {
     std::size_t size;
     std::size_t used;
   };
-  constexpr int window_log_max = 100;  // ZSTD_d_windowLogMax.
-  constexpr int largest_window_log = 30;
   static const auto create = zstd_function<void*()>("ZSTD_createDCtx");
   static const auto release = zstd_function<std::size_t(void*)>("ZSTD_freeDCtx");
-  static const auto set = zstd_function<std::size_t(void*, int, int)>("ZSTD_DCtx_setParameter");
   static const auto decompress =
       zstd_function<std::size_t(void*, Buffer*, Buffer*)>("ZSTD_decompressStream");
   std::string out(size, '\0');
-  void* const stream = create && set ? create() : nullptr;
+  void* const stream = create ? create() : nullptr;
   if (!stream) return {};
   Buffer from{input.data(), input.size(), 0};
   Buffer to{out.data(), size, 0};
-  set(stream, window_log_max, largest_window_log);
   decompress(stream, &to, &from);
   release(stream);
   out.resize(to.used);

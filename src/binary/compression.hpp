@@ -12,6 +12,7 @@ std::string decompress_zstd(string_view input, std::size_t size);
 
 // Each gives the first `size` bytes from the start of a stream, or as many as it can.
 
+/// libzstd reserves memory for the window, and refuses one above 128 MiB.
 std::string start_of_zstd(string_view input, std::size_t size);
 /// Through the system's zlib.
 std::string start_of_zlib(string_view input, std::size_t size);

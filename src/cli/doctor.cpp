@@ -96,8 +96,8 @@ std::string doctor_table(const Diagnosis& diagnosis, const FrameworkRows& rows) 
   return wrap(table.text(), output_width());
 }
 
-std::string doctor_verdict(const Diagnosis& diagnosis, const FrameworkRows& rows, bool machine_works,
-                           int status) {
+std::string doctor_verdict(const Diagnosis& diagnosis, const FrameworkRows& rows,
+                           bool machine_works, int status) {
   Strings users;
   Strings reasons;
   for (const FrameworkRow& row : rows) {
