@@ -23,10 +23,15 @@ foreach(
   endif()
   target_link_libraries(fuzz_${name} PRIVATE gpuprobe_tools)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
-  # libzstd may reserve a window of 128 MiB.
+  set(megabytes 64)
+  if(name STREQUAL "hip_bundle")
+    set(megabytes 130) # libzstd may reserve a window of 128 MiB.
+  endif()
   add_test(
     NAME fuzz/${name}
-    COMMAND fuzz_${name} -seed=1 -runs=${runs} -timeout=10 -malloc_limit_mb=130 "${corpus}/${name}"
+    COMMAND
+      fuzz_${name} -seed=1 -runs=${runs} -timeout=10 -malloc_limit_mb=${megabytes}
+      "${corpus}/${name}"
   )
   set_tests_properties(fuzz/${name} PROPERTIES FIXTURES_REQUIRED seeds)
 endforeach()
