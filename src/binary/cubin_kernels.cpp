@@ -173,7 +173,7 @@ class CubinReader {
 ImageKernels read_cubin_kernels(string_view cubin, Capability capability) {
   ByteSource source(cubin);
   const Bytes bytes(source);
-  if (!is_elf(bytes) || elf_word(bytes) != 8) throw Damage{"a cubin is no 64-bit ELF file"};
+  if (!is_elf(bytes) || elf_word(bytes) != 8) throw Damage{"the cubin is not a 64-bit ELF file"};
   return CubinReader(bytes, capability).read();
 }
 

@@ -193,7 +193,7 @@ std::string check_details(const CheckReport& report, bool verbose) {
                                            : fitted_table("PACKAGE", packages, report.targets);
   if (std::any_of(packages.begin(), packages.end(),
                   [](const Entry& entry) { return ends_with(entry.name, "*"); }))
-    out += "* serves another package, and does not decide the answer by itself\n";
+    out += "* is needed by another package, and does not decide the answer by itself\n";
   if (packages.size() < report.packages.size())
     out += format("--verbose shows {}, and each file\n",
                   {counted(static_cast<std::int64_t>(report.packages.size() - packages.size()),

@@ -248,7 +248,7 @@ class CommandLine {
     add_text(kernels, "--filter", "REGEX", "Only the kernels whose names match",
              [this](const std::string& text) { kernels_.filter = text; });
     kernels.add_flag("--size", kernels_.size,
-                     "Show the bytes of each architecture, and which could go");
+                     "Show the bytes of each architecture, and which are redundant");
     add_text(kernels, "--baseline", "FILE", "Fail if a kernel is worse than in this earlier --json",
              [this](const std::string& text) { kernels_.baseline = text; });
     kernels.add_flag("--verbose", kernels_.verbose, "Show every kernel, with its whole name");

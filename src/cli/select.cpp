@@ -47,7 +47,7 @@ class Demands {
     const std::string& reason = place->second.reason;
     return make_finding(
         Code::no_kernel_image,
-        format("{} will not do: {}",
+        format("{} cannot be chosen: {}",
                {target_label(gpu), reason.empty() ? "there is no GPU code for it" : reason}),
         "`gpuprobe check` has the details.");
   }

@@ -231,14 +231,12 @@ bool may_hold_reports(string_view bytes, string_view name) {
   const std::string start = lower(string_view(*text).substr(0, 16 * short_size));
   if (starts_json(trim(start)) && !contains(*text, "\"devices\"") && !contains(*text, "\"kind\""))
     return false;
-  const auto signs = {
+  const std::initializer_list<string_view> signs = {
       "nvidia-smi", "\"devices\"", "\"kind\"", "compute_cap",       "memory.total",
       " mib",       "(uuid: ",     "nvsmi",    "cuda device query", "nvidia corporation",
       "hsa system"};
-  return text->size() < short_size ||
-         std::any_of(signs.begin(), signs.end(),
-                     [&start](const char* sign) { return contains(start, sign); }) ||
-         starts_with(start, "name") || starts_with(start, "nvidia") || starts_with(start, "tesla");
+  return text->size() < short_size || contains_any(start, signs) || starts_with(start, "name") ||
+         starts_with(start, "nvidia") || starts_with(start, "tesla");
 }
 
 }  // namespace gpuprobe::detail

@@ -124,9 +124,7 @@ void CsvReader::finish() {
 
 bool CsvReader::take_header(string_view line) {
   const std::string lowered = lower(line);
-  const auto mentions = [&lowered](const char* word) { return contains(lowered, word); };
-  if (!mentions("name") && !mentions("model") && !mentions("compute") && !mentions("memory") &&
-      !mentions("uuid") && !mentions("driver"))
+  if (!contains_any(lowered, {"name", "model", "compute", "memory", "uuid", "driver"}))
     return false;
   bool is_other_csv = false;
   for (const char delimiter : csv_delimiters) {
@@ -134,7 +132,7 @@ bool CsvReader::take_header(string_view line) {
     Strings titles;
     for (const std::string& cell : cells) titles.push_back(column_title(cell));
     is_other_csv |= includes(titles, "memory.total") || includes(titles, "uuid") ||
-                    (includes(titles, "driver_version") && mentions("version"));
+                    (includes(titles, "driver_version") && contains(lowered, "version"));
     // The rest of a line that this delimiter does not split may hide behind a unit's bracket.
     if ((!includes(titles, "name") && !includes(titles, "compute_cap")) ||
         (cells.size() == 1 && delimiter != csv_delimiters.back()))

@@ -10,11 +10,6 @@ bool starts_with_any(string_view line, std::initializer_list<string_view> starts
                      [line](string_view start) { return starts_with(line, start); });
 }
 
-bool contains_any(string_view line, std::initializer_list<string_view> parts) {
-  return std::any_of(parts.begin(), parts.end(),
-                     [line](string_view part) { return contains(line, part); });
-}
-
 bool is_date(string_view line) {
   return starts_with_any(line, {"Mon ", "Tue ", "Wed ", "Thu ", "Fri ", "Sat ", "Sun "}) &&
          contains(line, ":") && is_digit(line.back());
