@@ -72,10 +72,7 @@ bool may_have_lost_its_work(string_view symbol) {
 }
 
 bool reads_like_an_error(string_view text) {
-  const std::initializer_list<string_view> words{"ERROR", "FATAL", "Aborting", "nsupported",
-                                                 "not supported"};
-  return std::any_of(words.begin(), words.end(),
-                     [text](string_view word) { return contains(text, word); });
+  return contains_any(text, {"ERROR", "FATAL", "Aborting", "nsupported", "not supported"});
 }
 
 }  // namespace gpuprobe::detail

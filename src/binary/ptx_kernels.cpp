@@ -98,8 +98,11 @@ std::vector<Step> read_ptx_steps(PtxStatements& statements) {
   }
   for (const auto& [index, label] : branches) {
     const auto found = labels.find(label);
-    if (found == labels.end()) steps[index].kind = Step::Kind::leave;
-    if (found != labels.end()) steps[index].target = found->second;
+    if (found == labels.end()) {
+      steps[index].kind = Step::Kind::leave;
+    } else {
+      steps[index].target = found->second;
+    }
   }
   return steps;
 }
@@ -119,7 +122,7 @@ bool has_error_text(string_view ptx) {
 }  // namespace
 
 ImageKernels read_ptx_kernels(string_view ptx) {
-  if (!contains(ptx, ".version")) throw Damage{"a PTX image is no PTX"};
+  if (!contains(ptx, ".version")) throw Damage{"it is marked as PTX, but has no .version line"};
   const bool for_debugging = contains(until(after(ptx, ".target "), "\n"), "debug");
   const bool error_text = has_error_text(ptx);
   ImageKernels result;

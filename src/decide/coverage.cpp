@@ -30,10 +30,8 @@ Coverage through_driver(Outcome outcome, const Provenance& provenance, const Ver
     return {Outcome::ptx_too_new, provenance.ptx_needs};
   if (driver_is_too_old(driver, provenance.toolkit))
     return {Outcome::driver_too_old, {provenance.toolkit.major, 0}};
-  if (provenance.packing == Packing::concatenated && driver < first_cuda_with_concat)
-    return {Outcome::compression, first_cuda_with_concat};
-  if (provenance.packing == Packing::zstd && driver < first_cuda_with_zstd)
-    return {Outcome::compression, first_cuda_with_zstd};
+  if (const Version needed = first_cuda_reading(provenance.packing); needed && driver < needed)
+    return {Outcome::compression, needed};
   return {outcome, {}};
 }
 
@@ -76,6 +74,15 @@ Fit gfx_fit(const Gfx& code, const Gfx& gpu) {
     fit = Fit::unconfirmed;
   }
   return fit;
+}
+
+Version first_cuda_reading(Packing packing) {
+  switch (packing) {
+    case Packing::zstd: return first_cuda_with_zstd;
+    case Packing::concatenated: return first_cuda_with_concat;
+    case Packing::plain_or_lz4: break;
+  }
+  return {};
 }
 
 Provenance provenance_of(const Version& toolkit) {

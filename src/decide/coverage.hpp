@@ -63,6 +63,9 @@ std::optional<Arch> serving_entry(const ArchList& list, Capability gpu);
 /// Those on which `list` does not fail, whatever their drivers.
 Targets covered_targets(const ArchList& list, const Targets& targets);
 
+/// The first CUDA version whose driver reads code that is packed so. Empty when every driver does.
+Version first_cuda_reading(Packing packing);
+
 /// One image of a container that `toolkit` made. Only machine code, PTX and Tile IR can run.
 Coverage cover(const Image& image, const Version& toolkit, const Target& target);
 /// Which image the driver takes: the nearest machine code, else the newest PTX or Tile IR.

@@ -283,9 +283,7 @@ Version oldest_driver_for(const DeviceCode& code) {
     if (has_registered && !is_registered(container)) continue;
     if (const Version toolkit = container_toolkit(container))
       cuda = std::max(cuda, Version{toolkit.major, 0});
-    if (container.images[0].packing != Packing::plain_or_lz4)
-      cuda = std::max(cuda, container.images[0].packing == Packing::zstd ? first_cuda_with_zstd
-                                                                         : first_cuda_with_concat);
+    cuda = std::max(cuda, first_cuda_reading(container.images[0].packing));
   }
   return cuda;
 }

@@ -34,14 +34,16 @@ FleetGroups group_fleet(const TargetSet& set) {
   std::map<std::string, std::size_t> working;
   std::map<std::string, std::size_t> broken;
   for (const FleetMachine& machine : set.machines) {
+    if (machine.fault) {
+      add_to_group(groups.broken, broken, kind_of_fault(*machine.fault), machine, {});
+      continue;
+    }
     const std::vector<const Target*>& gpus = gpus_by_machine[machine.name];
     std::string key = machine.has_unknown_gpu ? "?" : "";
     for (const Target* gpu : gpus)
       key += format("{} {} {} {} {};", {gpu->count, gpu->name, gpu->arch.text(),
                                         gpu->driver.version, gpu->driver.cuda});
-    if (machine.fault)
-      add_to_group(groups.broken, broken, kind_of_fault(*machine.fault), machine, {});
-    if (!machine.fault) add_to_group(groups.working, working, key, machine, gpus);
+    add_to_group(groups.working, working, key, machine, gpus);
   }
   for (std::vector<FleetGroup>* list : {&groups.working, &groups.broken})
     std::stable_sort(list->begin(), list->end(), [](const FleetGroup& a, const FleetGroup& b) {

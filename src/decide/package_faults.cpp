@@ -39,7 +39,7 @@ std::optional<Finding> explain_missing(const PackageCheck& check, const PackageL
   std::string message = format("{} needs {}, which cannot be found",
                                {package_label(check.package()), list_text(names, 7)});
   if (!loading.other_versions.empty())
-    message += format(". There is {}, which will not do", {list_text(loading.other_versions, 3)});
+    message += format(". The environment has only {}", {list_text(loading.other_versions, 3)});
 
   std::string fix = commands.empty() ? "" : format("Run: {}", {join(commands, " && ")});
   if (has_no_package && loading.linked_framework &&

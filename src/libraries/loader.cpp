@@ -134,11 +134,13 @@ std::vector<FoundLibrary> LibraryLocator::copies(const std::string& name,
   std::vector<FoundLibrary> found;
   Strings real_paths;
   const auto consider = [&](const std::string& path, const std::string& through) {
-    if (!exists(path) || includes(real_paths, real_path(path))) return;
+    if (!exists(path)) return;
+    const std::string real = real_path(path);
+    if (includes(real_paths, real)) return;
     // The loader passes over a library for another processor, but stops at a damaged one.
     const std::uint64_t machine = user.linkage.machine ? read_linkage(path).machine : 0;
     if (machine && machine != user.linkage.machine) return;
-    real_paths.push_back(real_path(path));
+    real_paths.push_back(real);
     found.push_back({path, through});
   };
   const auto look_in = [&](const FoundLibrary& folder) {

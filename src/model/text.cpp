@@ -105,6 +105,11 @@ bool includes(const Strings& list, string_view item) {
   return std::find(list.begin(), list.end(), item) != list.end();
 }
 
+bool contains_any(string_view text, std::initializer_list<string_view> parts) {
+  return std::any_of(parts.begin(), parts.end(),
+                     [text](string_view part) { return contains(text, part); });
+}
+
 bool is_one_of(string_view word, std::initializer_list<string_view> words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }

@@ -33,6 +33,7 @@ std::string format(const char* pattern, std::initializer_list<Piece> arguments);
 bool starts_with(string_view text, string_view prefix);
 bool ends_with(string_view text, string_view suffix);
 bool contains(string_view text, string_view part);
+bool contains_any(string_view text, std::initializer_list<string_view> parts);
 bool is_digit(char c);
 bool is_alphanumeric(char c);
 

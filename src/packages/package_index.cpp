@@ -23,6 +23,10 @@ std::string home_of(const std::string& site_packages) {
 
 }  // namespace
 
+std::string recorded_path(const std::string& path) {
+  return join_path(real_path(parent_path(path)), file_name(path));
+}
+
 bool is_package_metadata(string_view path) {
   return ends_with(path, ".dist-info/METADATA") || ends_with(path, ".dist-info/RECORD") ||
          path == "info/index.json" || ends_with(path, torch_version_file) ||

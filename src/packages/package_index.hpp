@@ -47,6 +47,10 @@ class PackageIndex {
   Findings findings_;
 };
 
+/// The path for PackageIndex::owner(): the real folder with the file's own name, because a
+/// package's record lists a link as it is.
+std::string recorded_path(const std::string& path);
+
 /// Whether PackageIndex may ask for the text of this member of an archive.
 bool is_package_metadata(string_view path);
 

@@ -23,11 +23,6 @@ bool is_blank_binary(const std::string& name, const std::string& path) {
          start.find_first_not_of('\0') == std::string::npos;
 }
 
-// The real folder with the file's own name, because a package's record lists a link as it is.
-std::string key_of(const std::string& path) {
-  return join_path(real_path(parent_path(path)), file_name(path));
-}
-
 }  // namespace
 
 BinaryFileFinder::BinaryFileFinder(PackageIndex& packages, Visit visit, Announce announce)
@@ -36,8 +31,9 @@ BinaryFileFinder::BinaryFileFinder(PackageIndex& packages, Visit visit, Announce
 void BinaryFileFinder::read_named(const std::string& path) {
   if (!is_directory(path)) {
     try {
-      packages_.read_around(key_of(path));
-      read_file(path, key_of(path), true);
+      const std::string key = recorded_path(path);
+      packages_.read_around(key);
+      read_file(path, key, true);
     } catch (const Error& error) {
       add(findings_, error.finding());
     }
@@ -58,8 +54,9 @@ void BinaryFileFinder::read_named(const std::string& path) {
 }
 
 void BinaryFileFinder::read_library(const std::string& path) {
-  packages_.read_around(key_of(path));
-  read_found(path, key_of(path));
+  const std::string key = recorded_path(path);
+  packages_.read_around(key);
+  read_found(path, key);
 }
 
 void BinaryFileFinder::read_folder(const std::string& folder, const std::string& key) {

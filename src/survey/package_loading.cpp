@@ -110,13 +110,9 @@ class PackageLoader {
     return paths;
   }
 
-  [[nodiscard]] const Package* owner_of(const std::string& path) const {
-    return index_.owner(join_path(real_path(parent_path(path)), file_name(path)));
-  }
-
   void describe_libraries(const PackageCheck& check, PackageLoading& loading) const {
     for (const LoadedFile& file : loading.order.files) {
-      const Package* owner = owner_of(file.found.path);
+      const Package* owner = index_.owner(recorded_path(file.found.path));
       const std::string stem = library_stem(file_name(file.found.path));
       if (owner && !has_part(check, owner) && framework_installed_as(owner->name))
         loading.linked_framework = owner;

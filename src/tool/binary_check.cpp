@@ -88,9 +88,7 @@ void print_build_findings(const Findings& findings) {
 
 Targets targets_to_serve(const BuildFile& file) {
   Targets targets = file.targets;
-  if (std::any_of(targets.begin(), targets.end(),
-                  [](const Target& target) { return target.arch.is_nvidia(); }))
-    return targets;
+  if (!nvidia_targets(targets).empty()) return targets;
   for (const Arch& arch : parse_cmake_list(Build::parse(file.build).architectures))
     targets.emplace_back(arch.capability);
   return targets;

@@ -45,6 +45,13 @@ constexpr int locks_were_held = 99;
 
 void give_up_start(int /*signal*/) { _exit(locks_were_held); }
 
+// Takes the loader's lock, and lets it go again.
+void wait_for_the_loader() {
+#ifdef __GLIBC__
+  dl_iterate_phdr([](dl_phdr_info*, std::size_t, void*) { return 1; }, nullptr);
+#endif
+}
+
 void try_inherited_locks(int patience_micros) {
   sigset_t alarm;
   sigemptyset(&alarm);
@@ -53,8 +60,8 @@ void try_inherited_locks(int patience_micros) {
   std::signal(SIGALRM, give_up_start);
   itimerval timer{{0, 0}, {patience_micros / 1000000, patience_micros % 1000000}};
   setitimer(ITIMER_REAL, &timer, nullptr);
+  wait_for_the_loader();
 #ifdef __GLIBC__
-  dl_iterate_phdr([](dl_phdr_info*, std::size_t, void*) { return 1; }, nullptr);
   const auto* loader = static_cast<const r_debug*>(dlsym(RTLD_DEFAULT, "_r_debug"));
   if (loader && loader->r_state != r_debug::RT_CONSISTENT) _exit(locks_were_held);
 #endif
@@ -62,13 +69,6 @@ void try_inherited_locks(int patience_micros) {
   timer = {};
   setitimer(ITIMER_REAL, &timer, nullptr);
   std::signal(SIGALRM, SIG_DFL);
-}
-
-// Makes it likely that the next fork finds the loader idle.
-void wait_for_the_loader() {
-#ifdef __GLIBC__
-  dl_iterate_phdr([](dl_phdr_info*, std::size_t, void*) { return 1; }, nullptr);
-#endif
 }
 
 // The caller's environment, or in a setuid program none of it. Messages are read, so they must not
@@ -202,7 +202,7 @@ Child::Child(Task task, const std::string& argument) : state_(nullptr) {
     state_->end();
     delete state_;
     if (was_killed) break;
-    wait_for_the_loader();
+    wait_for_the_loader();  // The next fork is then likely to find it idle.
   }
   reject(Code::probe_failed, "cannot start a process that is able to load a driver",
          "Allow this program to fork, or call GpuProbe before other threads start.");
