@@ -3,7 +3,8 @@
 namespace gpuprobe::detail {
 namespace {
 
-constexpr std::size_t header_window = 256;  // A container's header and its first entry's.
+constexpr std::size_t header_window = 2048;  // It takes in a container without kernels whole.
+constexpr std::size_t first_scan_block = 256;
 constexpr std::size_t scan_block = std::size_t{1} << 18U;
 
 std::uint64_t smaller(std::uint64_t a, std::uint64_t b) { return a < b ? a : b; }
@@ -23,19 +24,25 @@ ByteSource::ByteSource(string_view memory)
 string_view ByteSource::read(std::uint64_t offset, std::size_t count) {
   if (count > budget_) throw Damage{"it is too large to search, or its parts overlap"};
   budget_ -= count;
-  if (offset < window_offset_ || offset + count > window_offset_ + window_.size()) {
-    const std::size_t size = count < header_window ? smaller(header_window, size_ - offset) : count;
-    if (buffer_.size() < size) buffer_.resize(size);
-    window_ = {};
-    if (!file_->read(offset, buffer_.data(), size)) throw Damage{"it cannot be read to its end"};
-    window_ = {buffer_.data(), size};
-    window_offset_ = offset;
-  }
+  if (offset < window_offset_ || offset + count > window_offset_ + window_.size())
+    move_window(offset, count);
   return window_.substr(offset - window_offset_, count);
 }
 
+void ByteSource::move_window(std::uint64_t offset, std::size_t count) {
+  const std::size_t size = count < header_window ? smaller(header_window, size_ - offset) : count;
+  if (buffer_.size() < size) buffer_.resize(size);
+  window_ = {};
+  if (!file_->read(offset, buffer_.data(), size)) throw Damage{"it cannot be read to its end"};
+  window_ = {buffer_.data(), size};
+  window_offset_ = offset;
+}
+
 void Bytes::check(std::uint64_t offset, std::uint64_t size) const {
-  if (offset <= size_ && size <= size_ - offset) return;
+  if (offset > size_ || size > size_ - offset) throw_beyond_end();
+}
+
+void Bytes::throw_beyond_end() const {
   throw Damage{format(begin_ + size_ == source_->size()
                           ? "it is cut short: a part reaches beyond its end at byte {}"
                           : "a part reaches beyond its section's end at byte {}",
@@ -61,7 +68,7 @@ Bytes Bytes::from(std::uint64_t offset) const {
 
 std::uint64_t Bytes::number(std::uint64_t offset, std::size_t width) const {
   check(offset, width);
-  const string_view bytes = view(offset, width);
+  const string_view bytes = source_->read(begin_ + offset, width);
   std::uint64_t value = 0;
   for (std::size_t i = width; i-- > 0;) value = value << 8U | static_cast<unsigned char>(bytes[i]);
   return value;
@@ -94,7 +101,7 @@ bool Bytes::starts_with(string_view prefix) const { return view(0, prefix.size()
 
 std::uint64_t Bytes::find(string_view needle, std::uint64_t offset) const {
   // Blocks grow, because the next match is often near.
-  for (std::size_t block = header_window; offset + needle.size() <= size_;
+  for (std::size_t block = first_scan_block; offset + needle.size() <= size_;
        block = smaller(block * 4, scan_block)) {
     const std::size_t at = view(offset, block).find(needle);
     if (at != string_view::npos) return offset + at;

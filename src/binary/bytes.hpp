@@ -23,6 +23,8 @@ class ByteSource {
   string_view read(std::uint64_t offset, std::size_t count);
 
  private:
+  void move_window(std::uint64_t offset, std::size_t count);
+
   const RandomAccessFile* file_ = nullptr;
   string_view window_;
   std::uint64_t window_offset_ = 0;
@@ -64,6 +66,7 @@ class Bytes {
 
  private:
   void check(std::uint64_t offset, std::uint64_t size) const;
+  [[noreturn]] void throw_beyond_end() const;
 
   ByteSource* source_;
   std::uint64_t begin_ = 0;

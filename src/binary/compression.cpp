@@ -1,5 +1,7 @@
 #include "binary/compression.hpp"
 
+#include <algorithm>
+
 #include "os/library.hpp"
 
 namespace gpuprobe::detail {
@@ -13,8 +15,12 @@ Function* zstd_function(const char* name) {
 
 }  // namespace
 
-std::string decompress_lz4_block(string_view input, std::size_t size) {
-  std::string out;
+Unpacked decompress_lz4_block(string_view input, std::size_t size) {
+  constexpr std::size_t highest_ratio = 255;
+  if (size / highest_ratio > input.size()) return {};
+  Unpacked result(size);
+  char* const out = result.data();
+  std::size_t written = 0;
   std::size_t at = 0;
   const auto next = [&]() -> std::size_t {
     return at < input.size() ? static_cast<unsigned char>(input[at++]) : 0;
@@ -24,30 +30,37 @@ std::string decompress_lz4_block(string_view input, std::size_t size) {
     return nibble;
   };
   // Each sequence is some literal bytes, and then a copy of earlier output.
-  while (at < input.size() && out.size() < size) {
+  while (at < input.size() && written < size) {
     const std::size_t token = next();
     const std::size_t literals = length_from(token >> 4U);
-    if (literals > input.size() - at) return {};
-    out += input.substr(at, literals);
+    if (literals > input.size() - at || literals > size - written) return {};
+    written += input.copy(out + written, literals, at);
     at += literals;
-    if (out.size() >= size) break;
+    if (written == size) break;
     const std::size_t low = next();
     const std::size_t distance = low | next() << 8U;
     const std::size_t copied = length_from(token & 15U) + 4;
-    if (distance == 0 || distance > out.size() || copied > size - out.size()) return {};
-    for (std::size_t i = 0; i < copied; ++i) out += out[out.size() - distance];
+    if (distance == 0 || distance > written || copied > size - written) return {};
+    // A copy that overlaps its source repeats it.
+    const std::size_t from = written - distance;
+    for (const std::size_t end = written + copied; written < end;) {
+      const std::size_t part = std::min(written - from, end - written);
+      std::copy_n(out + from, part, out + written);
+      written += part;
+    }
   }
-  return out.size() == size ? out : std::string();
+  if (written != size) return {};
+  return result;
 }
 
-std::string decompress_zstd(string_view input, std::size_t size) {
+Unpacked decompress_zstd(string_view input, std::size_t size) {
   static const auto decompress =
       zstd_function<std::size_t(void*, std::size_t, const void*, std::size_t)>("ZSTD_decompress");
   static const auto size_of_frame =
       zstd_function<unsigned long long(const void*, std::size_t)>("ZSTD_decompressBound");
   // A size that the frame cannot have is refused before any memory is taken for it.
   if (!decompress || (size_of_frame && size_of_frame(input.data(), input.size()) < size)) return {};
-  std::string out(size, '\0');
+  Unpacked out(size);
   if (decompress(out.data(), size, input.data(), input.size()) != size) return {};
   return out;
 }

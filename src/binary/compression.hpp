@@ -1,14 +1,30 @@
 #pragma once
 
+#include <memory>
+
 #include "model/text.hpp"
 
 namespace gpuprobe::detail {
 
+/// Memory to decompress into. A string would be filled with zeros first.
+class Unpacked {
+ public:
+  Unpacked() = default;
+  explicit Unpacked(std::size_t size) : data_(new char[size]), size_(size) {}
+
+  char* data() { return data_.get(); }
+  [[nodiscard]] string_view view() const { return {data_.get(), size_}; }
+
+ private:
+  std::unique_ptr<char[]> data_;
+  std::size_t size_ = 0;
+};
+
 // Each gives exactly `size` bytes, or none.
 
-std::string decompress_lz4_block(string_view input, std::size_t size);
+Unpacked decompress_lz4_block(string_view input, std::size_t size);
 /// Through the system's libzstd, so none where that is not installed.
-std::string decompress_zstd(string_view input, std::size_t size);
+Unpacked decompress_zstd(string_view input, std::size_t size);
 
 // Each gives the first `size` bytes from the start of a stream, or as many as it can.
 

@@ -42,6 +42,12 @@ void append_words(Words& words, const Bytes& payload) {
     words.push_back(payload.number(at, 4));
 }
 
+string_view section_bytes(const ElfSectionTable& sections, const ElfSection& section) {
+  return section.type == elf_section_type::no_bits
+             ? ""
+             : sections.content(section).view(0, section.size);
+}
+
 class CubinReader {
  public:
   CubinReader(const Bytes& cubin, Capability capability)
@@ -57,7 +63,6 @@ class CubinReader {
     constexpr std::uint64_t function = 2;
     constexpr std::uint64_t entry_point = 0x10;
     ImageKernels result;
-    result.code_digest = digest_;
     for (std::uint64_t index = 0; index < symbols_.size() / symbol_size; ++index) {
       const std::uint64_t kind = symbols_.number(index * symbol_size + 4, 2);
       if ((kind & 0xfU) != function || (kind >> 8U & entry_point) == 0) continue;
@@ -65,7 +70,7 @@ class CubinReader {
       const auto own = functions_.find(name);
       // Relocatable code also names the kernels of other files that it launches.
       if (own == functions_.end() || own->second.code.empty()) continue;
-      result.kernels.emplace_back(name, describe(index, own->second));
+      result.emplace_back(name, describe(index, own->second));
       functions_.erase(own);
     }
     return result;
@@ -84,23 +89,13 @@ class CubinReader {
     return symbol_names_.view_to_nul(symbols_.number(index * symbol_size, 4));
   }
 
-  string_view add_to_digest(string_view name, const ElfSection& section) {
-    const string_view content = section.type == elf_section_type::no_bits
-                                    ? ""
-                                    : sections_.content(section).view(0, section.size);
-    const std::hash<string_view> hash;
-    digest_ +=
-        (hash(name) | 1U) * hash(content);  // A sum, because the sections' order does not matter.
-    return content;
-  }
-
   void note_section(const ElfSection& section) {
     const string_view name = sections_.name(section);
     if (section.type == elf_section_type::symbols) {
       symbols_ = sections_.content(section);
       symbol_names_ = sections_.content(sections_.at(section.link));
     } else if (starts_with(name, ".text.")) {
-      functions_[after(name, ".text.")].code = add_to_digest(name, section);
+      functions_[after(name, ".text.")].code = section_bytes(sections_, section);
     } else if (starts_with(name, ".nv.info.")) {
       functions_[after(name, ".nv.info.")].records = sections_.content(section);
     } else if (starts_with(name, ".nv.shared.")) {
@@ -108,9 +103,7 @@ class CubinReader {
     } else if (name == ".nv.info") {
       note_common_records(sections_.content(section));
     } else if (name == ".nv.global.init") {
-      has_error_text_ = reads_like_an_error(add_to_digest(name, section));
-    } else if (starts_with(name, ".nv.constant")) {
-      add_to_digest(name, section);
+      has_error_text_ = reads_like_an_error(section_bytes(sections_, section));
     } else if (name == ".debug_info") {
       for_debugging_ = true;
     }
@@ -163,7 +156,6 @@ class CubinReader {
   bool reserves_shared_memory_;
   bool for_debugging_ = false;
   bool has_error_text_ = false;
-  std::size_t digest_ = 0;
   std::unordered_map<string_view, FunctionSections> functions_;
   std::unordered_map<std::uint64_t, KernelCode> by_symbol_;
 };
@@ -175,6 +167,21 @@ ImageKernels read_cubin_kernels(string_view cubin, Capability capability) {
   const Bytes bytes(source);
   if (!is_elf(bytes) || elf_word(bytes) != 8) throw Damage{"the cubin is not a 64-bit ELF file"};
   return CubinReader(bytes, capability).read();
+}
+
+std::size_t cubin_code_digest(string_view cubin) {
+  ByteSource source(cubin);
+  const ElfSectionTable sections{Bytes(source)};
+  const std::hash<string_view> hash;
+  std::size_t digest = 0;  // A sum, because the sections' order does not matter.
+  for (std::uint64_t i = 0; i < sections.count(); ++i) {
+    const ElfSection section = sections.at(i);
+    const string_view name = sections.name(section);
+    if (starts_with(name, ".text.") || starts_with(name, ".nv.constant") ||
+        name == ".nv.global.init")
+      digest += (hash(name) | 1U) * hash(section_bytes(sections, section));
+  }
+  return digest;
 }
 
 }  // namespace gpuprobe::detail

@@ -10,8 +10,8 @@ namespace {
 
 // Empty when it cannot be decompressed.
 std::string plain_image(const FatbinEntry& entry) {
-  const std::string payload = unpack(entry.payload);
-  return payload.empty() ? payload : payload.substr(entry.offset, entry.size);
+  const Unpacked payload = unpack(entry.payload);
+  return payload.view().empty() ? "" : std::string(payload.view().substr(entry.offset, entry.size));
 }
 
 bool may_be_empty(const FatbinEntry& entry) {

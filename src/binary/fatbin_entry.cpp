@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "binary/compression.hpp"
 #include "binary/container_set.hpp"
 
 namespace gpuprobe::detail {
@@ -145,7 +144,7 @@ std::vector<FatbinEntry> fatbin_entries(const Bytes& container) {
   return entries;
 }
 
-std::string unpack(const Payload& payload) {
+Unpacked unpack(const Payload& payload) {
   if (payload.plain_size > largest_plain_image ||
       payload.stored.size() > 2 * payload.plain_size + 64)
     return {};
@@ -155,7 +154,9 @@ std::string unpack(const Payload& payload) {
     case Payload::Method::zstd: return decompress_zstd(stored, payload.plain_size);
     case Payload::Method::none: break;
   }
-  return std::string(stored);
+  Unpacked copy(stored.size());
+  stored.copy(copy.data(), stored.size());
+  return copy;
 }
 
 }  // namespace gpuprobe::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/bytes.hpp"
+#include "binary/compression.hpp"
 #include "model/device_code.hpp"
 
 namespace gpuprobe::detail {
@@ -32,6 +33,6 @@ bool looks_like_fatbin(const Bytes& bytes);
 Bytes first_fatbin(const Bytes& bytes);
 std::vector<FatbinEntry> fatbin_entries(const Bytes& container);
 /// Empty when it cannot be decompressed, or is beyond the limit.
-std::string unpack(const Payload& payload);
+Unpacked unpack(const Payload& payload);
 
 }  // namespace gpuprobe::detail

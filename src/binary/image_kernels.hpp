@@ -1,16 +1,17 @@
-// The kernels in one image that is not compressed. Both throw Damage.
+// The kernels in one image that is not compressed. All throw Damage.
 #pragma once
 
 #include "model/kernel.hpp"
 
 namespace gpuprobe::detail {
 
-struct ImageKernels {
-  std::vector<std::pair<std::string, KernelCode>> kernels;  ///< With their symbols.
-  std::size_t code_digest = 0;
-};
+/// With their symbols.
+using ImageKernels = std::vector<std::pair<std::string, KernelCode>>;
 
 ImageKernels read_cubin_kernels(string_view cubin, Capability capability);
 ImageKernels read_ptx_kernels(string_view ptx);
+
+/// Equal for cubins with the same code and constants.
+std::size_t cubin_code_digest(string_view cubin);
 
 }  // namespace gpuprobe::detail

@@ -41,8 +41,10 @@ Reached follow_paths(std::size_t count, const std::function<Step(std::size_t)>& 
         break;
       case Step::Kind::branch:
         reached.loop |= step.target <= at;
+        // The branch is followed first, because that comes to an exit sooner.
+        if (step.conditional) waiting.push_back(at + 1);
         waiting.push_back(step.target);
-        goes_on = step.conditional;
+        goes_on = false;
         break;
     }
     if (goes_on) waiting.push_back(at + 1);

@@ -142,7 +142,7 @@ ImageKernels read_ptx_kernels(string_view ptx) {
       kernel.body = classify_body(
           steps.size(), [&steps](std::size_t at) { return steps[at]; },
           error_text && may_have_lost_its_work(name));
-    result.kernels.emplace_back(name, kernel);
+    result.emplace_back(name, kernel);
   }
   return result;
 }

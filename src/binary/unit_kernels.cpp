@@ -21,15 +21,14 @@ void add_image_kernels(UnitKernels& unit, std::size_t index, const Image& image,
   ImageKernels found = image.kind == Image::Kind::ptx
                            ? read_ptx_kernels(content)
                            : read_cubin_kernels(content, entry_of(image).capability);
-  for (auto& [symbol, kernel] : found.kernels)
+  for (auto& [symbol, kernel] : found)
     unit.kernels.try_emplace(std::move(symbol), unit.images.size()).first->second[index] = kernel;
-  unit.images[index].code_digest = found.code_digest;
   unit.images[index].state = ImageContents::State::read;
 }
 
 }  // namespace
 
-UnitReader::UnitReader(const Bytes& stored, const Container& container, std::vector<bool> wanted)
+UnitReader::UnitReader(const Bytes& stored, const Container& container, std::vector<Wanted> wanted)
     : container_(container), wanted_(std::move(wanted)) {
   if (stored.starts_with(fatbin_signature)) {
     entries_ = fatbin_entries(stored);
@@ -42,7 +41,8 @@ UnitReader::UnitReader(const Bytes& stored, const Container& container, std::vec
 
 bool UnitReader::opens(std::size_t index) const {
   const Image::Kind kind = entries_[index].image.kind;
-  return wanted_[index] && (kind == Image::Kind::sass || kind == Image::Kind::ptx);
+  return wanted_[index] != Wanted::nothing &&
+         (kind == Image::Kind::sass || kind == Image::Kind::ptx);
 }
 
 std::uint64_t UnitReader::total_size() const {
@@ -70,7 +70,7 @@ UnitKernels UnitReader::read() const {
   UnitKernels unit;
   unit.container = &container_;
   unit.images.resize(entries_.size());
-  std::string plain;
+  Unpacked plain;
   std::uint64_t unpacked = Bytes::npos;  // Where the payload in `plain` is stored.
   for (std::size_t i = 0; i < entries_.size(); ++i) {
     const FatbinEntry& entry = entries_[i];
@@ -83,13 +83,16 @@ UnitKernels UnitReader::read() const {
         throw Damage{
             format("it would decompress to more than {}", {size_text(largest_plain_image)})};
       if (entry.payload.stored.start() != unpacked) {
-        std::string().swap(plain);  // Frees it before the next one is made.
+        plain = {};  // Frees it before the next one is made.
         plain = unpack(entry.payload);
         unpacked = entry.payload.stored.start();
       }
-      if (plain.empty())
+      if (plain.view().empty())
         throw Damage{"it does not decompress: it is damaged, or libzstd is not installed"};
-      add_image_kernels(unit, i, entry.image, string_view(plain).substr(entry.offset, entry.size));
+      const string_view content = plain.view().substr(entry.offset, entry.size);
+      add_image_kernels(unit, i, entry.image, content);
+      if (wanted_[i] == Wanted::kernels_and_digest)
+        unit.images[i].code_digest = cubin_code_digest(content);
     } catch (const Damage& damage) {
       unit.images[i].state = ImageContents::State::unreadable;
       unit.problem = format("its code for {}: {}", {image_name(entry.image), damage.what});

@@ -6,11 +6,13 @@
 
 namespace gpuprobe::detail {
 
+enum class Wanted : char { nothing, kernels, kernels_and_digest };
+
 class UnitReader {
  public:
-  /// `stored` is at an origin of `container`. `wanted` says for each of its images whether to open
+  /// `stored` is at an origin of `container`. `wanted` says for each of its images what to read of
   /// it. Throws Damage.
-  UnitReader(const Bytes& stored, const Container& container, std::vector<bool> wanted);
+  UnitReader(const Bytes& stored, const Container& container, std::vector<Wanted> wanted);
 
   /// The bytes that read() decompresses: in all, and at most at one time.
   [[nodiscard]] std::uint64_t total_size() const;
@@ -23,7 +25,7 @@ class UnitReader {
 
   const Container& container_;
   std::vector<FatbinEntry> entries_;
-  std::vector<bool> wanted_;
+  std::vector<Wanted> wanted_;
 };
 
 }  // namespace gpuprobe::detail

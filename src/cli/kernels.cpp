@@ -51,8 +51,8 @@ class KernelSurvey {
     try {
       // Only the other images can show that a kernel is absent, and a library leaves kernels out on
       // purpose.
-      const bool opens_all = arguments_.size || file.code.maker == Maker::user;
-      const FileKernelReader reader(found.path, file.code, opens_all ? nullptr : &report_.targets);
+      const Targets* only_for = file.code.maker == Maker::user ? nullptr : &report_.targets;
+      const FileKernelReader reader(found.path, file.code, {only_for, arguments_.size});
       const FileKernels units = read_kernels_in_parallel(reader, [&](std::size_t done) {
         progress_.show(format("{}: {} of {} source files", {file.path, done, reader.unit_count()}));
       });

@@ -12,7 +12,7 @@ namespace {
 const Image* identical_substitute(const UnitKernels& unit, std::size_t index) {
   const Image& image = unit.container->images[index];
   const ImageContents& own = unit.images[index];
-  if (image.kind != Image::Kind::sass || own.state != ImageContents::State::read) return nullptr;
+  if (!own.code_digest) return nullptr;
   Container others{unit.container->place, unit.container->images};
   others.images[index].kind = Image::Kind::opaque_nvidia;
   const Target gpu(entry_of(image).capability);

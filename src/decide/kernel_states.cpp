@@ -113,13 +113,15 @@ std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernel
   };
   std::map<string_view, Merged> by_symbol;
   for (const UnitKernels& unit : units) {
-    for (std::size_t i = 0; i < targets.size() && !unit.kernels.empty(); ++i) {
-      const Taken taken = take_image(code, *unit.container, targets[i]);
-      for (const auto& [symbol, slots] : unit.kernels) {
-        Merged& merged = by_symbol[symbol];
-        merged.gpus.resize(targets.size());
-        merged.claims.resize(targets.size());
-        KernelOnGpu kernel = kernel_on(unit, slots, taken, targets[i]);
+    if (unit.kernels.empty()) continue;
+    std::vector<Taken> taken;
+    for (const Target& target : targets) taken.push_back(take_image(code, *unit.container, target));
+    for (const auto& [symbol, slots] : unit.kernels) {
+      Merged& merged = by_symbol[symbol];
+      merged.gpus.resize(targets.size());
+      merged.claims.resize(targets.size());
+      for (std::size_t i = 0; i < targets.size(); ++i) {
+        KernelOnGpu kernel = kernel_on(unit, slots, taken[i], targets[i]);
         const Claim claim = claim_of(kernel, *unit.container);
         if (claim <= merged.claims[i]) continue;
         merged.claims[i] = claim;

@@ -56,7 +56,9 @@ string_view after(string_view text, string_view marker) {
 }
 
 string_view until(string_view text, string_view stops) {
-  return text.substr(0, text.find_first_of(stops));
+  // The member function would call memchr for every character.
+  const auto stop = std::find_first_of(text.begin(), text.end(), stops.begin(), stops.end());
+  return text.substr(0, static_cast<std::size_t>(stop - text.begin()));
 }
 
 Version first_version(string_view text) {

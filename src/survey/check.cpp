@@ -91,7 +91,7 @@ class Checker {
       if (!is_registered(container)) container.origins.clear();
     }
     try {
-      const FileKernelReader reader(path, check.code, nullptr);
+      const FileKernelReader reader(path, check.code);
       const FileKernels units =
           read_kernels_in_parallel(reader, [&](std::size_t /*done*/) { announce_(check.path); });
       for (KernelReport& kernel : report_kernels(check, units, gpus)) {

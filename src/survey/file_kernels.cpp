@@ -7,11 +7,25 @@
 namespace gpuprobe::detail {
 namespace {
 
-std::vector<bool> wanted_images(const Container& container, const Targets* only_for) {
-  std::vector<bool> wanted(container.images.size(), only_for == nullptr);
+// No cubin runs on a GPU of another major version.
+bool has_sibling_cubin(const Container& container, const Image& image) {
+  const auto is_sibling = [&image](const Image& other) {
+    return &other != &image && other.kind == Image::Kind::sass &&
+           entry_of(other).capability.major == entry_of(image).capability.major;
+  };
+  return image.kind == Image::Kind::sass &&
+         std::any_of(container.images.begin(), container.images.end(), is_sibling);
+}
+
+std::vector<Wanted> wanted_images(const Container& container, const ImageChoice& choice) {
+  const Targets* only_for = choice.only_for;
+  std::vector<Wanted> wanted(container.images.size(), only_for ? Wanted::nothing : Wanted::kernels);
   for (std::size_t i = 0; only_for && i < only_for->size(); ++i) {
     if (const std::optional<std::size_t> taken = taken_image(container, (*only_for)[i]))
-      wanted[*taken] = true;
+      wanted[*taken] = Wanted::kernels;
+  }
+  for (std::size_t i = 0; choice.digests && i < wanted.size(); ++i) {
+    if (has_sibling_cubin(container, container.images[i])) wanted[i] = Wanted::kernels_and_digest;
   }
   return wanted;
 }
@@ -25,14 +39,14 @@ bool has_readable_image(const Container& container) {
 }  // namespace
 
 FileKernelReader::FileKernelReader(const std::string& path, const DeviceCode& code,
-                                   const Targets* only_for)
+                                   const ImageChoice& choice)
     : file_(path) {
   constexpr std::uint64_t highest_ratio = 200;  // Real libraries stay below 20.
   std::uint64_t stored = 0;
   std::uint64_t plain = 0;
   try {
     for (const Container& container : code.containers) {
-      const std::vector<bool> wanted = wanted_images(container, only_for);
+      const std::vector<Wanted> wanted = wanted_images(container, choice);
       for (const Origin& origin : container.origins) {
         Unit& unit = units_.emplace_back(Unit{&container, &origin, wanted});
         with_reader(unit, [&](const UnitReader& reader) {

@@ -9,12 +9,19 @@
 
 namespace gpuprobe::detail {
 
+/// What to read of a file. By default it is the kernels of all its images.
+struct ImageChoice {
+  /// Just the images that these GPUs take. A kernel that is absent from all of them is not seen.
+  const Targets* only_for = nullptr;
+  /// Also the digests of those cubins that another in their container might replace.
+  bool digests = false;
+};
+
 class FileKernelReader {
  public:
-  /// With `only_for`, it opens just the images that those GPUs take, and so does not see a kernel
-  /// that is absent from all of them. `code` must outlive it and its results. Throws Error when the
-  /// file does not open, or would decompress to more than its limit.
-  FileKernelReader(const std::string& path, const DeviceCode& code, const Targets* only_for);
+  /// `code` must outlive it and its results. Throws Error when the file does not open, or would
+  /// decompress to more than its limit.
+  FileKernelReader(const std::string& path, const DeviceCode& code, const ImageChoice& choice = {});
 
   [[nodiscard]] std::size_t unit_count() const { return units_.size(); }
   /// The memory that read_unit() needs for decompressing.
@@ -26,7 +33,7 @@ class FileKernelReader {
   struct Unit {
     const Container* container;
     const Origin* origin;
-    std::vector<bool> wanted;
+    std::vector<Wanted> wanted;
     std::uint64_t peak_size = 0;
   };
 

@@ -53,7 +53,7 @@ Findings judge_own_kernels(FileCheck check, const Targets& targets, const Build&
     if (!is_registered(container) || (options.allow_partial && !is_builds_own(container, build)))
       container.origins.clear();
   }
-  const FileKernelReader reader(check.path, check.code, nullptr);
+  const FileKernelReader reader(check.path, check.code);
   FileKernels units;
   for (std::size_t i = 0; i < reader.unit_count(); ++i) units.push_back(reader.read_unit(i));
 

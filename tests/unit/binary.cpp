@@ -69,11 +69,11 @@ TEST_CASE("LZ4 blocks") {
       "\x10"
       "c",
       8);
-  CHECK(decompress_lz4_block(block, 23) ==
+  CHECK(decompress_lz4_block(block, 23).view() ==
         "ababababababababababab"
         "c");
   for (std::size_t size = 0; size < block.size(); ++size)
-    CHECK(decompress_lz4_block(block.substr(0, size), 23).empty());
+    CHECK(decompress_lz4_block(block.substr(0, size), 23).view().empty());
 }
 
 TEST_CASE("foreign files are not recognised") {
