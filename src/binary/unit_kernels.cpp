@@ -41,7 +41,7 @@ UnitReader::UnitReader(const Bytes& stored, const Container& container, std::vec
 
 bool UnitReader::opens(std::size_t index) const {
   const Image::Kind kind = entries_[index].image.kind;
-  return wanted_[index] != Wanted::nothing &&
+  return (wanted_[index].kernels || wanted_[index].digest) &&
          (kind == Image::Kind::sass || kind == Image::Kind::ptx);
 }
 
@@ -90,8 +90,8 @@ UnitKernels UnitReader::read() const {
       if (plain.view().empty())
         throw Damage{"it does not decompress: it is damaged, or libzstd is not installed"};
       const string_view content = plain.view().substr(entry.offset, entry.size);
-      add_image_kernels(unit, i, entry.image, content);
-      if (wanted_[i] == Wanted::kernels_and_digest)
+      if (wanted_[i].kernels) add_image_kernels(unit, i, entry.image, content);
+      if (wanted_[i].digest && entry.image.kind == Image::Kind::sass)
         unit.images[i].code_digest = cubin_code_digest(content);
     } catch (const Damage& damage) {
       unit.images[i].state = ImageContents::State::unreadable;

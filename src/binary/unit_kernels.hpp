@@ -6,7 +6,10 @@
 
 namespace gpuprobe::detail {
 
-enum class Wanted : char { nothing, kernels, kernels_and_digest };
+struct Wanted {
+  bool kernels = false;
+  bool digest = false;
+};
 
 class UnitReader {
  public:

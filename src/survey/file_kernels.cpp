@@ -19,14 +19,13 @@ bool has_sibling_cubin(const Container& container, const Image& image) {
 
 std::vector<Wanted> wanted_images(const Container& container, const ImageChoice& choice) {
   const Targets* only_for = choice.only_for;
-  std::vector<Wanted> wanted(container.images.size(), only_for ? Wanted::nothing : Wanted::kernels);
+  std::vector<Wanted> wanted(container.images.size(), Wanted{only_for == nullptr});
   for (std::size_t i = 0; only_for && i < only_for->size(); ++i) {
     if (const std::optional<std::size_t> taken = taken_image(container, (*only_for)[i]))
-      wanted[*taken] = Wanted::kernels;
+      wanted[*taken].kernels = true;
   }
-  for (std::size_t i = 0; choice.digests && i < wanted.size(); ++i) {
-    if (has_sibling_cubin(container, container.images[i])) wanted[i] = Wanted::kernels_and_digest;
-  }
+  for (std::size_t i = 0; choice.digests && i < wanted.size(); ++i)
+    wanted[i].digest = has_sibling_cubin(container, container.images[i]);
   return wanted;
 }
 

@@ -171,6 +171,17 @@ def test_sizes_show_what_could_go(world):
     assert "the same code as sm_86, so it could go" in world.gpuprobe("kernels", "--size", path).out
 
 
+def test_sizes_and_kernels_of_a_library_do_not_depend_on_each_other(world):
+    library = tools.toolkit_file("lib/libcublas.so.13")
+    plain, sized, for_all = (
+        world.gpuprobe("kernels", "--json", library, *options).json
+        for options in (["--targets", "8.0"], ["--targets", "8.0", "--size"], ["--size"])
+    )
+    assert plain["kernels"] and sized["kernels"] == plain["kernels"]
+    assert sized["sizes"] == for_all["sizes"]
+    assert any(size["identical_to"] for size in sized["sizes"])
+
+
 def test_a_baseline(world, hollow):
     sound = compile_cuda(
         world,

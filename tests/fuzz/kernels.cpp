@@ -16,7 +16,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     for (const Origin& origin : container.origins) {
       try {
         const UnitReader reader(Bytes(source).slice(origin.offset, origin.size), container,
-                                std::vector(container.images.size(), Wanted::kernels_and_digest));
+                                std::vector(container.images.size(), Wanted{true, true}));
         if (reader.peak_size() < most_to_unpack) units.push_back(reader.read());
       } catch (const Damage&) {
         return 0;
