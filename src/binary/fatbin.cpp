@@ -8,10 +8,9 @@
 namespace gpuprobe::detail {
 namespace {
 
-// Empty when it cannot be decompressed.
-std::string plain_image(const FatbinEntry& entry) {
-  const Unpacked payload = unpack(entry.payload);
-  return payload.view().empty() ? "" : std::string(payload.view().substr(entry.offset, entry.size));
+// Empty when the payload could not be decompressed.
+string_view image_in(const Unpacked& payload, const FatbinEntry& entry) {
+  return payload.view().empty() ? string_view() : payload.view().substr(entry.offset, entry.size);
 }
 
 bool may_be_empty(const FatbinEntry& entry) {
@@ -25,7 +24,8 @@ bool may_be_empty(const FatbinEntry& entry) {
 bool has_content(const FatbinEntry& entry) {
   const bool ptx = entry.image.kind == Image::Kind::ptx;
   if (ptx && entry.size < 80) return false;  // That is no more than its first three lines.
-  const std::string image = plain_image(entry);
+  const Unpacked payload = unpack(entry.payload);
+  const string_view image = image_in(payload, entry);
   // Without libzstd, only a cubin that is too small for any kernel is passed over.
   if (image.empty())
     return ptx || entry.size >= (entry.image.version < Version{1, 8} ? 1300U : 2400U);
@@ -85,32 +85,44 @@ void for_each_fatbin(const Bytes& bytes,
   }
 }
 
-FatbinRead read_fatbin(const Bytes& bytes, Container::Place place, ContainerSet& found) {
-  constexpr std::uint64_t largest_to_date = 4U << 20U;
+FatbinRead FatbinReader::read(const Bytes& bytes, Container::Place place) {
   Container container;
   container.place = place;
   const std::vector<FatbinEntry> entries = fatbin_entries(bytes);
   for (const FatbinEntry& entry : entries) container.images.push_back(entry.image);
-  const bool content = !is_empty(entries, found);
+  const bool content = !is_empty(entries, found_);
   // The driver takes a link's result that fits, even when the link has dropped every kernel.
   if (entries.empty() || (!content && place != Container::Place::link_result)) return {};
 
-  // A compressed cubin is opened only once for each kind of container.
   const FatbinEntry* cubin = cubin_to_date(entries);
   const bool compressed = cubin && cubin->payload.method != Payload::Method::none;
   if (cubin && !compressed)
     date_container(container, cubin->payload.stored.slice(cubin->offset, cubin->size));
-  const ContainerSet::Handle counted = found.add(container, found.origin_of(bytes));
-  if (compressed && found.kind(counted).count == 1 &&
-      cubin->payload.plain_size <= largest_to_date) {
-    const std::string image = plain_image(*cubin);
-    ByteSource source(image);
-    date_container(found.kind(counted), Bytes(source));
+  const ContainerSet::Handle counted = found_.add(container, found_.origin_of(bytes));
+  if (compressed) {
+    const auto smallest = smallest_of_kind_.find(counted.kind);
+    if (smallest == smallest_of_kind_.end()) {
+      // A kind that an archive's earlier member has is dated already.
+      if (found_.kind(counted).count == 1) smallest_of_kind_.emplace(counted.kind, *cubin);
+    } else if (cubin->payload.plain_size < smallest->second.payload.plain_size) {
+      smallest->second = *cubin;
+    }
   }
   return {content, counted};
 }
 
+void FatbinReader::date_compressed() {
+  constexpr std::uint64_t largest_to_date = 4U << 20U;
+  for (const auto& [kind, cubin] : smallest_of_kind_) {
+    if (cubin.payload.plain_size > largest_to_date) continue;
+    const Unpacked payload = unpack(cubin.payload);
+    ByteSource source(image_in(payload, cubin));
+    date_container(found_.kind({kind, {}}), Bytes(source));
+  }
+}
+
 void search_fatbins(const Bytes& bytes, bool single_cubins, ContainerSet& found) {
+  FatbinReader fatbins(found);
   std::uint64_t searched = 0;  // For single cubins, which lie between the containers.
   for (std::uint64_t at = 0; (at = bytes.find(fatbin_signature, at)) != Bytes::npos;) {
     // A program that reads fat binaries, such as this one, holds the signature too.
@@ -120,11 +132,12 @@ void search_fatbins(const Bytes& bytes, bool single_cubins, ContainerSet& found)
       continue;
     }
     const Bytes container = first_fatbin(rest);
-    read_fatbin(container, Container::Place::embedded, found);
+    fatbins.read(container, Container::Place::embedded);
     if (single_cubins) search_cubins(bytes.slice(searched, at - searched), found);
     searched = at += container.size();
   }
   if (single_cubins) search_cubins(bytes.from(searched), found);
+  fatbins.date_compressed();
 }
 
 }  // namespace gpuprobe::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "binary/container_set.hpp"
 #include "binary/fatbin_entry.hpp"
@@ -18,8 +19,22 @@ struct FatbinRead {
   std::optional<ContainerSet::Handle> counted;
 };
 
-/// Counts a container that has content, and the result of a device link that has images.
-FatbinRead read_fatbin(const Bytes& bytes, Container::Place place, ContainerSet& found);
+/// Reads the containers of one file.
+class FatbinReader {
+ public:
+  explicit FatbinReader(ContainerSet& found) : found_(found) {}
+
+  /// Counts a container that has content, and the result of a device link that has images.
+  FatbinRead read(const Bytes& bytes, Container::Place place);
+  /// Reads the toolkit's version from compressed cubins. Call it last, while the file is open.
+  void date_compressed();
+
+ private:
+  ContainerSet& found_;
+  /// Decompressing is slow, so each kind of container is dated from its smallest cubin alone.
+  std::map<std::size_t, FatbinEntry> smallest_of_kind_;
+};
+
 /// Looks for containers among other data, and with `single_cubins` for those too.
 void search_fatbins(const Bytes& bytes, bool single_cubins, ContainerSet& found);
 

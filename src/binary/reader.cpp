@@ -61,10 +61,12 @@ class CodeReader {
     } else if (is_elf(file)) {
       read_elf(file, depth);
     } else if (file.starts_with(fatbin_signature.substr(0, 4))) {
-      for_each_fatbin(file, [this](const Bytes& container, std::uint64_t /*offset*/) {
-        read_fatbin(container, Container::Place::loaded, found_);
+      FatbinReader fatbins(found_);
+      for_each_fatbin(file, [&fatbins](const Bytes& container, std::uint64_t /*offset*/) {
+        fatbins.read(container, Container::Place::loaded);
         expect_whole(container);
       });
+      fatbins.date_compressed();
     } else if (is_hip_bundle(file)) {
       read_hip_bundles(file, found_);
     } else if (is_pe(file)) {

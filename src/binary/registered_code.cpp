@@ -82,24 +82,26 @@ void RegisteredCode::read(const Sections& sections) {
   const bool link_object =
       !sections.linked && wrappers.links > 0 && wrappers.links == wrappers.count;
   const std::size_t first_input = inputs_.size();
+  FatbinReader fatbins(found_);
   for (const Section& section : sections.list) {
     if (!holds_registered_code(section)) continue;
     for_each_fatbin(section.bytes, [&](const Bytes& container, std::uint64_t offset) {
       wrappers.containers.erase(section.address + offset);
       if (is_section(section, "__nv_relfatbin")) {
-        const FatbinRead input = read_fatbin(container, Container::Place::link_input, found_);
+        const FatbinRead input = fatbins.read(container, Container::Place::link_input);
         inputs_.push_back({{}, input.counted, sections.linked});
       } else if (link_object || wrappers.results.count(section.address + offset) != 0) {
-        const FatbinRead result = read_fatbin(container, Container::Place::link_result, found_);
+        const FatbinRead result = fatbins.read(container, Container::Place::link_result);
         results_have_content_ |= result.has_content;
         if (result.counted) results_.push_back(*result.counted);
       } else {
-        read_fatbin(container, Container::Place::loaded, found_);
+        fatbins.read(container, Container::Place::loaded);
       }
       limit_modules(inputs_.size() + results_.size());
     });
     wrappers.expect_none_in(section);
   }
+  fatbins.date_compressed();
   links_ += static_cast<std::int64_t>(wrappers.links);
   if (wrappers.links > 0 || inputs_.size() > first_input) name_inputs(sections, first_input);
 }

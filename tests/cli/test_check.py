@@ -382,3 +382,15 @@ def test_hip(world):
     )
     code_object = content[content.index(b"\x7fELF", content.index(b"__CLANG_OFFLOAD_BUNDLE__")) :]
     assert holds(world, world.write("k.hsaco", code_object)) == ["gfx1030"]
+
+
+@pytest.mark.parametrize(("version", "expected"), [("13.0", "fails"), ("13.5", "unknown")])
+@pytest.mark.slow
+def test_compressed_ampere_code_on_orin_is_judged_by_its_toolkit(world, version, expected):
+    """The first unit is too large to be opened for its toolkit, so the second has to tell."""
+    flags = ["-c", "-Xcompiler=-fPIC", "-Xfatbin=-compress-all", *gencode("sm_80")]
+    table = "__device__ int table[1200000] = {1};\n__global__ void set(int i) { table[i] = i; }"
+    large = compile_cuda(world, "large.o", *flags, source=table, version=version)
+    small = compile_cuda(world, "small.o", *flags, version=version)
+    world.run("c++", "-shared", large, small, "-o", "both.so").succeeded()
+    assert verdict(world, world.folder / "both.so", "Jetson AGX Orin") == expected
