@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "binary/bytes.hpp"
 #include "model/device_code.hpp"
@@ -35,6 +36,7 @@ class ContainerSet {
   }
 
   std::string member_file;  ///< The member of a thin archive that is being read, if one is.
+  std::set<std::size_t> dated_kinds;  ///< Those whose toolkit was read from a compressed cubin.
 
  private:
   std::map<std::string, std::size_t> places_;

@@ -99,14 +99,9 @@ FatbinRead FatbinReader::read(const Bytes& bytes, Container::Place place) {
   if (cubin && !compressed)
     date_container(container, cubin->payload.stored.slice(cubin->offset, cubin->size));
   const ContainerSet::Handle counted = found_.add(container, found_.origin_of(bytes));
-  if (compressed) {
-    const auto smallest = smallest_of_kind_.find(counted.kind);
-    if (smallest == smallest_of_kind_.end()) {
-      // A kind that an archive's earlier member has is dated already.
-      if (found_.kind(counted).count == 1) smallest_of_kind_.emplace(counted.kind, *cubin);
-    } else if (cubin->payload.plain_size < smallest->second.payload.plain_size) {
-      smallest->second = *cubin;
-    }
+  if (compressed && found_.dated_kinds.count(counted.kind) == 0) {
+    FatbinEntry& smallest = smallest_of_kind_.try_emplace(counted.kind, *cubin).first->second;
+    if (cubin->payload.plain_size < smallest.payload.plain_size) smallest = *cubin;
   }
   return {content, counted};
 }
@@ -118,6 +113,7 @@ void FatbinReader::date_compressed() {
     const Unpacked payload = unpack(cubin.payload);
     ByteSource source(image_in(payload, cubin));
     date_container(found_.kind({kind, {}}), Bytes(source));
+    found_.dated_kinds.insert(kind);
   }
 }
 

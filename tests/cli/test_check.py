@@ -394,3 +394,5 @@ def test_compressed_ampere_code_on_orin_is_judged_by_its_toolkit(world, version,
     small = compile_cuda(world, "small.o", *flags, version=version)
     world.run("c++", "-shared", large, small, "-o", "both.so").succeeded()
     assert verdict(world, world.folder / "both.so", "Jetson AGX Orin") == expected
+    world.run("ar", "rc", "both.a", large, small).succeeded()
+    assert verdict(world, world.folder / "both.a", "Jetson AGX Orin") == expected
