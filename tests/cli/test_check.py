@@ -185,6 +185,7 @@ def test_a_section_of_zeros_is_damage(world, section, flags):
     assert world.gpuprobe("check", "--json", "app", "--targets", "A100").codes == ["file-damaged"]
 
 
+@pytest.mark.slow
 def test_objects_of_two_toolkits(world):
     for version in ("12.9", "13.0"):
         compile_cuda(world, f"{version}.o", "-c", *gencode("sm_120"), version=version)

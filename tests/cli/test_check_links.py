@@ -54,6 +54,7 @@ def relocatable(world, name, arch, link=None):
     return [f"{name}.o", f"{name}-link.o"] if link else [f"{name}.o"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", [["gcc", "-shared", "-o"], ["ar", "rc"], ["ar", "rcT"]])
 def test_links_in_libraries(world, pack):
     good, dropping = relocatable(world, "a", 86, link=86), relocatable(world, "b", 86, link=80)

@@ -43,6 +43,7 @@ def have(found):
     }
 
 
+@pytest.mark.slow
 def test_limits_agree_with_cccls_traits(world):
     capabilities = "50,52,53,60,61,62,70,75,80,86,87,88,89,90,100,103,107,110,120,121"
     source = world.write("traits.cu", TRAITS.replace("CAPABILITIES", capabilities))

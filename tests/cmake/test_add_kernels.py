@@ -30,6 +30,7 @@ def containers(world, path):
     return sorted(line.rsplit(".", 2)[1] for line in listing.splitlines())
 
 
+@pytest.mark.slow
 def test_the_example_compiles_each_kernel_only_where_it_is_of_use(world, project):
     shutil.copytree(tools.SOURCE / "examples/kernel-groups", project.source)
     run = project.configure(GPUPROBE_TARGETS="A100;RTX 3090;L4;H100").succeeded()
@@ -120,6 +121,7 @@ gpuprobe_add_kernels(app NAME HOPPER SOURCES main.cu FEATURES wgmma)"""
     assert project.start().out == "AMPERE 0:\nHOPPER 0:\n"
 
 
+@pytest.mark.slow
 def test_the_checks_excuse_a_group_but_not_a_stale_object_with_its_list(world, project):
     world.run(
         tools.nvcc(),
@@ -150,6 +152,7 @@ gpuprobe_add_kernels(app NAME HOPPER SOURCES hopper.cu FEATURES wgmma)"""
     assert project.holds() == "sm_80 sm_90 sm_90a"
 
 
+@pytest.mark.slow
 def test_a_group_follows_its_targets_own_gpus(project):
     text = """add_library(lib STATIC main.cu)
 gpuprobe_add_kernels(lib NAME FAST SOURCES fast.cu FEATURES setmaxnreg)
@@ -193,6 +196,7 @@ def test_bad_arguments_get_the_right_call(project, call, said):
     assert run.status == 1 and said in run.text
 
 
+@pytest.mark.slow
 def test_a_trial_has_the_build_types_flags_and_a_library_may_end_up_empty(project):
     text = (
         FIND_CUDA

@@ -1,5 +1,7 @@
 """gpuprobe_add_test()."""
 
+import pytest
+
 from support.project import FIND, FIND_CUDA, KERNEL
 from support.world import gpu_uuid
 
@@ -31,6 +33,7 @@ def test_ctest_skips_without_a_gpu_and_spreads_over_several(world, project):
     }
 
 
+@pytest.mark.slow
 def test_a_test_is_judged_by_the_code_that_it_runs(world, project):
     text = """enable_testing()
 gpuprobe_add_test(NAME early COMMAND host "" "a;b" "[" "]")
@@ -56,6 +59,7 @@ target_link_libraries(host PRIVATE middle)"""
     assert world.run(*ctest, env={"GPUPROBE_TESTS_NEED_GPU": "1"}).out.count("***Failed") == 2
 
 
+@pytest.mark.slow
 def test_a_cuda_test_is_skipped_on_amd(world, project):
     text = "enable_testing()\nadd_executable(app main.cu)\ngpuprobe_add_test(NAME app COMMAND app)"
     project.write(FIND_CUDA + text).make(GPUPROBE_TARGETS="A100;gfx1030")

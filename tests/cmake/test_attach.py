@@ -6,6 +6,7 @@ from support import tools
 from support.project import FIND, FIND_CUDA, KERNEL, PROGRAM
 
 
+@pytest.mark.slow
 def test_check_binary_fails_the_build_until_it_is_mended(world, project):
     world.run(
         tools.nvcc(),
@@ -39,6 +40,7 @@ def test_misuse_names_the_command(project, call):
     assert run.status == 1 and f"{call.split('(')[0]}:" in run.text
 
 
+@pytest.mark.slow
 def test_no_runtime_gives_the_header_and_the_check_without_cxx(project):
     text = "enable_language(CUDA)\nadd_executable(app main.cu)\ngpuprobe_attach(app NO_RUNTIME CHECK_BINARY)"
     project.write(FIND + text, main_cu=f"#include <gpu_config.h>\n{PROGRAM}")

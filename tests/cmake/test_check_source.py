@@ -51,6 +51,7 @@ def test_which_gpus_take_a_source(project, source, targets, expected):
     assert check(project, "FILE try.cu", GPUPROBE_TARGETS=targets) == expected
 
 
+@pytest.mark.slow
 def test_code_in_the_call_gets_options_and_what_its_libraries_pass_on(project):
     project.file("my headers/own.h", "#define OWN 1\n")
     before = """add_library(deep INTERFACE)
@@ -66,6 +67,7 @@ target_link_libraries(near INTERFACE deep)"""
     assert check(project, f"SOURCE {code} OPTIONS -DMORE=4 LINK_LIBRARIES near", before) == "FALSE "
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["#error Not yet\n", "#include <later.h>\n", "junk\n"])
 def test_a_failure_keeps_its_log_and_holds_until_a_file_changes(project, compilations, text):
     project.file("try.cu", '#include "own.h"\n')
@@ -112,6 +114,7 @@ def test_bad_arguments_get_the_right_call(project, arguments, said):
     assert run.status == 1 and said in run.text
 
 
+@pytest.mark.slow
 def test_a_header_that_hides_another_and_a_file_of_options_are_noticed(project):
     text = """project(app NONE)
 find_package(GpuProbe REQUIRED)

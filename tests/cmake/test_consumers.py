@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from support import tools
 from support.project import (
     shown,
@@ -59,6 +61,7 @@ def test_a_missing_library_says_why_under_that_component_too(world, project):
     assert run.status == 1 and "absent, which does not exist" in run.text
 
 
+@pytest.mark.slow
 def test_the_header_only_example_is_configured_for_its_users_gpus(world, project):
     shutil.copytree(tools.SOURCE / "examples/header-only", project.source)
     project.configure().succeeded()
@@ -71,6 +74,7 @@ def test_the_header_only_example_is_configured_for_its_users_gpus(world, project
         assert project.start().succeeded().out == f"saxpy computes in {kind}\n"
 
 
+@pytest.mark.slow
 def test_the_superbuild_example_hands_its_list_to_each_project(world, project):
     project.source = tools.SOURCE / "examples/superbuild"
     world.gpus(80, 90)

@@ -12,6 +12,7 @@ from support.project import (
 APP = "add_executable(app main.cu)\n"
 
 
+@pytest.mark.slow
 def test_a_targets_list_owes_nothing_to_an_images_torch_list(world, project):
     world.gpus(90)
     target = (
@@ -23,6 +24,7 @@ def test_a_targets_list_owes_nothing_to_an_images_torch_list(world, project):
     assert "(80-real) has no code for NVIDIA H100" in project.configure(env=env, OWN="80-real").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "overwrite",
     [
@@ -44,6 +46,7 @@ def test_a_target_may_choose_what_was_cmakes_default(project):
     assert "compute_75" in (project.binary / "build.ninja").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("own", "flag", "lowest", "warns"),
     [
@@ -81,6 +84,7 @@ def test_flags_that_leave_the_targets_out(world, project, flags):
     assert "(75-real) has no code for" in run.text and "change it there" in run.text
 
 
+@pytest.mark.slow
 def test_flags_that_never_reach_nvcc_cover_nothing(project):
     text = """add_library(flags INTERFACE)
 target_compile_options(flags INTERFACE -arch=sm_80)
@@ -101,6 +105,7 @@ def test_the_configure_ends_with_what_each_target_gets(project):
     assert '"75;80-real;86;120"' in run.text  # The fix keeps the project's own GPUs.
 
 
+@pytest.mark.slow
 def test_one_cause_gives_one_message_with_one_fix_and_a_short_call_stack(project):
     text = """set(CMAKE_CUDA_ARCHITECTURES OFF)
 foreach(i RANGE 9)
@@ -114,6 +119,7 @@ endforeach()"""
     assert len(stack.strip().splitlines()) <= len(message.strip().splitlines())
 
 
+@pytest.mark.slow
 def test_portable_without_its_ptx_leaves_later_gpus_out(project):
     own = "set_property(TARGET app PROPERTY CUDA_ARCHITECTURES 75-real 80-real 90-real 100-real 120-real)"
     run = project.write(FIND_CUDA + APP + own).configure(GPUPROBE_TARGETS="portable").succeeded()
@@ -132,12 +138,14 @@ set_property(SOURCE other.cu PROPERTY COMPILE_FLAGS "-gencode arch=compute_90,co
     assert "compiles lib (other.cu) for 90-real in place of 80" in run.text
 
 
+@pytest.mark.slow
 def test_a_generated_source_is_left_where_it_is(project):
     text = 'file(WRITE "${CMAKE_BINARY_DIR}/made.cu" "")\nadd_library(lib STATIC made.cu)'
     run = project.write(FIND_CUDA + text).configure(GPUPROBE_TARGETS="A100").succeeded()
     assert "compiling for 80: lib" in run.out
 
 
+@pytest.mark.slow
 def test_nvccs_variables_count(project):
     env = {"NVCC_APPEND_FLAGS": "-gencode=arch=compute_75,code=sm_75"}
     run = project.write(FIND_CUDA + APP).configure(GPUPROBE_TARGETS="H100", env=env).succeeded()
@@ -173,6 +181,7 @@ cuda_add_library(old main.cu)"""
     assert "compiling for 86-real: old" in run.out and "[list-not-applied]" in run.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("how", "status"), [("", 1), ("EXCLUDE_FROM_ALL", 0)])
 def test_a_list_that_the_compiler_rejects_stops_only_if_it_would_be_built(project, how, status):
     project.file(

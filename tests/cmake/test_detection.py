@@ -85,6 +85,7 @@ def test_a_target_that_cannot_be_built_is_an_error(project, targets):
     assert run.status == 1 and "fix:" in run.err
 
 
+@pytest.mark.slow
 def test_card_swap_rebuilds_and_nothing_else_does(world, project):
     world.gpus(86)
     project.write(FIND_CUDA + APP + "gpuprobe_attach(app STARTUP_CHECK WARN CHECK_BINARY)").make()
@@ -118,6 +119,7 @@ def test_suffixes_survive_cmakes_check(world, project, version, specialize, gpu,
     assert project.list() == image
 
 
+@pytest.mark.slow
 def test_editing_a_profile_reconfigures(world, project):
     profile = project.file("fleet/node.json", world.gpus(80, 80).gpuprobe("--json").out)
     world.gpus(120).calls()

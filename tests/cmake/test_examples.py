@@ -41,6 +41,7 @@ def test_the_real_cudnn(world, project):
     )
 
 
+@pytest.mark.slow
 def test_the_dockerfiles_build_steps(world):
     steps = re.findall(
         r"^RUN (cmake .*)$", (tools.SOURCE / "examples/docker/Dockerfile").read_text(), re.M
@@ -56,6 +57,7 @@ def test_the_dockerfiles_build_steps(world):
     assert run.status == 1 and "built for sm_80 sm_90 compute_90" in run.err
 
 
+@pytest.mark.slow
 def test_the_slurm_workflow(world):
     # Each partition is a stand-in machine, and gpuprobe is its nvidia-smi.
     for partition, gpu in (("old", 80), ("new", 90)):

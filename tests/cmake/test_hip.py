@@ -5,6 +5,7 @@ import pytest
 from support import tools
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("component", "variable"), [("HIP", "CMAKE_HIP_COMPILER"), ("", "LATE_COMPILER")]
 )

@@ -45,6 +45,7 @@ def test_a_cuda_version_is_no_driver_version(project):
     assert run.status == 1 and "Give the driver's own" in run.text
 
 
+@pytest.mark.slow
 def test_portable_shrinks_even_for_targets_made_before(world, project):
     world.gpus(90)
     project.write(
@@ -72,6 +73,7 @@ def test_asking_changes_nothing(world, project):
     assert "fp8" not in project.macros()["BUILD"]
 
 
+@pytest.mark.slow
 def test_the_list_for_an_optional_path_gets_no_warning(project):
     text = """gpuprobe_require(FEATURES fp8 RESULT_VARIABLE ok ARCHITECTURES_VARIABLE some)
 add_library(fp8 STATIC main.cu)
@@ -94,6 +96,7 @@ def test_no_list_for_an_optional_path_whose_toolkit_is_missing(project):
     assert shown(project.write(FIND + text).configure(GPUPROBE_TARGETS="H100"), "some") == ""
 
 
+@pytest.mark.slow
 def test_code_under_a_required_features_macro_compiles(world, project):
     text = "gpuprobe_require(FEATURES fp4 SHARED_MEMORY 128KiB)\nadd_executable(app main.cu)\ngpuprobe_attach(app STARTUP_CHECK ERROR)"
     source = f"#include <gpu_config.h>\n#if GPUPROBE_ALL_HAVE_FP4\n{FP4}int main() {{}}\n#endif\n"

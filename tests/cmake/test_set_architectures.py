@@ -6,6 +6,7 @@ from support import tools
 from support.project import FIND, FIND_CUDA, KERNEL
 
 
+@pytest.mark.slow
 def test_one_library_for_hopper_beside_a_portable_program(world, project):
     text = """add_library(hopper SHARED hopper.cu)
 gpuprobe_set_architectures(hopper TARGETS H100 SPECIALIZE ARCH)
@@ -55,6 +56,7 @@ gpuprobe_attach(app STARTUP_CHECK ERROR CHECK_BINARY)"""
     assert "error [partial-coverage]" in project.build().out
 
 
+@pytest.mark.slow
 def test_an_unrelated_targets_list_excuses_nothing(world, project):
     world.run(
         tools.nvcc(), "-c", "-arch=sm_90", world.write("old.cu", KERNEL.replace("twice", "old"))
@@ -73,6 +75,7 @@ def test_the_users_own_list_is_not_specialised(project):
     assert "fast is built for 80-real;90-real" in run.out and "SPECIALIZE has no effect" in run.text
 
 
+@pytest.mark.slow
 def test_a_targets_own_gpus_meet_later_requirements_too(project):
     text = "add_library(old STATIC main.cu)\ngpuprobe_set_architectures(old TARGETS T4)\ngpuprobe_require(FEATURES bf16)"
     run = project.write(FIND_CUDA + text).configure(GPUPROBE_TARGETS="H100")

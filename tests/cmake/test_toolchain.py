@@ -79,6 +79,7 @@ def test_a_gcc_without_its_cxx_front_end(world, project):
     assert not found and message in said and "no C++ front end" in said
 
 
+@pytest.mark.slow
 def test_a_glibc_whose_math_functions_conflict_with_the_toolkits(world, project):
     text = '#include_next <bits/math-vector.h>\nextern "C" double rsqrt(double) noexcept(true);\n'
     env = {"CPATH": world.write("glibc/bits/math-vector.h", text).parents[1]}
@@ -103,6 +104,7 @@ def test_a_toolkit_that_compiles_but_cannot_link(world, project):
     assert not found and "cannot link a program" in said and "libcudart_static.a" in said
 
 
+@pytest.mark.slow
 def test_pips_nvcc_in_the_active_environment_builds_a_program(world, project):
     env = {"VIRTUAL_ENV": tools.nvcc("13.5").parents[6], "PATH": "/usr/bin:/bin"}
     project.cmake = tools.cmake("newest")
@@ -111,6 +113,7 @@ def test_pips_nvcc_in_the_active_environment_builds_a_program(world, project):
     assert project.holds() == "sm_80 sm_107 compute_107"
 
 
+@pytest.mark.slow
 def test_clang_builds_a_program(world, project):
     project.cmake = tools.cmake("newest")
     clang = tools.need(tools.TOOLS / "clang/bin/clang++")
@@ -151,6 +154,7 @@ def test_a_hip_compiler_is_tried_too(project, flags, found):
     assert project.cached("GpuProbe_HIP_FOUND") == found and ("absent.h" in run.err) == bool(flags)
 
 
+@pytest.mark.slow
 def test_run_kernel_launches_what_the_build_would_compile(world, project):
     world.gpus(80, 90)
     assert (

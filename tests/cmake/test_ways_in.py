@@ -31,6 +31,7 @@ def test_from_configure_to_a_verified_start(world, project, version, generator, 
     assert project.start(app).status == 1
 
 
+@pytest.mark.slow
 def test_before_project(world, project):
     world.gpus(89)
     project.write("find_package(GpuProbe REQUIRED)\nproject(app CUDA)\n" + APP).make()
@@ -164,6 +165,7 @@ def test_an_images_stale_variable_only_warns(world, project, env):
     assert next(iter(env)) in project.configure(env=env).succeeded().err
 
 
+@pytest.mark.slow
 def test_required_components_hold_when_fetch_content_answers_the_find(project):
     text = f"""project(app NONE)
 include(FetchContent)
