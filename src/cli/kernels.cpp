@@ -13,8 +13,11 @@ namespace {
 
 class KernelSurvey {
  public:
-  KernelSurvey(const KernelsArguments& arguments, KernelsReport& report)
-      : arguments_(arguments), report_(report) {
+  KernelSurvey(const Common& common, const KernelsArguments& arguments, KernelsReport& report)
+      : arguments_(arguments),
+        report_(report),
+        needs_names_(!arguments.size || common.json || arguments.verbose || arguments.filter ||
+                     arguments.baseline) {
     if (arguments.filter) filter_ = kernel_pattern(*arguments.filter, "--filter");
     if (arguments.size) report.sizes.emplace();
   }
@@ -58,7 +61,8 @@ class KernelSurvey {
       });
       add(report_.findings, explain_unlisted_kernels(file, units));
       if (report_.sizes) add_sizes(*report_.sizes, units);
-      for (KernelReport& kernel : report_kernels(file, units, report_.targets)) {
+      for (KernelReport& kernel : needs_names_ ? report_kernels(file, units, report_.targets)
+                                               : judge_kernels(file.code, units, report_.targets)) {
         if (!filter_ || matches_kernel(*filter_, kernel))
           report_.kernels.push_back(std::move(kernel));
       }
@@ -69,6 +73,7 @@ class KernelSurvey {
 
   const KernelsArguments& arguments_;
   KernelsReport& report_;
+  bool needs_names_;  ///< --size by itself only counts the kernels.
   std::optional<std::regex> filter_;
   Progress progress_;
 };
@@ -99,7 +104,7 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
   if (arguments.baseline) baseline = read_kernel_baseline(*arguments.baseline);
   KernelsReport report;
   report.targets = targets_for(common, arguments, baseline, report.findings);
-  KernelSurvey(arguments, report).run();
+  KernelSurvey(common, arguments, report).run();
   if (baseline) {
     add_all(report.findings, compare_with_baseline(report.kernels, report.targets, *baseline));
     add(report.findings, explain_unknown_kernels(report.kernels));

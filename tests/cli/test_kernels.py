@@ -171,6 +171,21 @@ def test_sizes_show_what_could_go(world):
     assert "the same code as sm_86, so it could go" in world.gpuprobe("kernels", "--size", path).out
 
 
+def test_kernels_have_their_names_beside_the_sizes(world):
+    path = compile_cuda(world, "k", "-fatbin", *gencode("sm_80"), source=NUMBERS, version="13.0")
+
+    def sized(*options):
+        return world.gpuprobe("kernels", "--size", path, *options)
+
+    assert sized().out.endswith("8.0: 3 run\n")
+    assert "bounded(float*)" in sized("--verbose").out
+    assert "bounded(float*)" in sized("--filter", "^bounded").out
+    earlier = sized("--json").out
+    assert "bounded(float*)" in earlier
+    world.write("larger.json", earlier.replace('"max_block": 96', '"max_block": 128'))
+    assert sized("--baseline", "larger.json").status == 1
+
+
 def test_sizes_and_kernels_of_a_library_do_not_depend_on_each_other(world):
     library = tools.toolkit_file("lib/libcublas.so.13")
     plain, sized, for_all = (
