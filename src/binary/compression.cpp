@@ -15,6 +15,13 @@ Function* zstd_function(const char* name) {
 
 }  // namespace
 
+void* ZstdContext::get() {
+  static const auto create = zstd_function<void*()>("ZSTD_createDCtx");
+  static const auto release = zstd_function<std::size_t(void*)>("ZSTD_freeDCtx");
+  if (!context_ && create) context_ = {create(), release};
+  return context_.get();
+}
+
 Unpacked decompress_lz4_block(string_view input, std::size_t size) {
   constexpr std::size_t highest_ratio = 255;
   if (size / highest_ratio > input.size()) return {};
@@ -53,15 +60,17 @@ Unpacked decompress_lz4_block(string_view input, std::size_t size) {
   return result;
 }
 
-Unpacked decompress_zstd(string_view input, std::size_t size) {
+Unpacked decompress_zstd(string_view input, std::size_t size, ZstdContext& context) {
   static const auto decompress =
-      zstd_function<std::size_t(void*, std::size_t, const void*, std::size_t)>("ZSTD_decompress");
+      zstd_function<std::size_t(void*, void*, std::size_t, const void*, std::size_t)>(
+          "ZSTD_decompressDCtx");
   static const auto size_of_frame =
       zstd_function<unsigned long long(const void*, std::size_t)>("ZSTD_decompressBound");
   // A size that the frame cannot have is refused before any memory is taken for it.
-  if (!decompress || (size_of_frame && size_of_frame(input.data(), input.size()) < size)) return {};
+  if (!context.get() || (size_of_frame && size_of_frame(input.data(), input.size()) < size))
+    return {};
   Unpacked out(size);
-  if (decompress(out.data(), size, input.data(), input.size()) != size) return {};
+  if (decompress(context.get(), out.data(), size, input.data(), input.size()) != size) return {};
   return out;
 }
 
@@ -71,17 +80,14 @@ std::string start_of_zstd(string_view input, std::size_t size) {
     std::size_t size;
     std::size_t used;
   };
-  static const auto create = zstd_function<void*()>("ZSTD_createDCtx");
-  static const auto release = zstd_function<std::size_t(void*)>("ZSTD_freeDCtx");
   static const auto decompress =
       zstd_function<std::size_t(void*, Buffer*, Buffer*)>("ZSTD_decompressStream");
   std::string out(size, '\0');
-  void* const stream = create ? create() : nullptr;
-  if (!stream) return {};
+  ZstdContext context;
+  if (!context.get()) return {};
   Buffer from{input.data(), input.size(), 0};
   Buffer to{out.data(), size, 0};
-  decompress(stream, &to, &from);
-  release(stream);
+  decompress(context.get(), &to, &from);
   out.resize(to.used);
   return out;
 }

@@ -20,11 +20,22 @@ class Unpacked {
   std::size_t size_ = 0;
 };
 
+/// libzstd's working memory, made on first use, for one thread at a time. Keep it for many images:
+/// each new one asks the processor for its features, which is slow in a virtual machine.
+class ZstdContext {
+ public:
+  /// Null where libzstd is not installed.
+  void* get();
+
+ private:
+  std::unique_ptr<void, std::size_t (*)(void*)> context_{nullptr, nullptr};
+};
+
 // Each gives exactly `size` bytes, or none.
 
 Unpacked decompress_lz4_block(string_view input, std::size_t size);
 /// Through the system's libzstd, so none where that is not installed.
-Unpacked decompress_zstd(string_view input, std::size_t size);
+Unpacked decompress_zstd(string_view input, std::size_t size, ZstdContext& context);
 
 // Each gives the first `size` bytes from the start of a stream, or as many as it can.
 

@@ -21,10 +21,10 @@ bool may_be_empty(const FatbinEntry& entry) {
          entry.payload.stored.size() <= 2 * entry.payload.plain_size + 64;
 }
 
-bool has_content(const FatbinEntry& entry) {
+bool has_content(const FatbinEntry& entry, ZstdContext& zstd) {
   const bool ptx = entry.image.kind == Image::Kind::ptx;
   if (ptx && entry.size < 80) return false;  // That is no more than its first three lines.
-  const Unpacked payload = unpack(entry.payload);
+  const Unpacked payload = unpack(entry.payload, zstd);
   const string_view image = image_in(payload, entry);
   // Without libzstd, only a cubin that is too small for any kernel is passed over.
   if (image.empty())
@@ -32,13 +32,13 @@ bool has_content(const FatbinEntry& entry) {
   return ptx ? ptx_has_content(image) : cubin_has_content(image);
 }
 
-bool is_empty(const std::vector<FatbinEntry>& entries, ContainerSet& found) {
+bool is_empty(const std::vector<FatbinEntry>& entries, ContainerSet& found, ZstdContext& zstd) {
   return std::all_of(entries.begin(), entries.end(), may_be_empty) &&
-         std::none_of(entries.begin(), entries.end(), [&found](const FatbinEntry& entry) {
+         std::none_of(entries.begin(), entries.end(), [&](const FatbinEntry& entry) {
            const Bytes& stored = entry.payload.stored;
            std::optional<bool>& content =
                found.content_of(format("{} {}", {entry.offset, stored.view(0, stored.size())}));
-           if (!content) content = has_content(entry);
+           if (!content) content = has_content(entry, zstd);
            return *content;
          });
 }
@@ -90,7 +90,7 @@ FatbinRead FatbinReader::read(const Bytes& bytes, Container::Place place) {
   container.place = place;
   const std::vector<FatbinEntry> entries = fatbin_entries(bytes);
   for (const FatbinEntry& entry : entries) container.images.push_back(entry.image);
-  const bool content = !is_empty(entries, found_);
+  const bool content = !is_empty(entries, found_, zstd_);
   // The driver takes a link's result that fits, even when the link has dropped every kernel.
   if (entries.empty() || (!content && place != Container::Place::link_result)) return {};
 
@@ -110,7 +110,7 @@ void FatbinReader::date_compressed() {
   constexpr std::uint64_t largest_to_date = 4U << 20U;
   for (const auto& [kind, cubin] : smallest_of_kind_) {
     if (cubin.payload.plain_size > largest_to_date) continue;
-    const Unpacked payload = unpack(cubin.payload);
+    const Unpacked payload = unpack(cubin.payload, zstd_);
     ByteSource source(image_in(payload, cubin));
     date_container(found_.kind({kind, {}}), Bytes(source));
     found_.dated_kinds.insert(kind);

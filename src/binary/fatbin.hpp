@@ -31,6 +31,7 @@ class FatbinReader {
 
  private:
   ContainerSet& found_;
+  ZstdContext zstd_;
   /// Decompressing is slow, so each kind of container is dated from its smallest cubin alone.
   std::map<std::size_t, FatbinEntry> smallest_of_kind_;
 };

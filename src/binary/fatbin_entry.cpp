@@ -144,14 +144,14 @@ std::vector<FatbinEntry> fatbin_entries(const Bytes& container) {
   return entries;
 }
 
-Unpacked unpack(const Payload& payload) {
+Unpacked unpack(const Payload& payload, ZstdContext& zstd) {
   if (payload.plain_size > largest_plain_image ||
       payload.stored.size() > 2 * payload.plain_size + 64)
     return {};
   const string_view stored = payload.stored.view(0, payload.stored.size());
   switch (payload.method) {
     case Payload::Method::lz4: return decompress_lz4_block(stored, payload.plain_size);
-    case Payload::Method::zstd: return decompress_zstd(stored, payload.plain_size);
+    case Payload::Method::zstd: return decompress_zstd(stored, payload.plain_size, zstd);
     case Payload::Method::none: break;
   }
   Unpacked copy(stored.size());

@@ -33,6 +33,6 @@ bool looks_like_fatbin(const Bytes& bytes);
 Bytes first_fatbin(const Bytes& bytes);
 std::vector<FatbinEntry> fatbin_entries(const Bytes& container);
 /// Empty when it cannot be decompressed, or is beyond the limit.
-Unpacked unpack(const Payload& payload);
+Unpacked unpack(const Payload& payload, ZstdContext& zstd);
 
 }  // namespace gpuprobe::detail

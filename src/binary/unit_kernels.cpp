@@ -66,7 +66,7 @@ std::uint64_t UnitReader::peak_size() const {
   return size;
 }
 
-UnitKernels UnitReader::read() const {
+UnitKernels UnitReader::read(ZstdContext& zstd) const {
   UnitKernels unit;
   unit.container = &container_;
   unit.images.resize(entries_.size());
@@ -84,7 +84,7 @@ UnitKernels UnitReader::read() const {
             format("it would decompress to more than {}", {size_text(largest_plain_image)})};
       if (entry.payload.stored.start() != unpacked) {
         plain = {};  // Frees it before the next one is made.
-        plain = unpack(entry.payload);
+        plain = unpack(entry.payload, zstd);
         unpacked = entry.payload.stored.start();
       }
       if (plain.view().empty())

@@ -21,7 +21,7 @@ class UnitReader {
   [[nodiscard]] std::uint64_t total_size() const;
   [[nodiscard]] std::uint64_t peak_size() const;
   /// An image that cannot be read is marked so.
-  [[nodiscard]] UnitKernels read() const;
+  [[nodiscard]] UnitKernels read(ZstdContext& zstd) const;
 
  private:
   [[nodiscard]] bool opens(std::size_t index) const;

@@ -75,11 +75,11 @@ void FileKernelReader::with_reader(const Unit& unit,
                  unit.wanted));
 }
 
-UnitKernels FileKernelReader::read_unit(std::size_t index) const {
+UnitKernels FileKernelReader::read_unit(std::size_t index, ZstdContext& zstd) const {
   UnitKernels result;
   result.container = units_[index].container;
   try {
-    with_reader(units_[index], [&result](const UnitReader& reader) { result = reader.read(); });
+    with_reader(units_[index], [&](const UnitReader& reader) { result = reader.read(zstd); });
   } catch (const Damage& damage) {
     result.problem = damage.what;
   } catch (const Error& error) {

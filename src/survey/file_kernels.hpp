@@ -26,8 +26,8 @@ class FileKernelReader {
   [[nodiscard]] std::size_t unit_count() const { return units_.size(); }
   /// The memory that read_unit() needs for decompressing.
   [[nodiscard]] std::uint64_t peak_size(std::size_t index) const { return units_[index].peak_size; }
-  /// Several threads may call it at once.
-  [[nodiscard]] UnitKernels read_unit(std::size_t index) const;
+  /// Several threads may call it at once, each with its own `zstd`.
+  [[nodiscard]] UnitKernels read_unit(std::size_t index, ZstdContext& zstd) const;
 
  private:
   struct Unit {

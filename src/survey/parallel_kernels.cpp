@@ -47,10 +47,11 @@ FileKernels read_kernels_in_parallel(const FileKernelReader& reader,
   MemoryShare::Budget budget;
   std::atomic<std::size_t> next{0};
   const auto work = [&](bool announces) {
+    ZstdContext zstd;
     for (std::size_t i = next++; i < units.size(); i = next++) {
       if (announces) announce(i);
       const MemoryShare share(budget, reader.peak_size(i));
-      units[i] = reader.read_unit(i);
+      units[i] = reader.read_unit(i, zstd);
     }
   };
   const std::size_t threads =

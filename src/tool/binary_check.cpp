@@ -55,7 +55,8 @@ Findings judge_own_kernels(FileCheck check, const Targets& targets, const Build&
   }
   const FileKernelReader reader(check.path, check.code);
   FileKernels units;
-  for (std::size_t i = 0; i < reader.unit_count(); ++i) units.push_back(reader.read_unit(i));
+  ZstdContext zstd;
+  for (std::size_t i = 0; i < reader.unit_count(); ++i) units.push_back(reader.read_unit(i, zstd));
 
   const bool strict = !options.exceptions_file.empty();
   const std::vector<std::regex> exceptions = read_exceptions(options.exceptions_file);

@@ -12,12 +12,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   ByteSource source(string_view(reinterpret_cast<const char*>(data), size));
   const DeviceCode code = read_device_code(Bytes(source), "", Search::headers);
   FileKernels units;
+  ZstdContext zstd;
   for (const Container& container : code.containers) {
     for (const Origin& origin : container.origins) {
       try {
         const UnitReader reader(Bytes(source).slice(origin.offset, origin.size), container,
                                 std::vector(container.images.size(), Wanted{true, true}));
-        if (reader.peak_size() < most_to_unpack) units.push_back(reader.read());
+        if (reader.peak_size() < most_to_unpack) units.push_back(reader.read(zstd));
       } catch (const Damage&) {
         return 0;
       }
