@@ -20,36 +20,34 @@ Reached follow_paths(std::size_t count, const std::function<Step(std::size_t)>& 
   Reached reached;
   std::vector<bool> seen(count);
   std::vector<std::size_t> waiting{0};
-  // Follows one path until it ends, branches or joins one that was followed before.
-  const auto follow = [&](std::size_t at) {
-    for (; at < count && !seen[at] && !(reached.exit && reached.work); ++at) {
-      seen[at] = true;
-      const Step step = step_at(at);
-      switch (step.kind) {
-        case Step::Kind::compute: break;
-        case Step::Kind::spill: reached.spill = true; break;
-        case Step::Kind::work: reached.work = true; break;
-        case Step::Kind::print: reached.print = true; break;
-        case Step::Kind::leave: reached.other_code = reached.work = true; break;
-        case Step::Kind::trap:
-        case Step::Kind::exit:
-          (step.kind == Step::Kind::trap ? reached.trap : reached.exit) = true;
-          if (!step.conditional) return;
-          break;
-        case Step::Kind::branch:
-          reached.loop |= step.target <= at;
-          // The branch is followed first, because that comes to an exit sooner.
-          if (step.conditional) waiting.push_back(at + 1);
-          waiting.push_back(step.target);
-          return;
-      }
-    }
-    reached.exit |= at >= count;
-  };
   while (!waiting.empty() && !(reached.exit && reached.work)) {
-    const std::size_t start = waiting.back();
+    const std::size_t at = waiting.back();
     waiting.pop_back();
-    follow(start);
+    reached.exit |= at >= count;
+    if (at >= count || seen[at]) continue;
+    seen[at] = true;
+    const Step step = step_at(at);
+    bool goes_on = true;
+    switch (step.kind) {
+      case Step::Kind::compute: break;
+      case Step::Kind::spill: reached.spill = true; break;
+      case Step::Kind::work: reached.work = true; break;
+      case Step::Kind::print: reached.print = true; break;
+      case Step::Kind::leave: reached.other_code = reached.work = true; break;
+      case Step::Kind::trap:
+      case Step::Kind::exit:
+        (step.kind == Step::Kind::trap ? reached.trap : reached.exit) = true;
+        goes_on = step.conditional;
+        break;
+      case Step::Kind::branch:
+        reached.loop |= step.target <= at;
+        // The branch is followed first, because that comes to an exit sooner.
+        if (step.conditional) waiting.push_back(at + 1);
+        waiting.push_back(step.target);
+        goes_on = false;
+        break;
+    }
+    if (goes_on) waiting.push_back(at + 1);
   }
   return reached;
 }
