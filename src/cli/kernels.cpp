@@ -11,13 +11,18 @@
 namespace gpuprobe::detail {
 namespace {
 
+KernelListing listing_for(const KernelsArguments& arguments) {
+  if (arguments.verbose || arguments.filter) return KernelListing::all;
+  return arguments.size ? KernelListing::none : KernelListing::one_screen;
+}
+
 class KernelSurvey {
  public:
   KernelSurvey(const Common& common, const KernelsArguments& arguments, KernelsReport& report)
       : arguments_(arguments),
         report_(report),
-        needs_names_(!arguments.size || common.json || arguments.verbose || arguments.filter ||
-                     arguments.baseline) {
+        needs_names_(common.json || arguments.baseline ||
+                     listing_for(arguments) != KernelListing::none) {
     if (arguments.filter) filter_ = kernel_pattern(*arguments.filter, "--filter");
     if (arguments.size) report.sizes.emplace();
   }
@@ -73,7 +78,7 @@ class KernelSurvey {
 
   const KernelsArguments& arguments_;
   KernelsReport& report_;
-  bool needs_names_;  ///< --size by itself only counts the kernels.
+  bool needs_names_;  ///< Demangling is slow, and counting kernels needs no names.
   std::optional<std::regex> filter_;
   Progress progress_;
 };
@@ -122,7 +127,7 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
     print_kernels_json(report, status == exit_yes);
     return status;
   }
-  print(kernel_tables(report, arguments.verbose || arguments.filter));
+  print(kernel_tables(report, listing_for(arguments)));
   print_findings(report.findings);
   if (status != exit_bad_input) print(kernel_summary(report));
   return status;

@@ -13,8 +13,11 @@ struct KernelsReport {
   Findings findings;
 };
 
-/// What differs between GPUs comes first. Unless `complete`, a screen of it.
-std::string kernel_tables(const KernelsReport& report, bool complete);
+/// How many kernels the text shows by name.
+enum class KernelListing { none, one_screen, all };
+
+/// What differs between GPUs comes first.
+std::string kernel_tables(const KernelsReport& report, KernelListing listing);
 /// A line for each GPU.
 std::string kernel_summary(const KernelsReport& report);
 

@@ -97,9 +97,10 @@ std::string size_table(const std::vector<ArchitectureSize>& sizes) {
 
 }  // namespace
 
-std::string kernel_tables(const KernelsReport& report, bool complete) {
-  const bool lists_kernels = !report.kernels.empty() && (complete || !report.sizes);
-  const std::string kernels = lists_kernels ? kernel_table(report, complete) : "";
+std::string kernel_tables(const KernelsReport& report, KernelListing listing) {
+  const bool lists_kernels = !report.kernels.empty() && listing != KernelListing::none;
+  const std::string kernels =
+      lists_kernels ? kernel_table(report, listing == KernelListing::all) : "";
   return report.sizes && !report.sizes->empty()
              ? format(lists_kernels ? "{}\n{}" : "{}{}", {kernels, size_table(*report.sizes)})
              : kernels;
