@@ -50,10 +50,15 @@ Strings library_headers(const LibraryKind& kind, const std::string& folder) {
 }
 
 Strings cudnn_archives(const std::string& folder) {
+  const Strings names = list_directory(folder, nullptr, "libcudnn");
   Strings archives;
-  add_matches(archives, folder, "libcudnn*_static.a");
-  if (archives.empty()) add_matches(archives, folder, "libcudnn*_static_v9.a");
-  if (archives.empty()) add_matches(archives, folder, "libcudnn*_static_v8.a");
+  for (const char* ending : {"_static.a", "_static_v9.a", "_static_v8.a"}) {
+    for (const std::string& name : names) {
+      const std::string path = join_path(folder, name);
+      if (ends_with(name, ending) && exists(path)) archives.push_back(path);
+    }
+    if (!archives.empty()) break;
+  }
   return archives;
 }
 

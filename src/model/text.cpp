@@ -1,6 +1,7 @@
 #include "model/text.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cinttypes>
 #include <cstdio>
 #include <cstring>
@@ -10,9 +11,12 @@ namespace gpuprobe::detail {
 Piece::Piece(const char* text) : borrowed_(text) {}
 Piece::Piece(const std::string& text) : borrowed_(text) {}
 Piece::Piece(string_view text) : borrowed_(text) {}
-Piece::Piece(const Version& version) : own_(version.str()) {}
+Piece::Piece(const Version& version) { version.str().copy(own_.data(), own_.size() - 1); }
 
-string_view Piece::view() const { return own_.empty() ? borrowed_ : own_; }
+void Piece::write(std::int64_t number) { std::to_chars(&own_.front(), &own_.back(), number); }
+void Piece::write(std::uint64_t number) { std::to_chars(&own_.front(), &own_.back(), number); }
+
+string_view Piece::view() const { return own_.front() == '\0' ? borrowed_ : own_.data(); }
 
 std::string format(const char* pattern, std::initializer_list<Piece> arguments) {
   std::string out;

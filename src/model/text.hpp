@@ -3,6 +3,7 @@
 
 #include <gpuprobe/machine.hpp>
 
+#include <array>
 #include <initializer_list>
 #include <type_traits>
 
@@ -19,11 +20,17 @@ class Piece {
   Piece(string_view text);
   Piece(const Version& version);
   template <class Integer, class = std::enable_if_t<std::is_integral_v<Integer>>>
-  Piece(Integer number) : own_(std::to_string(number)) {}
+  Piece(Integer number) {
+    write(std::conditional_t<std::is_signed_v<Integer>, std::int64_t, std::uint64_t>{number});
+  }
   [[nodiscard]] string_view view() const;
 
  private:
-  std::string own_;
+  void write(std::int64_t number);
+  void write(std::uint64_t number);
+
+  /// Room for a version's three numbers. A string's destructor would add code to every call.
+  std::array<char, 40> own_{};
   string_view borrowed_;
 };
 
