@@ -1,72 +1,77 @@
 # Compiles the probe or the helper. try_compile() cannot: it does not work before project(), and it
 # builds for the target, not for this machine.
 
-# Gives nothing for a compiler that does not take GCC's options.
-function(_gpuprobe_find_host_compiler out)
-  _gpuprobe_variable(named GPUPROBE_HOST_CXX)
-  _gpuprobe_environment(named_outside GPUPROBE_HOST_CXX)
-  set(candidates "${named}" "${named_outside}")
-  _gpuprobe_state(has_toolchain_file HAS_TOOLCHAIN_FILE)
-  if(NOT CMAKE_CROSSCOMPILING AND NOT has_toolchain_file)
-    _gpuprobe_variable(projects CMAKE_CXX_COMPILER)
-    _gpuprobe_environment(users CXX)
-    list(APPEND candidates "${projects}")
-    if(EXISTS "${users}" OR NOT users MATCHES " ") # Otherwise it has a launcher or flags.
-      list(APPEND candidates "${users}")
-    endif()
-  endif()
-  list(REMOVE_ITEM candidates "")
-  if(NOT CMAKE_HOST_WIN32)
-    list(APPEND candidates c++ g++ clang++)
-  endif()
-  if(IS_ABSOLUTE "${named}")
-    set(_gpuprobe_cxx "${named}")
-  elseif(candidates)
-    find_program(_gpuprobe_cxx NAMES ${candidates} NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
-  endif()
-  if(NOT _gpuprobe_cxx OR _gpuprobe_cxx MATCHES "(/cl|clang-cl|icx)\\.exe$")
-    set(_gpuprobe_cxx "")
-  endif()
-  set(${out} "${_gpuprobe_cxx}" PARENT_SCOPE)
-endfunction()
-
-function(_gpuprobe_tool_sources out name)
-  set(system posix)
-  if(CMAKE_HOST_WIN32)
-    set(system windows)
-  endif()
-  _gpuprobe_sources(sources ${system} ${name})
-  set(${out} "${sources}" PARENT_SCOPE)
-endfunction()
-
-# Writes a unit for each core, and gives their names. Each reads the standard headers anew, so more than
-# four do not pay.
-function(_gpuprobe_write_tool_units out name folder)
-  _gpuprobe_tool_sources(sources ${name})
-  cmake_host_system_information(RESULT count QUERY NUMBER_OF_LOGICAL_CORES)
-  if(NOT count MATCHES "^[1-3]$")
+# One for each core. Each reads the standard headers anew, so beyond four they pay only on cores of their
+# own, and beyond eight hardly at all.
+function(_gpuprobe_count_tool_units out)
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES NUMBER_OF_PHYSICAL_CORES)
+  list(POP_FRONT cores logical physical)
+  _gpuprobe_environment(count CMAKE_BUILD_PARALLEL_LEVEL)
+  if(count MATCHES "^[1-9][0-9]*$")
+    # The user knows best, as in a container that may use few of the cores that it sees.
+  elseif(logical MATCHES "^[1-4]$")
+    set(count ${logical})
+  elseif(physical GREATER 4)
+    set(count ${physical})
+  else()
     set(count 4)
   endif()
-  list(LENGTH sources length)
-  math(EXPR share "(${length} + ${count} - 1) / ${count}")
+  if(count GREATER 8)
+    set(count 8)
+  endif()
+  set(${out} ${count} PARENT_SCOPE)
+endfunction()
+
+# Writes units with about equally many bytes of source, and gives their names. Neighbours stay together,
+# because they use the same templates.
+function(_gpuprobe_write_tool_units out name folder)
+  _gpuprobe_state(data DATA)
+  _gpuprobe_tool_sources(sources ${name})
+  _gpuprobe_count_tool_units(count)
+  set(total 0)
+  set(starts "")
+  foreach(source IN LISTS sources)
+    list(APPEND starts ${total})
+    file(SIZE "${data}/src/${source}" size)
+    math(EXPR total "${total} + ${size}")
+  endforeach()
   set(units "")
-  foreach(i RANGE 1 ${count})
-    math(EXPR first "(${i} - 1) * ${share}")
-    list(SUBLIST sources ${first} ${share} files)
-    _gpuprobe_write_unit("${folder}/${name}${i}.cpp" "${files}")
-    list(APPEND units ${name}${i})
+  foreach(source start IN ZIP_LISTS sources starts)
+    math(EXPR number "1 + ${start} * ${count} / ${total}")
+    list(APPEND files_of_${name}${number} ${source})
+    list(APPEND units ${name}${number})
+  endforeach()
+  list(REMOVE_DUPLICATES units)
+  foreach(unit IN LISTS units)
+    _gpuprobe_write_unit("${folder}/${unit}.cpp" "${files_of_${unit}}")
   endforeach()
   set(${out} "${units}" PARENT_SCOPE)
+endfunction()
+
+# Nothing is optimised, to compile soon. But GCC inlines the standard library's small functions in the time
+# that it takes to compile them. That halves the tool, which each new build tree copies and verifies.
+function(_gpuprobe_tool_optimisation out compiler)
+  execute_process(COMMAND "${compiler}" --version OUTPUT_VARIABLE banner ERROR_QUIET)
+  set(flags -O0)
+  if(banner MATCHES "Free Software Foundation")
+    # gersemi: off
+    set(flags
+      -Og -fno-cprop-registers -fno-forward-propagate -fno-guess-branch-probability
+      -fno-ipa-pure-const -fno-shrink-wrap -fno-tree-ccp -fno-tree-copy-prop -fno-tree-dce -fno-tree-fre)
+    # gersemi: on
+  endif()
+  set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
 # execute_process() starts its commands together, which is the only parallelism that CMake offers.
 function(_gpuprobe_compile_directly compiler folder program units)
   _gpuprobe_state(data DATA)
   _gpuprobe_state(include INCLUDE)
+  _gpuprobe_tool_optimisation(optimisation "${compiler}")
   set(
     flags
     -std=c++17
-    -O0
+    ${optimisation}
     -w
     -pipe
     -fno-rtti

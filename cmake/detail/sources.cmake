@@ -24,9 +24,9 @@ function(_gpuprobe_sources out system product)
   set(kernels
     binary/cubin_kernels binary/demangle binary/kernel_flow binary/ptx_kernels binary/sass
     binary/unit_kernels decide/hollow_kernels decide/kernel_states survey/file_kernels)
-  set(commands model/compiler os/command decide/toolchain)
+  set(commands model/compiler model/request os/command decide/toolchain)
   set(software
-    model/flags model/request cache/cache formats/json devices/cpu toolchain/command_line toolchain/compiler
+    model/flags cache/cache formats/json devices/cpu toolchain/command_line toolchain/compiler
     toolchain/cuda_toolchain toolchain/environment toolchain/headers toolchain/hip_compiler
     toolchain/host_compiler toolchain/search toolchain/trial libraries/install libraries/libraries
     libraries/library_places decide/plan)
@@ -39,7 +39,6 @@ function(_gpuprobe_sources out system product)
     formats/result_json devices/drm libraries/software smi/query smi/query_fields decide/doctor
     decide/selection survey/doctor survey/machine survey/processes runtime/c_api runtime/choose
     runtime/doctor runtime/features runtime/machine runtime/select)
-  # The probe is cut into units of equally many files, so those that are slow to compile stand at both ends.
   set(probe
     formats/spellings knowledge/gpu_lookup formats/encoding
     formats/csv formats/profile formats/profile_csv formats/profile_json formats/profile_kubernetes
@@ -50,7 +49,7 @@ function(_gpuprobe_sources out system product)
     configure/header configure/profile_loader configure/target_list tool/cmake_answer tool/cmake_request
     ${gpus} ${commands} ${software} ${tools}
     toolchain/feature_trial toolchain/source_trial configure/check_source
- configure/configure configure/fact_finder tool/probe)
+    configure/configure configure/fact_finder tool/probe)
   set(helper
     ${gpus} ${binaries} ${kernels} ${commands} ${launches} ${tools} formats/encoding runtime/boundary
     tool/binary_check tool/kernel_trial

@@ -1,18 +1,5 @@
 # Tools that are compiled from source, and their copies in the build tree and in the user's cache.
 
-# Like file(GLOB) or file(GLOB_RECURSE), in a folder whose name may hold wildcards. Gives relative paths.
-function(_gpuprobe_glob out mode folder pattern)
-  string(REGEX REPLACE "([][*?])" "[\\1]" literal "${folder}")
-  file(
-    ${mode}
-    files
-    RELATIVE
-    "${folder}"
-    "${literal}/${pattern}"
-  )
-  set(${out} "${files}" PARENT_SCOPE)
-endfunction()
-
 # Makes <folder> if need be, and tells whether this user, and nobody else, can write there. The probe has
 # the same rule, but it cannot be run before this is known. CMake cannot see a file's owner, and stops at a folder that it cannot make.
 function(_gpuprobe_claim_folder out folder)
@@ -38,39 +25,10 @@ function(_gpuprobe_claim_folder out folder)
   set(${out} ${claimed} PARENT_SCOPE)
 endfunction()
 
-# A digest of all that a compiled tool depends on. Unlike machines may share the cache.
-function(_gpuprobe_tool_key out name compiler)
-  _gpuprobe_state(data DATA)
-  _gpuprobe_tool_sources(sources ${name})
-  _gpuprobe_glob(headers GLOB_RECURSE "${data}/src" "*.hpp")
-  set(parts "${CMAKE_HOST_SYSTEM_NAME}")
-
-  foreach(source IN LISTS sources headers)
-    file(MD5 "${data}/src/${source}" digest)
-    string(APPEND parts ${digest})
-  endforeach()
-  set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  foreach(file IN ITEMS "${here}/compile_tool.cmake" "${here}/sources.cmake" /etc/os-release)
-    if(EXISTS "${file}")
-      file(MD5 "${file}" digest)
-      string(APPEND parts " ${digest}")
-    endif()
-  endforeach()
-  if(EXISTS "${compiler}")
-    file(REAL_PATH "${compiler}" compiler)
-    file(SIZE "${compiler}" size)
-    file(TIMESTAMP "${compiler}" time "%s")
-    string(APPEND parts " ${compiler} ${size} ${time}")
-  endif()
-  string(MD5 key "${parts}")
-  string(SUBSTRING "${key}" 0 16 key)
-  set(${out} ${key} PARENT_SCOPE)
-endfunction()
-
 # In the cache, a tool is the file <entry>-<its MD5>, so that a damaged one is never run. The build uses
 # a copy, because the cache may be emptied at any time.
 function(_gpuprobe_copy_tool_from_cache folder entry path)
-  _gpuprobe_glob(files GLOB "${folder}" "${entry}-*")
+  _gpuprobe_glob(files "${folder}" "${entry}-*")
   foreach(file IN LISTS files)
     file(COPY_FILE "${folder}/${file}" "${path}.copy" RESULT problem)
     if(problem STREQUAL "0")
@@ -85,7 +43,7 @@ endfunction()
 
 function(_gpuprobe_drop_oldest_tools folder)
   set(most_tools 12)
-  _gpuprobe_glob(files GLOB "${folder}" "*")
+  _gpuprobe_glob(files "${folder}" "*")
   set(dated "")
   foreach(file IN LISTS files)
     file(TIMESTAMP "${folder}/${file}" time "%s")
@@ -105,7 +63,7 @@ endfunction()
 # Other configures see the whole file or none. Failing is no error.
 function(_gpuprobe_copy_tool_to_cache folder entry path)
   _gpuprobe_claim_folder(claimed "${folder}")
-  _gpuprobe_glob(earlier GLOB "${folder}" "${entry}-*")
+  _gpuprobe_glob(earlier "${folder}" "${entry}-*")
   foreach(file IN LISTS earlier) # They are damaged, or do not run here.
     file(REMOVE "${folder}/${file}")
   endforeach()
@@ -145,6 +103,7 @@ function(_gpuprobe_tool_from_source out name program afresh)
     return()
   endif()
 
+  _gpuprobe_use(compile_tool)
   _gpuprobe_compile_tool(${name} "${compiler}" "${folder}" "${program}")
   if(NOT EXISTS "${path}")
     set(${out} "" PARENT_SCOPE)

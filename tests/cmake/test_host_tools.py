@@ -43,9 +43,13 @@ def test_a_probe_that_does_not_compile_is_not_a_missing_gpu(project):
     assert "build.log" in run.err and list(project.binary.rglob("build.log"))
 
 
-def probes_compiled(world):
+def compiler_calls(world):
     log = world.folder / "compilations"
-    return log.read_text().count("draft-") if log.exists() else 0
+    return log.read_text() if log.exists() else ""
+
+
+def probes_compiled(world):
+    return compiler_calls(world).count("draft-")
 
 
 def use_own_cache(world, project):
@@ -82,6 +86,33 @@ def test_a_changed_source_is_compiled_anew(world, project):
     assert "[probe-build-failed]" in project.configure(GpuProbe_DIR=copy / "cmake").err
 
 
+@pytest.mark.parametrize("on_windows", [False, True])
+@pytest.mark.parametrize("tool", ["probe", "helper"])
+def test_a_tools_key_covers_every_file_that_the_compiler_reads(world, tool, on_windows):
+    script = f"""cmake_policy(VERSION 3.22)
+foreach(name state sources tool_inputs)
+  include("{tools.SOURCE}/cmake/detail/${{name}}.cmake")
+endforeach()
+set(CMAKE_HOST_WIN32 {on_windows})
+set_property(GLOBAL PROPERTY _GPUPROBE_DATA "{tools.SOURCE}")
+_gpuprobe_tool_sources(sources {tool})
+_gpuprobe_write_unit(unit.cpp "${{sources}}")
+_gpuprobe_tool_files(files {tool})
+message("${{files}}")"""
+    covered = world.run("cmake", "-P", world.write("files.cmake", script)).succeeded().err
+    (world.folder / "src").symlink_to(tools.SOURCE / "src")
+    rule = world.run("g++", "-std=c++17", "-Isrc", "-Isrc/include", "-M", "-MG", "unit.cpp")
+    read = {word[4:] for word in rule.succeeded().out.split() if word.startswith("src/")}
+    assert "model/text.hpp" in read and read <= set(covered.strip().split(";"))
+
+
+@pytest.mark.slow
+def test_the_probe_compiles_in_as_many_parts_as_the_user_allows_up_to_eight(world, project):
+    use_own_cache(world, project)
+    assert project.list(GPUPROBE_TARGETS="H100", env={"CMAKE_BUILD_PARALLEL_LEVEL": "64"}) == "90"
+    assert compiler_calls(world).count(" -c ") == 8
+
+
 @pytest.mark.slow
 def test_a_cache_that_others_can_write_to_runs_nothing(world, project):
     project.list(FROM_SOURCE, GPUPROBE_TARGETS="H100")
@@ -99,7 +130,7 @@ def test_a_killed_configure_and_several_at_once(world, project):
     source = project.write(FIND).source
     command = [project.cmake, "-S", source, "-G", "Ninja", FROM_SOURCE, "-B"]
     with world.start(*command, "one", start_new_session=True) as killed:
-        while killed.poll() is None and not (world.folder / "compilations").exists():
+        while killed.poll() is None and " -c " not in compiler_calls(world):
             time.sleep(0.005)
         os.killpg(killed.pid, signal.SIGKILL)
     for process in [world.start(*command, tree) for tree in ("one", "one", "two")]:
