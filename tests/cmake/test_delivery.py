@@ -115,8 +115,8 @@ endforeach()"""
     run = project.write(FIND_CUDA + text).configure(GPUPROBE_TARGETS="A100;H100").succeeded()
     counted = ("CMake Warning", "[list-not-applied]", "[no-kernel-image]", "fix:")
     assert [run.err.count(text) for text in counted] == [1, 1, 1, 1]
-    message, stack = run.err.split("Call Stack")
-    assert len(stack.strip().splitlines()) <= len(message.strip().splitlines())
+    stack = run.err.partition("Call Stack (most recent call first):")[2]
+    assert stack.split() == ["CMakeLists.txt:DEFERRED"]
 
 
 @pytest.mark.slow

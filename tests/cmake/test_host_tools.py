@@ -39,7 +39,8 @@ def test_a_prebuilt_probe_that_cannot_run_is_compiled(world, project):
 def test_a_probe_that_does_not_compile_is_not_a_missing_gpu(project):
     project.find = FROM_SOURCE
     run = project.configure(GPUPROBE_HOST_CXX="/bin/false")
-    assert run.status == 1 and "[probe-build-failed]" in run.err and "no-gpu" not in run.err
+    assert run.status == 1 and "no-gpu" not in run.err
+    assert run.err.count("[probe-build-failed]") == 1
     assert "build.log" in run.err and list(project.binary.rglob("build.log"))
 
 
