@@ -12,7 +12,7 @@ function(_gpuprobe_sources out system product)
     model/arch model/build model/device model/finding model/gpu_arch model/target model/text
     model/timeout model/version knowledge/architectures knowledge/features knowledge/nvidia_libraries knowledge/releases formats/records os/path
     os/${system}/child os/${system}/environment os/${system}/file os/${system}/library
-    os/${system}/random_access binary/bytes binary/elf binary/pe devices/cuda_driver
+    os/${system}/random_access binary/bytes binary/elf binary/loader_cache binary/pe devices/cuda_driver
     devices/evidence devices/gpus devices/isolation devices/jetson devices/kfd devices/nvml
     devices/pci devices/source libraries/cudnn_parts libraries/loaded libraries/loader
     decide/acceptance decide/card_faults decide/coverage decide/coverage_findings model/device_code decide/diagnosis decide/libraries decide/machine

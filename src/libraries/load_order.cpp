@@ -101,6 +101,9 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
     found[0].through = "LD_PRELOAD";
     files.add(name, found, &first);
   }
+  // The loader is there from the start, so it never searches for itself.
+  const FoundLibrary loader{first.linkage.interpreter, "its path"};
+  const std::string loader_name = order.is_program ? read_linkage(loader.path).soname : "";
   std::set<std::string> searched;
   bool has_opened = false;
   for (std::size_t i = 0; i < order.files.size(); ++i) {  // Breadth first.
@@ -110,7 +113,9 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
       if (!needed && !is_api_set(name) && searched.insert(name).second) {
         order.cut_short = searched.size() > most_names;
         if (order.cut_short) return order;
-        needed = files.load(name, copies(name, user), user, order.files[i].found.path);
+        const bool is_loader = !name.empty() && name == loader_name;
+        needed = files.load(name, is_loader ? std::vector{loader} : copies(name, user), user,
+                            order.files[i].found.path);
       }
       if (needed) order.files[i].needs.push_back(*needed);
     }

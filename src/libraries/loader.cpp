@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "binary/elf.hpp"
+#include "binary/loader_cache.hpp"
 #include "binary/pe.hpp"
 #include "model/finding.hpp"
 #include "os/environment.hpp"
@@ -18,7 +19,8 @@ constexpr const char* through_the_system = "the system's folders";
 // $LIB: Debian's differs from the others'.
 const std::string& library_folder() {
   static const std::string multiarch = format("lib/{}-linux-gnu", {host_processor});
-  static const std::string folder = is_directory("/usr/" + multiarch) ? multiarch : "lib64";
+  static const std::string folder =
+      is_directory("/usr/" + multiarch) || is_directory("/" + multiarch) ? multiarch : "lib64";
   return folder;
 }
 
@@ -97,29 +99,12 @@ LoadingFile::LoadingFile(const std::string& path, const LoadingFile* parent) {
 
 LibraryLocator::LibraryLocator() {
   if (!read_file(system_path("/etc/ld.so.cache"), std::size_t{16} << 20U, cache_)) cache_.clear();
-  cache_.erase(
-      0, cache_.find("glibc-ld.so.cache1.1"));  // Up to glibc 2.31, an older format comes first.
   for (int level = x86_64_level(); level >= 2; --level)
     hwcaps_.push_back(format("glibc-hwcaps/x86-64-v{}", {level}));
 }
 
 Strings LibraryLocator::cached_paths(string_view name) const {
-  constexpr std::uint64_t count_field = 20;
-  constexpr std::uint64_t first_entry = 48;
-  constexpr std::uint64_t entry_size = 24;
-  Strings all;
-  try {
-    ByteSource source(cache_);
-    const Bytes cache(source);
-    for (std::uint64_t i = 0, count = cache_.empty() ? 0 : cache.number(count_field, 4); i < count;
-         ++i) {
-      const Bytes entry = cache.slice(first_entry + i * entry_size, entry_size);
-      if (cache.view_to_nul(entry.number(4, 4)) == name)
-        all.emplace_back(cache.view_to_nul(entry.number(8, 4)));
-    }
-  } catch (const Damage&) {
-    return {};  // The loader does without a damaged cache too.
-  }
+  const Strings all = paths_in_loader_cache(cache_, name);
   Strings paths;
   for (const std::string& subfolder : hwcaps_)
     std::copy_if(all.begin(), all.end(), std::back_inserter(paths),

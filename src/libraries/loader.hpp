@@ -35,7 +35,7 @@ class LibraryLocator {
  private:
   [[nodiscard]] Strings cached_paths(string_view name) const;
 
-  std::string cache_;  ///< glibc's /etc/ld.so.cache, from its header on.
+  std::string cache_;  ///< glibc's /etc/ld.so.cache.
   Strings hwcaps_;     ///< The subfolders for this processor, best first.
 };
 

@@ -34,6 +34,7 @@ class Checker {
       check_dependencies(loose, request_.for_this_machine, finder_, report_);
       for (std::size_t i = before; i < report_.files.size(); ++i)
         report_.loose_files.push_back(&report_.files[i]);
+      for (const Named& named : named_) note_unfollowed_archives(named);
     }
     judge_the_packages();
     count_what_was_not_read();
@@ -112,6 +113,21 @@ class Checker {
   void note_unread(const Finding& finding) {
     add(report_.findings, finding);
     report_.obstacles.push_back({Verdict::unknown, "not everything could be read"});
+  }
+
+  // The loader finds libraries from where a file lies, which for a packed file is not known yet.
+  void note_unfollowed_archives(const Named& named) {
+    std::size_t packed = 0;
+    for (std::size_t i = named.first; i < named.end; ++i) packed += seen_[i].path.empty() ? 1U : 0U;
+    if (packed == 0) return;
+    add(report_.findings, Severity::warning, Code::file_unreadable,
+        format("--deps does not follow files inside archives, so it passed over {} in {}",
+               {counted(static_cast<std::int64_t>(packed), "binary file"), named.path}),
+        "Install or unpack the archive, and check the result.");
+    // A build folder may hold its own package beside the files that were followed.
+    if (packed == named.end - named.first)
+      report_.obstacles.push_back(
+          {Verdict::unknown, format("the libraries that {} needs were not checked", {named.path})});
   }
 
   // A part of a package says nothing about the whole.

@@ -53,15 +53,28 @@ def test_the_copy_that_wins_is_the_loaders(world, files, tags, path):
     assert taken_by_us(world, **env) == taken_by_ldd(world, **env) != []
 
 
-def test_the_order_of_the_cache(world, files):
+def cached_copies(world, files, layout="new"):
     files.site = world.folder
     copies = [files.library(f"{folder}/libk.so.1", kernels=["sm_80"]) for folder in ("z", "a")]
     program(world, copies[0])
     configuration = world.write("ld.so.conf", "".join(f"{path.parent}\n" for path in copies))
-    world.run(
-        "/sbin/ldconfig", "-X", "-f", configuration, "-C", world.system_file("/etc/ld.so.cache")
-    ).succeeded()
+    cache = world.system_file("/etc/ld.so.cache")
+    world.run("/sbin/ldconfig", "-X", "-c", layout, "-f", configuration, "-C", cache).succeeded()
+    return cache, copies
+
+
+@pytest.mark.parametrize("layout", ["new", "compat"])
+def test_the_order_of_the_cache(world, files, layout):
+    _, copies = cached_copies(world, files, layout)
     assert taken_by_us(world) == [str(copies[0])]
+
+
+@pytest.mark.parametrize("size", [0, 22, 100])
+def test_a_cache_that_is_cut_short_lists_nothing(world, files, size):
+    cache, _ = cached_copies(world, files)
+    cache.write_bytes(cache.read_bytes()[:size])
+    run = world.gpuprobe("check", "--deps", "app", "--targets", "A100")
+    assert run.status == 3 and "libk.so.1" in run.out
 
 
 @pytest.mark.parametrize(
@@ -106,6 +119,16 @@ def test_a_missing_library_is_a_no_on_this_machine_only(world, files):
     assert world.gpuprobe("check", "--deps", "app", "--targets", "A100").status == 3
 
 
+@pytest.mark.parametrize(("named", "status"), [("wheel", 3), ("dist", 3), (".", 0)])
+def test_files_in_an_archive_are_not_taken_as_followed(world, files, named, status):
+    library = files.library("mine/libmine.so", kernels=["sm_80"])
+    wheel = files.install("mine", "1.0", library).wheel("mine")
+    path = wheel if named == "wheel" else named
+    world.gpuprobe("check", path, "--targets", "A100").succeeded()
+    run = world.gpuprobe("check", "--deps", path, "--targets", "A100")
+    assert run.status == status and "inside archives" in run.err
+
+
 def test_a_plug_ins_symbols_may_be_its_programs(world, files):
     plug_in = files.library(
         "plug.so",
@@ -121,3 +144,11 @@ def test_the_loader_stops_at_a_damaged_copy(world, files, content):
     env = {"LD_LIBRARY_PATH": world.write("bad/libk.so.1", content).parent}
     run = world.gpuprobe("check", "--deps", "app", "--targets", "A100", **env)
     assert world.run("./app", env=env).status != 0 and run.status == 3 and "damaged copy" in run.err
+
+
+def test_the_loader_does_not_search_for_itself(world):
+    program(world)
+    name = re.search(r"ld-linux\S+", world.run("ldd", "app").out)[0]
+    env = {"LD_LIBRARY_PATH": world.write(f"bad/{name}", "").parent}
+    world.run("./app", env=env).succeeded()
+    world.gpuprobe("check", "--deps", "app", "--targets", "A100", **env).succeeded()

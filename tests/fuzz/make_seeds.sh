@@ -3,10 +3,11 @@
 set -eu
 tests=$(cd "$(dirname "$0")/.." && pwd)
 nvcc=$GPUPROBE_DEV_TOOLS/nvcc-13.0/bin/nvcc
+newest_nvcc=$GPUPROBE_DEV_TOOLS/nvcc-13.5/lib/python3/site-packages/nvidia/cu13/bin/nvcc
 rm -rf "$1"
 mkdir -p "$1"
 cd "$1"
-mkdir archive elf fatbin hip_bundle kernels metadata pe profile targets
+mkdir archive elf fatbin hip_bundle kernels loader_cache metadata pe profile targets
 
 echo '__global__ void k(int* x) { *x = 1; }' >k.cu
 "$nvcc" -arch=sm_80 -fatbin k.cu -o fatbin/k
@@ -30,9 +31,19 @@ hipcc --genco --offload-arch=gfx90a k.hip -o hip_bundle/k
 cp elf/cubin fatbin/ptx kernels
 "$nvcc" -arch=sm_80 -fatbin -Xfatbin=-compress-all k.cu -o kernels/zstd
 "$GPUPROBE_DEV_TOOLS/nvcc-12.4/bin/nvcc" -arch=sm_60 -fatbin -Xfatbin=-compress-all k.cu -o kernels/lz4
-"$GPUPROBE_DEV_TOOLS"/nvcc-13.5/lib/python3/site-packages/nvidia/cu13/bin/nvcc -fatbin --concat \
+"$newest_nvcc" -fatbin --concat \
   -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 k.cu -o kernels/concatenated
+printf '#include <cuda_tile.h>\n__tile_global__ void k(float* x) { *x = 1; }\n' >tile.cu
+"$newest_nvcc" -arch=sm_80 -c --enable-tile -std=c++20 tile.cu -o kernels/tile
 cp kernels/concatenated fatbin
+cp kernels/tile elf
+
+# Only root may give ldconfig a root of its own, so these list the system's libraries too.
+mkdir lib
+cp elf/library lib/libk.so
+for format in new compat; do
+  /sbin/ldconfig -X -c $format -f /dev/null -C loader_cache/$format "$PWD/lib"
+done
 
 printf 'Name: a\nVersion: 1.2\nRequires-Dist: b[c]~=1.0,!=1.1.*; extra == "d"\n"a,b.so",sha256=x,1\n' >metadata/wheel
 printf '{"name": "a", "version": "1", "depends": ["b >=1,<2"], "files": ["a.so"]}' >metadata/conda

@@ -1,0 +1,12 @@
+// Reads glibc's /etc/ld.so.cache.
+#pragma once
+
+#include "model/text.hpp"
+
+namespace gpuprobe::detail {
+
+/// The paths that the cache lists for the library `name`, in its order. A damaged cache lists none,
+/// since the loader ignores such a cache too.
+Strings paths_in_loader_cache(string_view cache, string_view name);
+
+}  // namespace gpuprobe::detail
