@@ -37,6 +37,8 @@ class ContainerSet {
 
   std::string member_file;  ///< The member of a thin archive that is being read, if one is.
   std::set<std::size_t> dated_kinds;  ///< Those whose toolkit was read from a compressed cubin.
+  /// What large cubins may still decompress to for that. Empty where they are passed over.
+  std::optional<std::uint64_t> bytes_for_dating;
 
  private:
   std::map<std::string, std::size_t> places_;

@@ -107,9 +107,15 @@ FatbinRead FatbinReader::read(const Bytes& bytes, Container::Place place) {
 }
 
 void FatbinReader::date_compressed() {
-  constexpr std::uint64_t largest_to_date = 4U << 20U;
+  constexpr std::uint64_t largest_small_cubin = 4U << 20U;
   for (const auto& [kind, cubin] : smallest_of_kind_) {
-    if (cubin.payload.plain_size > largest_to_date) continue;
+    if (cubin.payload.plain_size > largest_small_cubin) {
+      if (!found_.bytes_for_dating) continue;
+      if (cubin.payload.plain_size > *found_.bytes_for_dating)
+        throw Damage{format("its toolkit shows only in code that would decompress to more than {}",
+                            {size_text(largest_plain_image)})};
+      *found_.bytes_for_dating -= cubin.payload.plain_size;
+    }
     const Unpacked payload = unpack(cubin.payload, zstd_);
     ByteSource source(image_in(payload, cubin));
     date_container(found_.kind({kind, {}}), Bytes(source));

@@ -23,7 +23,9 @@ constexpr string_view split_hip_section = ".rocm_kpack_ref";
 
 class CodeReader {
  public:
-  explicit CodeReader(Search search) : search_(search) {}
+  explicit CodeReader(Search search) : search_(search) {
+    if (search != Search::headers) found_.bytes_for_dating = largest_plain_image;
+  }
 
   DeviceCode read(const Bytes& file, const std::string& folder) {
     DeviceCode code;
@@ -46,6 +48,7 @@ class CodeReader {
     Version toolkit = cuda_major_of_library(linkage_.soname);
     for (const std::string& name : linkage_.needed)
       toolkit = std::max(toolkit, cuda_major_of_library(name));
+    code.linked_toolkit = toolkit;
     for (Container& container : code.containers) {
       for (Image& image : container.images) image.toolkit = std::max(image.toolkit, toolkit);
     }

@@ -1,5 +1,6 @@
 #include "decide/check_answer.hpp"
 
+#include "decide/coverage_findings.hpp"
 #include "decide/file_findings.hpp"
 #include "decide/package_findings.hpp"
 #include "knowledge/releases.hpp"
@@ -31,6 +32,25 @@ GpuAnswer answer_for(const CheckReport& report, std::size_t target) {
   for (const Obstacle& obstacle : report.obstacles)
     lower_answer(answer, obstacle.verdict, [&] { return obstacle.reason; });
   return answer;
+}
+
+// For a driver that was named without any GPU.
+Finding explain_named_driver(const std::string& reason, Version needed, const Driver& driver) {
+  return make_finding(Code::driver_too_old,
+                      format("{}, and not {}", {reason, driver_label(driver)}),
+                      old_driver_fix(driver_needed_for(needed), driver, Maker::package));
+}
+
+// Only a warning, since a file without GPU code may well do without CUDA.
+void warn_of_linked_toolkits(CheckReport& report, const Driver& driver) {
+  for (const FileCheck* file : report.loose_files) {
+    const Version toolkit = file->code.linked_toolkit;
+    if (has_gpu_code(file->code) || !driver_is_too_old(driver.cuda, toolkit)) continue;
+    const std::string reason = format("{} has no GPU code, but its calls to CUDA {} need {}",
+                                      {file->path, toolkit.major, driver_needed_for(toolkit)});
+    add(report.findings,
+        with_severity(explain_named_driver(reason, toolkit, driver), Severity::warning));
+  }
 }
 
 }  // namespace
@@ -70,6 +90,9 @@ void conclude_check(CheckReport& report) {
     if (!report.targets.empty() && !surely_runs(file_verdict(*file))) troubled.push_back(*file);
   }
   add_all(report.findings, explain_files(troubled, report.targets));
+  for (const Target& target : report.targets) {
+    if (target.arch.is_nvidia()) warn_of_linked_toolkits(report, target.driver);
+  }
   for (const Obstacle& obstacle : report.obstacles)
     report.verdict = worse_verdict(report.verdict, obstacle.verdict);
   for (std::size_t i = 0; i < report.targets.size(); ++i)
@@ -82,16 +105,14 @@ void hold_against_driver(CheckReport& report, const Driver& driver) {
     if (!driver_is_too_old(driver.cuda, needed)) return;
     const std::string reason = format("{} needs {}", {name, driver_needed_for(needed)});
     report.obstacles.push_back({Verdict::fails, reason});
-    add(report.findings, Code::driver_too_old,
-        format("{}, and not {}", {reason, driver_label(driver)}),
-        format("Install {}, or a build of it for CUDA {}.",
-               {driver_needed_for(needed), driver.cuda.major}));
+    add(report.findings, explain_named_driver(reason, needed, driver));
   };
   for (const PackageCheck& package : report.packages) {
     if (package.role == PackageCheck::Role::leading && !package.main.empty())
       hold(package_label(package.package()), *package.main.back());
   }
   for (const FileCheck* file : report.loose_files) hold(file->path, *file);
+  warn_of_linked_toolkits(report, driver);
 }
 
 }  // namespace gpuprobe::detail

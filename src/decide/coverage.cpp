@@ -1,5 +1,6 @@
 #include "decide/coverage.hpp"
 
+#include <algorithm>
 #include <tuple>
 
 #include "knowledge/amd.hpp"
@@ -92,9 +93,8 @@ Provenance provenance_of(const Version& toolkit) {
 Version container_toolkit(const Container& container) {
   Version toolkit;
   for (const Image& image : container.images) {
-    const Version shown =
-        image.kind == Image::Kind::ptx ? cuda_for_ptx(image.version) : image.toolkit;
-    if (shown > toolkit) toolkit = shown;
+    toolkit = std::max(toolkit, image.toolkit);
+    if (image.kind == Image::Kind::ptx) toolkit = std::max(toolkit, cuda_for_ptx(image.version));
   }
   return toolkit;
 }

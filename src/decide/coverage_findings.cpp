@@ -96,9 +96,13 @@ Finding explain_old_driver(string_view subject, const Version& toolkit, const Ta
                       format("{} needs {}, but {} {} {}",
                              {subject, newer, target_labels(gpus),
                               gpus.size() == 1 ? "has" : "have", driver_label(target.driver)}),
-                      format(maker == Maker::user ? "Install {}, or build with a CUDA {} toolkit."
-                                                  : "Install {}, or a build of it for CUDA {}.",
-                             {newer, target.driver.cuda.major}));
+                      old_driver_fix(newer, target.driver, maker));
+}
+
+std::string old_driver_fix(string_view newer, const Driver& driver, Maker maker) {
+  return format(maker == Maker::user ? "Install {}, or build with a CUDA {} toolkit."
+                                     : "Install {}, or a build of it for CUDA {}.",
+                {newer, driver.cuda.major});
 }
 
 }  // namespace gpuprobe::detail

@@ -16,5 +16,7 @@ std::optional<Finding> explain(const Coverage& coverage, const Targets& gpus, st
 /// `driver-too-old`, for a `subject` that was built with `toolkit`. All `gpus` have one driver.
 Finding explain_old_driver(string_view subject, const Version& toolkit, const Targets& gpus,
                            Maker maker = Maker::user);
+/// Advises the `newer` driver, or code that `driver` can run.
+std::string old_driver_fix(string_view newer, const Driver& driver, Maker maker);
 
 }  // namespace gpuprobe::detail

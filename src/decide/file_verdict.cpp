@@ -44,8 +44,11 @@ Coverage cover_container(const Container& container, const Target& target, const
     doubt = "its relocatable code needs a device link, which is not in this file";
     return {Coverage::Outcome::unconfirmed, {}};
   }
-  if (container.place == Place::bare)
+  if (container.place == Place::bare) {
     opaque = "it embeds single cubins, and chooses among them itself";
+  } else if (opaque && driver_is_too_old(target.driver.cuda, toolkit)) {
+    return {Coverage::Outcome::driver_too_old, {toolkit.major, 0}};
+  }
   if (!opaque || may_run(best)) return best;
   doubt = opaque;
   return {Coverage::Outcome::unconfirmed, {}};

@@ -54,6 +54,7 @@ struct DeviceCode {
   std::int64_t device_links = 0;      ///< With those that made no container.
   std::string damage;                 ///< What is wrong with the file, if anything.
   Maker maker = Maker::user;
+  Version linked_toolkit = {};  ///< Of the CUDA libraries that it links, or is one of.
 };
 
 Vendor vendor_of(const Image& image);

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import struct
 
 import pytest
 
@@ -385,14 +386,29 @@ def test_hip(world):
     assert holds(world, world.write("k.hsaco", code_object)) == ["gfx1030"]
 
 
+def table_of(mebibytes):
+    table = f"__device__ int table[{mebibytes} << 18] = {{1}};\n"
+    return table + "__global__ void set(int i) { table[i] = i; }"
+
+
+@pytest.mark.slow
+def test_a_large_compressed_cubin_tells_its_toolkit_when_nothing_else_does(world):
+    flags = ["-fatbin", "-Xfatbin=-compress-all", *gencode("sm_120")]
+    path = compile_cuda(world, "large", *flags, source=table_of(5), version="13.0")
+    assert verdict(world, path, "RTX 5090", "--driver", "570") == "fails"
+    assert verdict(world, path, "RTX 5090", "--driver", "580") == "runs"
+    content = bytearray(path.read_bytes())
+    struct.pack_into("<Q", content, 16 + 0x38, 1 << 31)
+    assert verdict(world, world.write("huge", bytes(content)), "RTX 5090") == "unknown"
+
+
 @pytest.mark.parametrize(("version", "expected"), [("13.0", "fails"), ("13.5", "unknown")])
 @pytest.mark.slow
 def test_compressed_ampere_code_on_orin_is_judged_by_its_toolkit(world, version, expected):
-    """The first unit is too large to be opened for its toolkit, so the second has to tell."""
     flags = ["-c", "-Xcompiler=-fPIC", "-Xfatbin=-compress-all", *gencode("sm_80")]
-    table = "__device__ int table[1200000] = {1};\n__global__ void set(int i) { table[i] = i; }"
-    large = compile_cuda(world, "large.o", *flags, source=table, version=version)
+    large = compile_cuda(world, "large.o", *flags, source=table_of(5), version=version)
     small = compile_cuda(world, "small.o", *flags, version=version)
+    assert verdict(world, large, "Jetson AGX Orin") == expected
     world.run("c++", "-shared", large, small, "-o", "both.so").succeeded()
     assert verdict(world, world.folder / "both.so", "Jetson AGX Orin") == expected
     world.run("ar", "rc", "both.a", large, small).succeeded()

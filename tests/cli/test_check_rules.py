@@ -46,6 +46,20 @@ def test_nvidias_libraries_run_or_fail(world, name):
     assert verdict(world, tools.toolkit_file(f"lib/{name}"), "H100", "--driver", "535") == "fails"
 
 
+def test_a_librarys_cuda_major_counts_though_its_ptx_is_older(world):
+    library = tools.toolkit_file("lib/libcufft.so.12")
+    found = [verdict(world, library, "H100", "--driver", driver) for driver in ("570", "580")]
+    assert found == ["fails", "runs"]
+
+
+def test_the_linker_library_that_a_file_needs_tells_its_cuda_major(world):
+    files = Environment(world)
+    linker = files.library("libnvJitLink.so.13")
+    path = files.library("libk.so", "", linker, kernels=["sm_80"], toolkit="12.9")
+    found = [verdict(world, path, "A100", "--driver", driver) for driver in ("575", "580")]
+    assert found == ["fails", "runs"]
+
+
 def test_embedded_code_counts_for_ptx_and_never_for_a_pass(world):
     compile_cuda(world, "k.fatbin", "-fatbin", *gencode("sm_70", "compute_70"))
     data = world.write("data.s", '.section .rodata\n.incbin "k.fatbin"\n')
@@ -161,3 +175,12 @@ def test_cmakes_own_files_in_a_build_folder_are_read_only_when_named(world):
     for name, place, code in (("libapp.so", "b", "sm_90"), ("libid.so", "b/CMakeFiles", "sm_75")):
         shutil.copy(files.library(name, kernels=[code]), world.folder / place)
     assert [verdict(world, path, "H100") for path in ("b", "b/CMakeFiles")] == ["runs", "fails"]
+
+
+@pytest.mark.parametrize("targets", [[], ["--targets", "A100;H100"]])
+@pytest.mark.parametrize(("driver", "warnings"), [("535", 1), ("580", 0)])
+def test_host_code_that_links_a_newer_cuda_gets_a_warning(world, targets, driver, warnings):
+    files = Environment(world)
+    host = files.library("libhost.so", "", files.library("libcudart.so.13"))
+    run = world.gpuprobe("check", host, *targets, "--driver", driver).succeeded()
+    assert run.err.count("warning [driver-too-old]") == warnings
