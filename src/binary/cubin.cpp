@@ -12,12 +12,6 @@ void take_architecture(Image& image, string_view text) {
   image.suffix = arch->suffix;
 }
 
-string_view without_leading_comments(string_view text) {
-  for (text = trim(text); starts_with(text, "//") || starts_with(text, "/*");)
-    text = trim(after(text, text[1] == '/' ? "\n" : "*/"));
-  return text;
-}
-
 }  // namespace
 
 Image read_cubin(const Bytes& cubin) {
@@ -55,6 +49,12 @@ bool cubin_has_content(string_view cubin) {
 bool ptx_has_content(string_view ptx) {
   return !contains(ptx, ".version") || contains(ptx, ".entry") || contains(ptx, ".func") ||
          contains(ptx, ".global") || contains(ptx, ".const");
+}
+
+string_view without_leading_comments(string_view text) {
+  for (text = trim(text); starts_with(text, "//") || starts_with(text, "/*");)
+    text = trim(after(text.substr(2), text[1] == '/' ? "\n" : "*/"));
+  return text;
 }
 
 bool read_ptx(const Bytes& file, Image& image) {

@@ -12,6 +12,8 @@ Image read_cubin(const Bytes& cubin);
 bool cubin_has_content(string_view cubin);
 bool ptx_has_content(string_view ptx);
 
+/// PTX text from its next word on.
+string_view without_leading_comments(string_view text);
 /// False when the file is not PTX.
 bool read_ptx(const Bytes& file, Image& image);
 

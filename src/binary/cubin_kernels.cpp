@@ -19,22 +19,34 @@ enum : std::uint64_t {
   exits = 0x1c,
   most_stack = 0x23,
   registers = 0x2f,
+  workaround = 0x35,
+  workarounds = 0x36,
   system_calls = 0x46,
 };
 }
 
 using Words = std::vector<std::uint64_t>;
 
-// Calls `visit` with the attribute and the payload of each record that has one.
+constexpr std::uint64_t record_header_size = 4;
+
+// Calls `visit` with each record and its attribute.
 void for_each_record(const Bytes& records,
                      const std::function<void(std::uint64_t, const Bytes&)>& visit) {
   constexpr std::uint64_t with_payload = 4;
   for (std::uint64_t at = 0; at < records.size();) {
     const std::uint64_t header = records.number(at, 4);
-    const std::uint64_t size = (header & 0xffU) == with_payload ? header >> 16U : 0;
-    if (size > 0) visit(header >> 8U & 0xffU, records.slice(at + 4, size));
-    at += 4 + size;
+    const std::uint64_t size =
+        record_header_size + ((header & 0xffU) == with_payload ? header >> 16U : 0);
+    visit(header >> 8U & 0xffU, records.slice(at, size));
+    at += size;
   }
+}
+
+void for_each_payload(const Bytes& records,
+                      const std::function<void(std::uint64_t, const Bytes&)>& visit) {
+  for_each_record(records, [&visit](std::uint64_t attribute, const Bytes& record) {
+    if (record.size() > record_header_size) visit(attribute, record.from(record_header_size));
+  });
 }
 
 void append_words(Words& words, const Bytes& payload) {
@@ -48,6 +60,10 @@ string_view section_bytes(const ElfSectionTable& sections, const ElfSection& sec
              : sections.content(section).view(0, section.size);
 }
 
+[[noreturn]] void reject_zeroed_table() {
+  throw Damage{"a table in the cubin was overwritten with zeros"};
+}
+
 class CubinReader {
  public:
   CubinReader(const Bytes& cubin, Capability capability)
@@ -56,17 +72,21 @@ class CubinReader {
         symbol_names_(symbols_),
         capability_(capability),
         reserves_shared_memory_(capability.major >= 9 && is_linked_elf(cubin)) {
-    for (std::uint64_t i = 0; i < sections_.count(); ++i) note_section(sections_.at(i));
+    for (std::uint64_t i = 1; i < sections_.count(); ++i) note_section(sections_.at(i));
+    if (symbols_.size() == 0) throw Damage{"the cubin has no table of symbols"};
   }
 
   ImageKernels read() {
     constexpr std::uint64_t function = 2;
     constexpr std::uint64_t entry_point = 0x10;
     ImageKernels result;
-    for (std::uint64_t index = 0; index < symbols_.size() / symbol_size; ++index) {
+    for (std::uint64_t index = 1; index < symbols_.size() / symbol_size; ++index) {
+      // The first 8 bytes are its name, its kind and its section.
+      if (symbols_.number(index * symbol_size, 8) == 0) reject_zeroed_table();
       const std::uint64_t kind = symbols_.number(index * symbol_size + 4, 2);
       if ((kind & 0xfU) != function || (kind >> 8U & entry_point) == 0) continue;
       const string_view name = symbol_name(index);
+      if (name.empty()) reject_zeroed_table();
       const auto own = functions_.find(name);
       // Relocatable code also names the kernels of other files that it launches.
       if (own == functions_.end() || own->second.code.empty()) continue;
@@ -82,6 +102,7 @@ class CubinReader {
   struct FunctionSections {
     string_view code;
     std::optional<Bytes> records;
+    std::vector<ElfSection> relocations;
     std::uint64_t shared_memory = 0;
   };
 
@@ -91,11 +112,14 @@ class CubinReader {
 
   void note_section(const ElfSection& section) {
     const string_view name = sections_.name(section);
+    if (name.empty()) reject_zeroed_table();
     if (section.type == elf_section_type::symbols) {
       symbols_ = sections_.content(section);
       symbol_names_ = sections_.content(sections_.at(section.link));
     } else if (starts_with(name, ".text.")) {
       functions_[after(name, ".text.")].code = section_bytes(sections_, section);
+    } else if (starts_with(name, ".rel.text.") || starts_with(name, ".rela.text.")) {
+      functions_[after(name, ".text.")].relocations.push_back(section);
     } else if (starts_with(name, ".nv.info.")) {
       functions_[after(name, ".nv.info.")].records = sections_.content(section);
     } else if (starts_with(name, ".nv.shared.")) {
@@ -111,7 +135,7 @@ class CubinReader {
 
   void note_common_records(const Bytes& records) {
     constexpr std::int64_t unknown_size = 0xffffffff;  // Of the stack of a kernel with recursion.
-    for_each_record(records, [this](std::uint64_t attribute, const Bytes& payload) {
+    for_each_payload(records, [this](std::uint64_t attribute, const Bytes& payload) {
       if (attribute != nv_info::registers && attribute != nv_info::least_stack &&
           attribute != nv_info::most_stack)
         return;
@@ -123,6 +147,20 @@ class CubinReader {
         kernel.stack = value == unknown_size ? Number() : value;
       }
     });
+  }
+
+  // Relocatable code has no record of these calls, but a relocation for each.
+  [[nodiscard]] Words relocated_system_calls(const FunctionSections& own) const {
+    Words calls;
+    for (const ElfSection& section : own.relocations) {
+      const Bytes table = sections_.content(section);
+      const std::uint64_t size = section.type == elf_section_type::relocations ? 16 : 24;
+      for (std::uint64_t at = 0; at + size <= table.size(); at += size) {
+        if (is_one_of(symbol_name(table.number(at + 12, 4)), {"__assertfail", "vprintf"}))
+          calls.push_back(table.number(at, 8));
+      }
+    }
+    return calls;
   }
 
   KernelCode describe(std::uint64_t symbol, const FunctionSections& own) {
@@ -141,9 +179,13 @@ class CubinReader {
         kernel.launch_bound = static_cast<std::int64_t>(
             payload.number(0, 2) * payload.number(4, 2) * payload.number(8, 2));
     };
-    if (own.records) for_each_record(*own.records, note_record);
+    if (own.records) for_each_payload(*own.records, note_record);
+    if (!externs.empty() && sass.system_calls.empty())
+      sass.system_calls = relocated_system_calls(own);
     std::sort(sass.system_calls.begin(), sass.system_calls.end());
     for (const std::uint64_t index : externs) sass.called.emplace_back(symbol_name(index));
+    sass.has_stack = kernel.stack != 0;
+    // Which kernel a text belongs to cannot be read.
     const bool may_be_guard = has_error_text_ && may_have_lost_its_work(symbol_name(symbol));
     if (!for_debugging_) kernel.body = classify_sass(sass, capability_, may_be_guard);
     return kernel;
@@ -159,6 +201,29 @@ class CubinReader {
   std::unordered_map<string_view, FunctionSections> functions_;
   std::unordered_map<std::uint64_t, KernelCode> by_symbol_;
 };
+
+// Such a section names the architecture or repeats another one, or holds the relocations of one
+// that does.
+bool only_describes_code(const ElfSection& section, string_view name) {
+  if (starts_with(name, ".rel")) name.remove_prefix(1 + until(name.substr(1), ".").size());
+  return section.type == elf_section_type::note || name == ".nv.compat" ||
+         starts_with(name, ".debug_") || starts_with(name, ".nv_debug_") ||
+         starts_with(name, ".nv.merc.") || starts_with(name, ".nv.capmerc.");
+}
+
+std::size_t section_digest(const ElfSectionTable& sections, const ElfSection& section,
+                           string_view name) {
+  const std::hash<string_view> hash;
+  if (section.type == elf_section_type::no_bits) return hash(std::to_string(section.size));
+  if (!starts_with(name, ".nv.info")) return hash(section_bytes(sections, section));
+  std::string kept;
+  for_each_record(sections.content(section), [&kept](std::uint64_t attribute, const Bytes& record) {
+    // Code is fit for the later GPUs of its major version without their workarounds.
+    if (attribute != nv_info::workaround && attribute != nv_info::workarounds)
+      kept += record.view(0, record.size());
+  });
+  return hash(kept);
+}
 
 }  // namespace
 
@@ -177,9 +242,8 @@ std::size_t cubin_code_digest(string_view cubin) {
   for (std::uint64_t i = 0; i < sections.count(); ++i) {
     const ElfSection section = sections.at(i);
     const string_view name = sections.name(section);
-    if (starts_with(name, ".text.") || starts_with(name, ".nv.constant") ||
-        name == ".nv.global.init")
-      digest += (hash(name) | 1U) * hash(section_bytes(sections, section));
+    if (!only_describes_code(section, name))
+      digest += (hash(name) | 1U) * section_digest(sections, section, name);
   }
   return digest;
 }

@@ -19,7 +19,20 @@ ElfTables elf_tables(const Bytes& file) {
           file.number(38 + 3 * word, 2)};
 }
 
+std::uint64_t elf_type(const Bytes& file) { return file.number(16, 2); }
+
 bool is_big_endian(const Bytes& file) { return file.number(5, 1) == 2; }
+
+// Before its link, a cubin has types of its own for memory without initial values.
+bool is_uninitialised_in_cubin(std::uint64_t type) {
+  enum : std::uint64_t {
+    global = 0x70000007,
+    local = 0x70000009,
+    shared = 0x7000000a,
+    reserved_shared = 0x70000015,
+  };
+  return type == global || type == local || type == shared || type == reserved_shared;
+}
 
 namespace segment_type {
 enum : std::uint64_t { loaded = 1, dynamic = 2, interpreter = 3 };
@@ -62,17 +75,35 @@ std::size_t elf_word(const Bytes& file) { return file.number(4, 1) == 1 ? 4 : 8;
 
 bool is_linked_elf(const Bytes& file) {
   constexpr std::uint64_t relocatable = 1;
-  return file.number(16, 2) != relocatable;
+  return elf_type(file) != relocatable;
 }
 
 std::uint64_t elf_size(const Bytes& file) {
   const ElfTables tables = elf_tables(file);
-  return std::max(tables.segments_offset + tables.segments_count * tables.segment_size,
-                  tables.sections_offset + tables.sections_count * tables.section_size);
+  const std::uint64_t segments_end =
+      tables.segments_offset + tables.segments_count * tables.segment_size;
+  const std::uint64_t sections_end =
+      tables.sections_offset + tables.sections_count * tables.section_size;
+  std::uint64_t size = std::max(segments_end, sections_end);
+  // nvcc puts the tables last. Some of the cubins in CUPTI have them right behind the header.
+  const std::uint64_t header_size = 40 + 3 * elf_word(file);
+  if (tables.sections_offset != header_size || tables.sections_count == 0) return size;
+  const ElfSectionTable sections(file);
+  for (std::uint64_t i = 0; i < sections.count(); ++i) {
+    const ElfSection section = sections.at(i);
+    if (section.type != elf_section_type::no_bits)
+      size = std::max(size, section.offset + section.size);
+  }
+  return size;
 }
 
 ElfSectionTable::ElfSectionTable(const Bytes& file)
-    : file_(file), table_(file.slice(0, 0)), names_(table_), word_(elf_word(file)) {
+    : file_(file),
+      table_(file.slice(0, 0)),
+      names_(table_),
+      word_(elf_word(file)),
+      is_cubin_(elf_machine(file) == elf_machine_cuda) {
+  if (elf_type(file) == 0) throw Damage{"its header was overwritten with zeros"};
   const ElfTables tables = elf_tables(file);
   if (tables.sections_offset == 0 || is_big_endian(file)) return;
   table_ = file.from(tables.sections_offset);
@@ -91,8 +122,9 @@ ElfSection ElfSectionTable::at(std::uint64_t index) const {
   if (index >= count_) throw Damage{"its section table is malformed"};
   const std::uint64_t size = 16 + 6 * word_;
   const Bytes header = table_.slice(index * size, size);
+  const std::uint64_t type = header.number(4, 4);
   return {header.number(0, 4),
-          header.number(4, 4),
+          is_cubin_ && is_uninitialised_in_cubin(type) ? elf_section_type::no_bits : type,
           header.number(8, word_),
           header.number(8 + word_, word_),
           header.number(8 + 2 * word_, word_),

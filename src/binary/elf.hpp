@@ -9,7 +9,14 @@ inline constexpr std::uint64_t elf_machine_cuda = 190;
 inline constexpr std::uint64_t elf_machine_amdgpu = 224;
 
 namespace elf_section_type {
-enum : std::uint64_t { unused = 0, symbols = 2, strings = 3, note = 7, no_bits = 8 };
+enum : std::uint64_t {
+  unused = 0,
+  symbols = 2,
+  strings = 3,
+  note = 7,
+  no_bits = 8,
+  relocations = 9,
+};
 }
 
 bool is_elf(const Bytes& file);
@@ -18,7 +25,7 @@ std::uint64_t elf_machine(const Bytes& file);
 std::size_t elf_word(const Bytes& file);
 /// Whether it is an executable or a shared library, and no object.
 bool is_linked_elf(const Bytes& file);
-/// Where its tables of sections and segments end, which in a cubin is its end.
+/// Where a cubin ends, by its own tables.
 std::uint64_t elf_size(const Bytes& file);
 
 struct ElfSection {
@@ -32,6 +39,7 @@ class ElfSectionTable {
 
   /// 0 for a file that was stripped of its table.
   [[nodiscard]] std::uint64_t count() const { return count_; }
+  /// Every section that has a size but no bytes in the file gets the type `no_bits`.
   [[nodiscard]] ElfSection at(std::uint64_t index) const;
   /// Valid as long as a Bytes::view().
   [[nodiscard]] string_view name(const ElfSection& section) const;
@@ -42,6 +50,7 @@ class ElfSectionTable {
   Bytes table_;
   Bytes names_;
   std::size_t word_;
+  bool is_cubin_;
   std::uint64_t count_ = 0;
 };
 

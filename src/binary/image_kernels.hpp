@@ -11,7 +11,7 @@ using ImageKernels = std::vector<std::pair<std::string, KernelCode>>;
 ImageKernels read_cubin_kernels(string_view cubin, Capability capability);
 ImageKernels read_ptx_kernels(string_view ptx);
 
-/// Equal for cubins with the same code and constants.
+/// Equal for cubins with the same code, data, relocations and attributes of kernels.
 std::size_t cubin_code_digest(string_view cubin);
 
 }  // namespace gpuprobe::detail

@@ -23,13 +23,12 @@ struct Step {
   std::size_t target = 0;  ///< Of a branch.
 };
 
-/// Follows every path from the first of `count` steps. `has_error_text` says that the kernel's
-/// image has a text which reads like an error message.
+/// Follows every path from the first of `count` steps. `has_error_text` says that what the kernel
+/// prints may be an error message.
 Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& step_at,
                    bool has_error_text);
 
-/// False for a kernel without parameters, which may be meant only to print. Which kernel a text
-/// belongs to cannot be read.
+/// False for a kernel without parameters, which may be meant only to print.
 bool may_have_lost_its_work(string_view symbol);
 bool reads_like_an_error(string_view text);
 

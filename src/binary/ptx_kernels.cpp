@@ -1,12 +1,16 @@
 #include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "binary/bytes.hpp"
+#include "binary/cubin.hpp"
 #include "binary/image_kernels.hpp"
 #include "binary/kernel_flow.hpp"
 
 namespace gpuprobe::detail {
 namespace {
+
+using Names = std::unordered_set<string_view>;
 
 constexpr string_view ptx_spaces = " \t\r\n";
 
@@ -30,15 +34,13 @@ class PtxStatements {
   /// end.
   string_view next() {
     while (depth_ > 0) {
-      rest_ = without_spaces(rest_);
+      rest_ = without_leading_comments(rest_);
       if (rest_.empty()) throw Damage{"a PTX function has no end"};
       if (rest_[0] == '{' || rest_[0] == '}' || rest_[0] == ';') {
         depth_ += rest_[0] == '{' ? 1 : rest_[0] == '}' ? -1 : 0;
         rest_.remove_prefix(1);
-      } else if (starts_with(rest_, "//") || is_one_of(rest_.substr(0, 5), {".loc ", ".loc\t"})) {
+      } else if (is_one_of(rest_.substr(0, 5), {".loc ", ".loc\t"})) {
         rest_ = after(rest_, "\n");
-      } else if (starts_with(rest_, "/*")) {
-        rest_ = after(rest_, "*/");
       } else if (const string_view statement = take_statement(); statement[0] != '.') {
         return statement;
       }
@@ -68,20 +70,28 @@ Step::Kind ptx_step_kind(string_view opcode, string_view operands) {
   if (operation == "trap" || operation == "brkpt") return Step::Kind::trap;
   if (operation == "brx") return Step::Kind::leave;
   if (operation == "call")
-    return contains(operands, "__assertfail") ? Step::Kind::trap
-           : contains(operands, "vprintf")    ? Step::Kind::print
-                                              : Step::Kind::leave;
+    return contains_any(operands, {"__assertfail", "__assert_fail"}) ? Step::Kind::trap
+           : contains(operands, "vprintf")                           ? Step::Kind::print
+                                                                     : Step::Kind::leave;
   if (starts_with(opcode, "st.local")) return Step::Kind::spill;
+  // Without optimisation, Clang keeps every variable on the stack.
+  const bool is_variable = (operation == "ld" || operation == "st") && contains(operands, "[%SP");
   const bool computes =
-      starts_with(opcode, "ld.param") || starts_with(opcode, "st.param") ||
+      is_variable || starts_with(opcode, "ld.param") || starts_with(opcode, "st.param") ||
       is_one_of(operation, {"mov", "cvta", "cvt", "add", "sub", "mul", "mad", "and", "or", "xor",
                             "not", "shl", "shr", "setp", "selp"});
   return computes ? Step::Kind::compute : Step::Kind::work;
 }
 
-// Reads a body up to its closing brace.
-std::vector<Step> read_ptx_steps(PtxStatements& statements) {
+struct PtxBody {
   std::vector<Step> steps;
+  bool uses_error_text = false;
+};
+
+// Reads a body up to its closing brace.
+PtxBody read_ptx_body(PtxStatements& statements, const Names& error_texts) {
+  PtxBody body;
+  std::vector<Step>& steps = body.steps;
   std::unordered_map<string_view, std::size_t> labels;
   std::vector<std::pair<std::size_t, string_view>> branches;
   for (string_view text = statements.next(); !text.empty(); text = statements.next()) {
@@ -94,6 +104,8 @@ std::vector<Step> read_ptx_steps(PtxStatements& statements) {
     const string_view opcode = take_word(text);
     const Step::Kind kind = ptx_step_kind(opcode, text);
     if (kind == Step::Kind::branch) branches.emplace_back(steps.size(), trim(text));
+    if (kind == Step::Kind::compute && !error_texts.empty())
+      body.uses_error_text |= error_texts.count(trim(after(text, ","))) > 0;
     steps.push_back({kind, guarded});
   }
   for (const auto& [index, label] : branches) {
@@ -104,28 +116,57 @@ std::vector<Step> read_ptx_steps(PtxStatements& statements) {
       steps[index].target = found->second;
     }
   }
-  return steps;
+  return body;
 }
 
-// A text is a variable such as `$str[3] = {110, 111, 0};`.
-bool has_error_text(string_view ptx) {
+// A text is a variable such as `$str$1[3] = {110, 111, 0};`, or from Clang `_$_str1[3]`.
+Names names_of_error_texts(string_view ptx) {
   constexpr std::size_t longest = 4096;
-  for (string_view rest = after(ptx, ".b8 $str"); !rest.empty(); rest = after(rest, ".b8 $str")) {
-    std::string text;
-    for (const std::string& number : split(after(until(rest.substr(0, longest), "};$"), "{"), ","))
-      text += static_cast<char>(parse_number(number).value_or(0));
-    if (reads_like_an_error(text)) return true;
+  Names names;
+  for (const string_view start : {"$str", "_$_str"}) {
+    const std::string mark = format(".b8 {}", {start});
+    for (std::size_t at = ptx.find(mark); at != string_view::npos; at = ptx.find(mark, at + 1)) {
+      const string_view variable = until(after(ptx.substr(at, longest), " "), "};");
+      std::string text;
+      for (const std::string& number : split(after(variable, "{"), ","))
+        text += static_cast<char>(parse_number(number).value_or(0));
+      if (reads_like_an_error(text)) names.insert(until(variable, "["));
+    }
   }
-  return false;
+  return names;
+}
+
+// Whether the text behind the last kernel stops within a function or a declaration.
+bool is_cut_short(string_view text) {
+  int depth = 0;
+  bool in_declaration = false;
+  for (text = without_leading_comments(text); !text.empty();
+       text = without_leading_comments(text)) {
+    if (text[0] == '"') {
+      text = after(text.substr(1), "\"");
+    } else {
+      depth += text[0] == '{' ? 1 : text[0] == '}' ? -1 : 0;
+      if (text[0] == ';' || text[0] == '}') in_declaration = false;
+      if (text[0] == '.' && depth == 0)
+        in_declaration |= is_one_of(
+            until(text.substr(0, 9), ptx_spaces),
+            {".visible", ".extern", ".weak", ".entry", ".func", ".global", ".const", ".shared"});
+      text.remove_prefix(1);
+    }
+  }
+  return depth > 0 || in_declaration;
 }
 
 }  // namespace
 
 ImageKernels read_ptx_kernels(string_view ptx) {
   if (!contains(ptx, ".version")) throw Damage{"it is marked as PTX, but has no .version line"};
+  if (ptx.find_first_not_of('\0', ptx.find('\0')) != string_view::npos)
+    throw Damage{"a part of its PTX was overwritten with zeros"};
   const bool for_debugging = contains(until(after(ptx, ".target "), "\n"), "debug");
-  const bool error_text = has_error_text(ptx);
+  const Names error_texts = names_of_error_texts(ptx);
   ImageKernels result;
+  string_view tail = ptx;
   for (string_view rest = after(ptx, ".entry "); !rest.empty(); rest = after(rest, ".entry ")) {
     const string_view name = until(without_spaces(rest), " \t\r\n({;");
     // A declaration ends before any body starts. `.pragma "..."` may stand between the two.
@@ -135,15 +176,16 @@ ImageKernels read_ptx_kernels(string_view ptx) {
       continue;
     }
     PtxStatements statements(after(rest, "{"));
-    const std::vector<Step> steps = read_ptx_steps(statements);
-    rest = statements.rest();
+    const PtxBody body = read_ptx_body(statements, error_texts);
+    tail = rest = statements.rest();
     KernelCode kernel;
     if (!for_debugging)
       kernel.body = classify_body(
-          steps.size(), [&steps](std::size_t at) { return steps[at]; },
-          error_text && may_have_lost_its_work(name));
+          body.steps.size(), [&body](std::size_t at) { return body.steps[at]; },
+          body.uses_error_text && may_have_lost_its_work(name));
     result.emplace_back(name, kernel);
   }
+  if (is_cut_short(tail)) throw Damage{"its PTX is cut short"};
   return result;
 }
 

@@ -87,6 +87,7 @@ class CodeReader {
   void read_elf(const Bytes& file, int depth) {
     const Sections sections = elf_sections(file);
     if (elf_machine(file) == elf_machine_cuda) {
+      if (elf_size(file) > file.size()) throw Damage{"it is cut short"};
       found_.add({Container::Place::loaded, {read_cubin(file)}}, found_.origin_of(file));
     } else if (elf_machine(file) == elf_machine_amdgpu) {
       found_.add(read_hip_code_object(file));

@@ -13,7 +13,6 @@ constexpr std::size_t instruction_size = 16;  // From 7.0 on.
 // The low 9 bits of an instruction. The next 3 give the form of its operands.
 namespace opcode {
 enum : std::uint64_t {
-
   first_with_effect = 0x11a,  // Barriers, and all that controls the flow or reaches memory.
   end_of_convergence = 0x141,
   call_absolute = 0x143,
@@ -96,27 +95,50 @@ Step decode_sass(const SassKernel& kernel, Capability capability, std::size_t in
   }
 }
 
-// Whether no instruction of 5.0 to 6.2 before the first call of __assertfail can change the flow.
-bool always_fails_assertion(const SassKernel& kernel) {
+bool moves_register_to_itself(std::uint64_t word, Capability capability) {
+  constexpr std::uint64_t move = 0x202;
+  constexpr std::uint64_t old_move = 0x5c98;
+  if (capability.major < 7)
+    return word >> 48U == old_move && (word & 0xffU) == (word >> 20U & 0xffU);
+  return (word & 0xfffU) == move && (word >> 16U & 0xffU) == (word >> 32U & 0xffU);
+}
+
+// Only unoptimised code has such moves, and it has them from its start on.
+bool is_unoptimised(string_view code, Capability capability) {
+  const std::size_t size = capability.major < 7 ? 8 : instruction_size;
+  code = code.substr(0, 32 * size);
+  for (std::size_t at = 0; at + size <= code.size(); at += size) {
+    if (moves_register_to_itself(word_at(code, at), capability)) return true;
+  }
+  return false;
+}
+
+// In code for 5.0 to 6.2, the offset of the first instruction that can change the flow.
+std::optional<std::size_t> first_flow_instruction(string_view code) {
   constexpr std::uint64_t first_of_flow = 0xe20;
   constexpr std::uint64_t last_of_flow = 0xe3f;
-  constexpr std::uint64_t prepare_return = 0xe27;  // It belongs to the call.
+  constexpr std::uint64_t prepare_return = 0xe27;  // It belongs to a call.
   constexpr std::size_t group_size = 32;           // A word of scheduling, and three instructions.
-  if (kernel.system_calls.empty() || system_call_kind(kernel) != Step::Kind::trap) return false;
-  for (std::size_t at = 0; at < kernel.system_calls[0] && at + 8 <= kernel.code.size(); at += 8) {
-    const std::uint64_t operation = word_at(kernel.code, at) >> 52U;
+  for (std::size_t at = 0; at + 8 <= code.size(); at += 8) {
+    const std::uint64_t operation = word_at(code, at) >> 52U;
     if (at % group_size != 0 && operation >= first_of_flow && operation <= last_of_flow &&
         operation != prepare_return)
-      return false;
+      return at;
   }
-  return true;
+  return {};
 }
 
 // Before 7.0 only the records and the instructions that steer the flow are known.
-Body classify_old_sass(const SassKernel& kernel) {
+Body classify_old_sass(const SassKernel& kernel, bool has_error_text) {
   constexpr std::uint64_t last_exit_of_empty = 48;
   constexpr std::uint64_t trap = 0xe3a;
-  if (always_fails_assertion(kernel)) return Body::trap;
+  const std::optional<std::size_t> flow = first_flow_instruction(kernel.code);
+  if (flow && word_at(kernel.code, *flow) >> 52U == trap) return Body::trap;
+  if (flow && !kernel.system_calls.empty() && *flow >= kernel.system_calls[0]) {
+    const Step::Kind call = system_call_kind(kernel);
+    if (call == Step::Kind::trap) return Body::trap;
+    if (call == Step::Kind::print && has_error_text && !kernel.exits.empty()) return Body::unknown;
+  }
   if (!kernel.exits.empty())
     return kernel.exits.size() == 1 && kernel.exits[0] <= last_exit_of_empty &&
                    kernel.code.size() <= 64
@@ -131,12 +153,15 @@ Body classify_old_sass(const SassKernel& kernel) {
 }  // namespace
 
 Body classify_sass(const SassKernel& kernel, Capability capability, bool has_error_text) {
-  if (capability.major < 7) return classify_old_sass(kernel);
-  const std::size_t count = kernel.code.size() / instruction_size;
-  if (count == 0) return Body::unknown;
-  return classify_body(
-      count, [&](std::size_t index) { return decode_sass(kernel, capability, index); },
-      has_error_text);
+  if (kernel.code.size() < instruction_size) return Body::unknown;
+  const auto step_at = [&](std::size_t index) { return decode_sass(kernel, capability, index); };
+  const Body body = capability.major < 7 ? classify_old_sass(kernel, has_error_text)
+                                         : classify_body(kernel.code.size() / instruction_size,
+                                                         step_at, has_error_text);
+  // Without optimisation, a write to a variable on the stack looks like one to any other memory.
+  const bool is_unclear =
+      body == Body::works && kernel.has_stack && is_unoptimised(kernel.code, capability);
+  return is_unclear ? Body::unknown : body;
 }
 
 }  // namespace gpuprobe::detail

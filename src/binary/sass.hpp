@@ -12,6 +12,7 @@ struct SassKernel {
   std::vector<std::uint64_t> exits;         ///< The offsets of its exit instructions.
   std::vector<std::uint64_t> system_calls;  ///< The offsets of its calls into the driver.
   Strings called;                           ///< The functions that those are to, in no order.
+  bool has_stack = false;
 };
 
 Body classify_sass(const SassKernel& kernel, Capability capability, bool has_error_text);

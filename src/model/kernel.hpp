@@ -29,7 +29,7 @@ struct ImageContents {
   enum class State { not_opened, read, unreadable } state = State::not_opened;
   std::int64_t stored_size = 0;  ///< Its share of the file.
   std::int64_t plain_size = 0;
-  std::optional<std::size_t> code_digest;  ///< Equal for cubins with the same code and constants.
+  std::optional<std::size_t> code_digest;  ///< Equal for cubins that do the same.
 };
 
 /// One container of a file.

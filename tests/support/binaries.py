@@ -1,5 +1,7 @@
 """Compiles device code with a real nvcc, and asks gpuprobe check about it."""
 
+import struct
+
 from support import tools
 from support.project import KERNEL
 
@@ -29,3 +31,28 @@ def verdict(world, path, targets=None, *options, **env):
 
 def holds(world, path):
     return world.gpuprobe("check", "--json", path).json["files"][0]["holds"]
+
+
+def place_of_section(cubin, name):
+    (table,) = struct.unpack_from("<Q", cubin, 0x28)
+    count, names = struct.unpack_from("<HH", cubin, 0x3C)
+    sections = [struct.unpack_from("<I20xQQ", cubin, table + 64 * i) for i in range(count)]
+    return next(
+        (start, size)
+        for label, start, size in sections
+        if cubin.startswith(name.encode() + b"\0", sections[names][1] + label)
+    )
+
+
+def kernels(world, *arguments):
+    return {
+        kernel["name"]: kernel
+        for kernel in world.gpuprobe("kernels", "--json", *arguments).succeeded().json["kernels"]
+    }
+
+
+def states(world, path, gpu):
+    return {
+        name: kernel["targets"][0]["state"]
+        for name, kernel in kernels(world, path, "--targets", gpu).items()
+    }

@@ -63,3 +63,11 @@ extern "C" __global__ void greedy(volatile float* x) {
   for (int i = 0; i < sizeof kept / 4; ++i) x[i] = kept[sizeof kept / 4 - 1 - i];
 }
 """
+
+# Each has shared memory, a bound or a stack.
+NUMBERS = """
+template <int n> __global__ void shares(float* x) { __shared__ float s[n]; s[threadIdx.x] = *x; __syncthreads(); *x = s[n - 1 - threadIdx.x]; }
+template __global__ void shares<1000>(float*);
+__global__ void __launch_bounds__(96) bounded(float* x) { *x = 1; }
+__global__ void stacks(int* x) { volatile int own[50]; own[*x] = 1; *x = own[x[1]]; }
+"""
