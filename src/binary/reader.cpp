@@ -105,7 +105,8 @@ class CodeReader {
     const bool registers_code = found_.has_registered(Vendor::nvidia);
     // NVIDIA's libraries choose among what they embed for each GPU, and compile its PTX themselves.
     const bool searches_data =
-        search_ == Search::everywhere && !(registers_code && is_nvidias_library(linkage_.soname));
+        search_ == Search::exhaustive ||
+        (search_ == Search::everywhere && !(registers_code && is_nvidias_library(linkage_.soname)));
     for (const Section& section : sections.list) {
       awaits_lto |= starts_with(section.name, ".gnu.lto_.symtab") &&
                     section.bytes.find("__cudaRegisterFatBinary") != Bytes::npos;
@@ -120,7 +121,7 @@ class CodeReader {
       } else if (section.name == split_hip_section) {
         found_.add(opaque_hip_container("split-hip"));
       } else if (section.data && searches_data) {
-        search_fatbins(section.bytes, !registers_code, found_);
+        search_fatbins(section.bytes, !registers_code || search_ == Search::exhaustive, found_);
       }
     }
     found_.add(unlinked_hip);

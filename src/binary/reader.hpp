@@ -7,7 +7,8 @@ namespace gpuprobe::detail {
 
 enum class Search {
   headers,     ///< Only the sections that compilers put GPU code in. Reads little.
-  everywhere,  ///< All data too, for code that a program loads by itself.
+  everywhere,  ///< Data too, for code that a program loads by itself, where a verdict may need it.
+  exhaustive,  ///< Also the data of NVIDIA's libraries, to list all that they hold.
 };
 
 /// Reads an executable, library, object, archive, fat binary, bundle or single image, without

@@ -233,7 +233,7 @@ class CommandLine {
              [this](const std::string& text) { check_.driver = text; });
     check.add_flag("--require-gpu-code", check_.require_gpu_code,
                    "Count a build for the CPU only as no");
-    check.add_flag("--verbose", check_.verbose, "Show every package and every file");
+    check.add_flag("--verbose", check_.verbose, "Show every package, and every file with GPU code");
   }
 
   void add_kernels() {

@@ -11,38 +11,44 @@
 namespace gpuprobe::detail {
 namespace {
 
-KernelListing listing_for(const KernelsArguments& arguments) {
-  if (arguments.verbose || arguments.filter) return KernelListing::all;
-  return arguments.size ? KernelListing::none : KernelListing::one_screen;
+// Then most images need not be decompressed.
+bool wants_only_sizes(const Common& common, const KernelsArguments& arguments) {
+  return arguments.size && arguments.targets.empty() && !arguments.filter && !arguments.baseline &&
+         !arguments.verbose && !common.json;
 }
 
 class KernelSurvey {
  public:
   KernelSurvey(const Common& common, const KernelsArguments& arguments, KernelsReport& report)
-      : arguments_(arguments),
-        report_(report),
-        needs_names_(common.json || arguments.baseline ||
-                     listing_for(arguments) != KernelListing::none) {
+      : arguments_(arguments), report_(report), only_sizes_(wants_only_sizes(common, arguments)) {
     if (arguments.filter) filter_ = kernel_pattern(*arguments.filter, "--filter");
     if (arguments.size) report.sizes.emplace();
   }
 
   void run() {
-    if (report_.targets.empty()) {
-      DeviceCode all;
-      walk([&all](const BinaryFile& file) {
-        for (const Container& container : file.code.containers)
-          all.containers.push_back({container.place, container.images});
-      });
-      report_.targets = own_targets(all);
-    }
+    if (!report_.targets_named && !only_sizes_) add_own_targets();
     add_all(report_.findings, walk([this](BinaryFile file) { read(std::move(file)); }));
+    add(report_.findings, unlisted_.explain());
   }
 
  private:
+  // The GPUs that the files are compiled for, behind those of a baseline.
+  void add_own_targets() {
+    DeviceCode all;
+    walk([&all](const BinaryFile& file) {
+      for (const Container& container : file.code.containers)
+        all.containers.push_back({container.place, container.images});
+    });
+    Targets& targets = report_.targets;
+    for (const Target& own : own_targets(all)) {
+      const auto is_same = [&own](const Target& known) { return known.arch == own.arch; };
+      if (std::none_of(targets.begin(), targets.end(), is_same)) targets.push_back(own);
+    }
+  }
+
   Findings walk(const BinaryFileFinder::Visit& visit) {
     PackageIndex packages;
-    BinaryFileFinder finder(packages, visit,
+    BinaryFileFinder finder(packages, Search::exhaustive, visit,
                             [this](const std::string& name) { progress_.show(name); });
     for (const std::string& path : arguments_.paths) finder.read_named(path);
     return finder.findings();
@@ -59,15 +65,16 @@ class KernelSurvey {
     try {
       // Only the other images can show that a kernel is absent, and a library leaves kernels out on
       // purpose.
-      const Targets* only_for = file.code.maker == Maker::user ? nullptr : &report_.targets;
-      const FileKernelReader reader(found.path, file.code, {only_for, arguments_.size});
+      const bool all_images = file.code.maker == Maker::user && !only_sizes_;
+      const FileKernelReader reader(found.path, file.code,
+                                    {all_images ? nullptr : &report_.targets, arguments_.size});
       const FileKernels units = read_kernels_in_parallel(reader, [&](std::size_t done) {
         progress_.show(format("{}: {} of {} source files", {file.path, done, reader.unit_count()}));
       });
-      add(report_.findings, explain_unlisted_kernels(file, units));
+      add(report_.findings, explain_unreadable_kernels(file, units));
+      unlisted_.add(file);
       if (report_.sizes) add_sizes(*report_.sizes, units);
-      for (KernelReport& kernel : needs_names_ ? report_kernels(file, units, report_.targets)
-                                               : judge_kernels(file.code, units, report_.targets)) {
+      for (KernelReport& kernel : report_kernels(file, units, report_.targets)) {
         if (!filter_ || matches_kernel(*filter_, kernel))
           report_.kernels.push_back(std::move(kernel));
       }
@@ -78,7 +85,8 @@ class KernelSurvey {
 
   const KernelsArguments& arguments_;
   KernelsReport& report_;
-  bool needs_names_;  ///< Demangling is slow, and counting kernels needs no names.
+  bool only_sizes_;  ///< Then there are no targets.
+  UnlistedCode unlisted_{only_sizes_};
   std::optional<std::regex> filter_;
   Progress progress_;
 };
@@ -109,6 +117,8 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
   if (arguments.baseline) baseline = read_kernel_baseline(*arguments.baseline);
   KernelsReport report;
   report.targets = targets_for(common, arguments, baseline, report.findings);
+  report.targets_named = !arguments.targets.empty() ||
+                         (baseline && baseline->targets_named && !report.targets.empty());
   KernelSurvey(common, arguments, report).run();
   if (baseline) {
     add_all(report.findings, compare_with_baseline(report.kernels, report.targets, *baseline));
@@ -127,9 +137,17 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
     print_kernels_json(report, status == exit_yes);
     return status;
   }
-  print(kernel_tables(report, listing_for(arguments)));
+  const bool only_sizes = wants_only_sizes(common, arguments);
+  const std::string tables =
+      kernel_tables(report, arguments.verbose || arguments.filter ? KernelListing::all
+                                                                  : KernelListing::one_screen);
+  if (!only_sizes) print(tables);
   print_findings(report.findings);
-  if (status != exit_bad_input) print(kernel_summary(report));
+  if (only_sizes && !tables.empty()) {
+    print(tables);
+  } else if (status != exit_bad_input) {
+    print(kernel_summary(report));
+  }
   return status;
 }
 

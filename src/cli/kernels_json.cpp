@@ -58,7 +58,15 @@ Target read_target(const Json& entry) {
 KernelBaseline read_baseline(const Json& document) {
   if (document["kernels"].type() != Json::Type::array)
     throw SyntaxError{nullptr, "it has no list of kernels"};
+  for (JsonItems findings(document["findings"]); findings.next();) {
+    if (is_one_of(findings.value["code"].text(),
+                  {code_name(Code::bad_input), code_name(Code::file_damaged),
+                   code_name(Code::file_unreadable)}))
+      throw SyntaxError{nullptr, format("the run that wrote it could not read everything: {}",
+                                        {findings.value["message"].text()})};
+  }
   KernelBaseline baseline;
+  baseline.targets_named = document["targets_named"].text() == "true";
   for (JsonItems kernels(document["kernels"]); kernels.next();) {
     KernelReport& kernel = baseline.kernels.emplace_back();
     kernel.name = kernels.value["name"].text();
@@ -80,6 +88,7 @@ void print_kernels_json(const KernelsReport& report, bool ok) {
   constexpr std::size_t kernels_at_once = 256;
   JsonWriter json;
   json.flag("ok", ok);
+  json.flag("targets_named", report.targets_named);
   json.begin_array("kernels");
   for (std::size_t i = 0; i < report.kernels.size(); ++i) {
     write_kernel(json, report.kernels[i], report.targets);

@@ -8,13 +8,14 @@ namespace gpuprobe::detail {
 
 struct KernelsReport {
   Targets targets;
+  bool targets_named = false;  ///< Otherwise they are all that the files are compiled for.
   std::vector<KernelReport> kernels;
   std::optional<std::vector<ArchitectureSize>> sizes;
   Findings findings;
 };
 
 /// How many kernels the text shows by name.
-enum class KernelListing { none, one_screen, all };
+enum class KernelListing { one_screen, all };
 
 /// What differs between GPUs comes first.
 std::string kernel_tables(const KernelsReport& report, KernelListing listing);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
@@ -71,8 +72,9 @@ std::string kernel_table(const KernelsReport& report, bool complete) {
         complete || kernel.name.size() <= 60
             ? kernel.name
             : shorten(printable(short_kernel_name(kernel.name)), 60, Keep::start);
-    add_kernel_rows(table, kernel, titles,
-                    one_file ? name : format("{} in {}", {name, kernel.file}));
+    const std::string file =
+        complete ? kernel.file : shorten(printable(kernel.file), 50, Keep::end);
+    add_kernel_rows(table, kernel, titles, one_file ? name : format("{} in {}", {name, file}));
   }
   table.narrow(0, output_width(), 16, Keep::start);
   return table.text() +
@@ -81,24 +83,43 @@ std::string kernel_table(const KernelsReport& report, bool complete) {
               : "");
 }
 
+// "1.9 MiB". Code is smaller than a GPU's memory, for which size_text() is made.
+std::string code_size(std::int64_t bytes) {
+  if (bytes < 1024) return counted(bytes, "byte");
+  auto size = static_cast<double>(bytes) / 1024;
+  const char* unit = "KiB";
+  for (const char* larger : {"MiB", "GiB"}) {
+    if (size < 1024) break;
+    size /= 1024;
+    unit = larger;
+  }
+  const long long tenths = std::llround(size * 10);
+  return format("{}.{} {}", {tenths / 10, tenths % 10, unit});
+}
+
 std::string size_table(const std::vector<ArchitectureSize>& sizes) {
   Table table({"CODE", ">IN FILE", ">UNPACKED", ""});
+  std::int64_t stored = 0;
+  std::int64_t plain = 0;
   for (const ArchitectureSize& size : sizes) {
+    stored += size.stored;
+    plain += size.plain;
     const std::string same = list_text(size.same_as, 3);
     const std::string remark =
         size.identical == 0 ? ""
         : size.identical == size.stored
             ? format("the same code as {}, so it could go", {same})
-            : format("{} of it is the same code as {}", {size_text(size.identical), same});
-    table.add({size.image, size_text(size.stored), size_text(size.plain), remark});
+            : format("{} of it is the same code as {}", {code_size(size.identical), same});
+    table.add({size.image, code_size(size.stored), code_size(size.plain), remark});
   }
+  table.add({"in all", code_size(stored), code_size(plain), ""});
   return table.text();
 }
 
 }  // namespace
 
 std::string kernel_tables(const KernelsReport& report, KernelListing listing) {
-  const bool lists_kernels = !report.kernels.empty() && listing != KernelListing::none;
+  const bool lists_kernels = !report.kernels.empty();
   const std::string kernels =
       lists_kernels ? kernel_table(report, listing == KernelListing::all) : "";
   return report.sizes && !report.sizes->empty()

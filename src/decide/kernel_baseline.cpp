@@ -30,6 +30,23 @@ Allowances allowances_of(const KernelBaseline& baseline) {
   return allowances;
 }
 
+std::optional<Finding> explain_gpus_without_baseline(const Targets& targets,
+                                                     const KernelBaseline& baseline) {
+  Strings recorded;
+  for (const Target& target : baseline.targets) recorded.push_back(target.arch.text());
+  Strings lacking;
+  for (const Target& target : targets) {
+    if (!includes(recorded, target.arch.text())) append_once(lacking, target.arch.text());
+  }
+  if (lacking.empty()) return {};
+  return make_finding(
+      Code::kernels_unknown,
+      format("the baseline {}, so it has nothing to compare {} with",
+             {recorded.empty() ? "lists no kernels" : "is for " + list_text(recorded, 8),
+              list_text(lacking, 8)}),
+      "Record a new baseline, or name only its GPUs with --targets.");
+}
+
 }  // namespace
 
 Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Targets& targets,
@@ -63,8 +80,9 @@ Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const T
   if (!shrunk.empty())
     add(findings, Code::smaller_block,
         format("the largest block has fallen: {}", {list_text(shrunk, 5)}),
-        "A launch with more threads now fails. Give the kernel __launch_bounds__, or record a new "
-        "baseline.");
+        "A launch with more threads now fails. Give the kernel __launch_bounds__ for the "
+        "earlier number, or record a new baseline.");
+  add(findings, explain_gpus_without_baseline(targets, baseline));
   return findings;
 }
 

@@ -8,6 +8,7 @@ namespace gpuprobe::detail {
 
 struct KernelBaseline {
   Targets targets;
+  bool targets_named = false;  ///< Otherwise they are all that its files were compiled for.
   std::vector<KernelReport> kernels;
 };
 

@@ -22,8 +22,9 @@ const Image* identical_substitute(const UnitKernels& unit, std::size_t index) {
     return nullptr;
   // Of two images for one GPU, such as 90 and 90a, the one that serves more GPUs has to stay.
   const Image& substitute = unit.container->images[*other];
-  return substitute.suffix == 0 || (image.suffix != 0 && substitute.suffix == 'f') ? &substitute
-                                                                                   : nullptr;
+  const bool family_is_enough = image.suffix != 0 || substitute.capability < image.capability;
+  return substitute.suffix == 0 || (substitute.suffix == 'f' && family_is_enough) ? &substitute
+                                                                                  : nullptr;
 }
 
 }  // namespace

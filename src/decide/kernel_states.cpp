@@ -13,6 +13,7 @@ using Slots = std::vector<std::optional<KernelCode>>;
 // One container on one GPU.
 struct Taken {
   std::optional<std::size_t> index;
+  std::string name;
   Verdict verdict = Verdict::fails;
   bool dropped = false;  ///< By the device link whose result the driver takes in its place.
 };
@@ -20,9 +21,11 @@ struct Taken {
 Taken take_image(const DeviceCode& code, const Container& container, const Target& target) {
   Taken taken;
   taken.index = taken_image(container, target);
-  if (taken.index)
-    taken.verdict =
-        verdict_of(cover(container.images[*taken.index], container_toolkit(container), target));
+  if (taken.index) {
+    const Image& image = container.images[*taken.index];
+    taken.name = image_name(image);
+    taken.verdict = verdict_of(cover(image, container_toolkit(container), target));
+  }
   if (container.place == Container::Place::link_input) {
     const std::vector<DeviceLink> links = links_on(code, target);
     taken.dropped = std::all_of(links.begin(), links.end(), [&container](const DeviceLink& link) {
@@ -48,7 +51,7 @@ KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& 
                       const Target& target) {
   KernelOnGpu result;
   if (!taken.index || taken.dropped) return result;
-  result.image = image_name(unit.container->images[*taken.index]);
+  result.image = taken.name;
   const std::optional<KernelCode>& kernel = slots[*taken.index];
   if (unit.images[*taken.index].state != ImageContents::State::read)
     result.state = KernelState::unknown;
@@ -112,10 +115,11 @@ std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernel
     std::vector<Claim> claims;
   };
   std::map<string_view, Merged> by_symbol;
+  std::map<const Container*, std::vector<Taken>> by_kind;
   for (const UnitKernels& unit : units) {
-    if (unit.kernels.empty()) continue;
-    std::vector<Taken> taken;
-    for (const Target& target : targets) taken.push_back(take_image(code, *unit.container, target));
+    std::vector<Taken>& taken = by_kind[unit.container];
+    for (std::size_t i = taken.size(); i < targets.size(); ++i)
+      taken.push_back(take_image(code, *unit.container, targets[i]));
     for (const auto& [symbol, slots] : unit.kernels) {
       Merged& merged = by_symbol[symbol];
       merged.gpus.resize(targets.size());
@@ -130,6 +134,7 @@ std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernel
     }
   }
   std::vector<KernelReport> reports;
+  reports.reserve(by_symbol.size());
   for (auto& [symbol, merged] : by_symbol)
     reports.push_back({{}, std::string(symbol), {}, std::move(merged.gpus)});
   return reports;

@@ -14,9 +14,9 @@ Finding with_severity(Finding finding, Severity severity) {
   return finding;
 }
 
-bool has_code(const Finding& finding, Code code) {
-  return finding.code == code_table[static_cast<std::size_t>(code)].name;
-}
+const char* code_name(Code code) { return code_table[static_cast<std::size_t>(code)].name; }
+
+bool has_code(const Finding& finding, Code code) { return finding.code == code_name(code); }
 
 void add(Findings& findings, const Finding& finding) {
   for (const Finding& present : findings) {

@@ -9,6 +9,7 @@ using Findings = std::vector<Finding>;
 /// A finding with its code's usual severity.
 Finding make_finding(Code code, string_view message, string_view fix);
 Finding with_severity(Finding finding, Severity severity);
+const char* code_name(Code code);
 bool has_code(const Finding& finding, Code code);
 
 /// These add a finding, unless one with the same code and message is there already.

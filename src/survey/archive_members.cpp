@@ -31,9 +31,10 @@ bool is_conda_half(const Place& archive, string_view member) {
 
 class MemberReader {
  public:
-  MemberReader(std::int64_t archive_size, PackageIndex& packages,
+  MemberReader(std::int64_t archive_size, PackageIndex& packages, Search search,
                const BinaryFileFinder::Announce& announce, const BinaryFileFinder::Visit& visit)
       : packages_(packages),
+        search_(search),
         announce_(announce),
         visit_(visit),
         limit_((std::int64_t{1} << 30U) + highest_ratio * archive_size) {}
@@ -84,7 +85,7 @@ class MemberReader {
     {
       const RandomAccessFile copy(file.path);
       ByteSource source(copy);
-      file.code = read_device_code(Bytes(source), "", Search::everywhere);
+      file.code = read_device_code(Bytes(source), "", search_);
     }
     if (member.is_package) file.code.maker = std::max(file.code.maker, Maker::package);
     visit_(std::move(file));
@@ -148,6 +149,7 @@ class MemberReader {
   }
 
   PackageIndex& packages_;
+  Search search_;
   const BinaryFileFinder::Announce& announce_;
   const BinaryFileFinder::Visit& visit_;
   std::int64_t limit_;
@@ -158,9 +160,10 @@ class MemberReader {
 }  // namespace
 
 bool read_archive_members(const std::string& path, const std::string& key, PackageIndex& packages,
-                          const BinaryFileFinder::Announce& announce,
+                          Search search, const BinaryFileFinder::Announce& announce,
                           const BinaryFileFinder::Visit& visit) {
-  MemberReader reader(file_status(path).value_or(FileStatus()).size, packages, announce, visit);
+  MemberReader reader(file_status(path).value_or(FileStatus()).size, packages, search, announce,
+                      visit);
   reader.read_package_or_archive(path, {path, key, has_package_name(path)}, 0);
   return reader.has_packages;
 }

@@ -8,7 +8,7 @@ namespace gpuprobe::detail {
 /// archive's packages to `packages`. Returns whether it has any. Throws Damage, and Error when a
 /// copy cannot be written.
 bool read_archive_members(const std::string& path, const std::string& key, PackageIndex& packages,
-                          const BinaryFileFinder::Announce& announce,
+                          Search search, const BinaryFileFinder::Announce& announce,
                           const BinaryFileFinder::Visit& visit);
 
 }  // namespace gpuprobe::detail

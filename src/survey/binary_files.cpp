@@ -1,6 +1,5 @@
 #include "survey/binary_files.hpp"
 
-#include "binary/reader.hpp"
 #include "knowledge/nvidia_libraries.hpp"
 #include "os/file.hpp"
 #include "packages/archive.hpp"
@@ -25,8 +24,12 @@ bool is_blank_binary(const std::string& name, const std::string& path) {
 
 }  // namespace
 
-BinaryFileFinder::BinaryFileFinder(PackageIndex& packages, Visit visit, Announce announce)
-    : packages_(packages), visit_(std::move(visit)), announce_(std::move(announce)) {}
+BinaryFileFinder::BinaryFileFinder(PackageIndex& packages, Search search, Visit visit,
+                                   Announce announce)
+    : packages_(packages),
+      search_(search),
+      visit_(std::move(visit)),
+      announce_(std::move(announce)) {}
 
 void BinaryFileFinder::read_named(const std::string& path) {
   if (!is_directory(path)) {
@@ -91,7 +94,7 @@ void BinaryFileFinder::read_found(const std::string& path, const std::string& ke
 void BinaryFileFinder::read_file(const std::string& path, const std::string& key, bool named) {
   if (!visited_.insert(real_path(path)).second) return;
   announce_(path);
-  BinaryFile file{path, path, key, read_device_code(path, Search::everywhere), named};
+  BinaryFile file{path, path, key, read_device_code(path, search_), named};
   const Package* owner = packages_.owner(key);
   if (!file.code.recognised && has_archive_name(path)) {
     if (named || !owner) read_archive(path, key);  // An installed package's archives are its data.
@@ -110,8 +113,9 @@ void BinaryFileFinder::read_file(const std::string& path, const std::string& key
 void BinaryFileFinder::read_archive(const std::string& path, const std::string& key) {
   try {
     const std::int64_t read_before = read_;
-    const bool has_packages = read_archive_members(
-        path, key, packages_, announce_, [this](BinaryFile file) { offer(std::move(file)); });
+    const bool has_packages =
+        read_archive_members(path, key, packages_, search_, announce_,
+                             [this](BinaryFile file) { offer(std::move(file)); });
     if (has_packages) ++read_;
     if (read_ == read_before)
       add(findings_, Code::file_unreadable,

@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include "model/device_code.hpp"
+#include "binary/reader.hpp"
 #include "model/finding.hpp"
 #include "packages/package_index.hpp"
 
@@ -26,7 +26,7 @@ class BinaryFileFinder {
   using Announce = std::function<void(const std::string& name)>;
 
   /// Each binary file is visited once. `announce` hears of each file before it is read.
-  BinaryFileFinder(PackageIndex& packages, Visit visit, Announce announce);
+  BinaryFileFinder(PackageIndex& packages, Search search, Visit visit, Announce announce);
 
   void read_named(const std::string& path);
   /// A library that another file loads.
@@ -43,6 +43,7 @@ class BinaryFileFinder {
   void offer(BinaryFile file);
 
   PackageIndex& packages_;
+  Search search_;
   Visit visit_;
   Announce announce_;
   std::set<std::string> visited_;

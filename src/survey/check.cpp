@@ -22,7 +22,8 @@ class Checker {
         index_(packages),
         announce_(announce),
         finder_(
-            packages, [this](BinaryFile file) { take(std::move(file)); }, announce) {
+            packages, Search::everywhere, [this](BinaryFile file) { take(std::move(file)); },
+            announce) {
     report_.targets = request.targets;
   }
 
@@ -102,9 +103,8 @@ class Checker {
       }
       if (report_.targets.empty())
         add(hollow_, explain_hollow_kernels(std::exchange(hollow_kernels_, {}), gpus));
-      if (const std::optional<Finding> unlisted = explain_unlisted_kernels(check, units);
-          unlisted && has_code(*unlisted, Code::file_damaged))
-        note_unread(*unlisted);
+      if (const std::optional<Finding> damage = explain_unreadable_kernels(check, units))
+        note_unread(*damage);
     } catch (const Error& error) {
       note_unread(with_severity(error.finding(), Severity::warning));
     }

@@ -98,7 +98,7 @@ std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernel
   return reports;
 }
 
-std::optional<Finding> explain_unlisted_kernels(const FileCheck& file, const FileKernels& units) {
+std::optional<Finding> explain_unreadable_kernels(const FileCheck& file, const FileKernels& units) {
   for (const UnitKernels& unit : units) {
     if (!unit.problem.empty())
       return make_finding(
@@ -106,19 +106,28 @@ std::optional<Finding> explain_unlisted_kernels(const FileCheck& file, const Fil
           format("some kernels of {} cannot be read; in {}", {file.path, unit.problem}),
           "Build, copy or download it again.");
   }
-  DeviceCode unlisted;
+  return {};
+}
+
+void UnlistedCode::add(const FileCheck& file) {
   for (const Container& container : file.code.containers) {
     // A device link's result has the kernels of its inputs, and a library compiles embedded LTO
     // code itself.
-    if (container.place == Container::Place::loaded && !has_readable_image(container))
-      unlisted.containers.push_back({container.place, container.images});
+    if (container.place != Container::Place::loaded || has_readable_image(container)) continue;
+    if (only_sizes_ && !container.origins.empty()) continue;
+    code_.containers.push_back({container.place, container.images});
+    if (files_.empty() || files_.back() != file.path) files_.push_back(file.path);
   }
-  if (unlisted.containers.empty()) return {};
+}
+
+std::optional<Finding> UnlistedCode::explain() const {
+  if (files_.empty()) return {};
   return make_finding(
       Code::kernels_unknown,
-      format("the kernels of {} in {} cannot be listed",
-             {join(image_names(unlisted), " "), file.path}),
-      "Only NVIDIA's machine code and PTX are read. `gpuprobe check` judges the file as a whole.");
+      format(only_sizes_ ? "the code for {} in {} is not counted"
+                         : "the kernels of {} in {} cannot be listed",
+             {list_text(image_names(code_), 6), list_text(files_, 2)}),
+      "Only NVIDIA's machine code and PTX are read. `gpuprobe check` judges a file as a whole.");
 }
 
 }  // namespace gpuprobe::detail

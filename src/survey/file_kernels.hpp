@@ -47,7 +47,21 @@ class FileKernelReader {
 std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernels& units,
                                          const Targets& targets);
 
-/// Why some of the file's kernels are not among the reports, if that is so.
-std::optional<Finding> explain_unlisted_kernels(const FileCheck& file, const FileKernels& units);
+std::optional<Finding> explain_unreadable_kernels(const FileCheck& file, const FileKernels& units);
+
+/// Gathers the code that is of a kind whose kernels are not read, such as AMD's.
+class UnlistedCode {
+ public:
+  /// With `only_sizes`, it is just the code whose size is not known either.
+  explicit UnlistedCode(bool only_sizes = false) : only_sizes_(only_sizes) {}
+
+  void add(const FileCheck& file);
+  [[nodiscard]] std::optional<Finding> explain() const;
+
+ private:
+  bool only_sizes_;
+  DeviceCode code_;
+  Strings files_;
+};
 
 }  // namespace gpuprobe::detail

@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <future>
 #include <mutex>
+#include <numeric>
 
 #include "os/environment.hpp"
 
@@ -44,14 +45,20 @@ class MemoryShare {
 FileKernels read_kernels_in_parallel(const FileKernelReader& reader,
                                      const std::function<void(std::size_t done)>& announce) {
   FileKernels units(reader.unit_count());
+  // The largest go first, so that no thread is left with one of them at the end.
+  std::vector<std::size_t> order(units.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&reader](std::size_t a, std::size_t b) {
+    return reader.peak_size(a) > reader.peak_size(b);
+  });
   MemoryShare::Budget budget;
   std::atomic<std::size_t> next{0};
   const auto work = [&](bool announces) {
     ZstdContext zstd;
     for (std::size_t i = next++; i < units.size(); i = next++) {
       if (announces) announce(i);
-      const MemoryShare share(budget, reader.peak_size(i));
-      units[i] = reader.read_unit(i, zstd);
+      const MemoryShare share(budget, reader.peak_size(order[i]));
+      units[order[i]] = reader.read_unit(order[i], zstd);
     }
   };
   const std::size_t threads =

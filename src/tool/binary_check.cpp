@@ -74,7 +74,10 @@ Findings judge_own_kernels(FileCheck check, const Targets& targets, const Build&
     add(findings, with_severity(*hollow, strict ? Severity::error : Severity::warning));
   }
   if (strict) {
-    add(findings, explain_unlisted_kernels(check, units));
+    add(findings, explain_unreadable_kernels(check, units));
+    UnlistedCode unlisted;
+    unlisted.add(check);
+    add(findings, unlisted.explain());
     add(findings, explain_unknown_kernels(kernels));
   }
   return findings;

@@ -1,13 +1,13 @@
 """gpuprobe kernels on what real compilers write."""
 
 import re
-import struct
 
 import pytest
 
 from support import tools
-from support.binaries import compile_cuda, gencode
-from support.kernels import HOLLOW
+from support.binaries import compile_cuda, gencode, kernels, place_of_section, states
+from support.kernels import HOLLOW, NUMBERS
+from support.wheels import Environment
 from support.world import World
 
 VERSIONS = ["12.4", "12.9", "13.0", "13.5"]
@@ -21,12 +21,6 @@ ON_HOPPER = {
     "asserts": "trap",
     "absent": "absent",
 }
-NUMBERS = """
-template <int n> __global__ void shares(float* x) { __shared__ float s[n]; s[threadIdx.x] = *x; __syncthreads(); *x = s[n - 1 - threadIdx.x]; }
-template __global__ void shares<1000>(float*);
-__global__ void __launch_bounds__(96) bounded(float* x) { *x = 1; }
-__global__ void stacks(int* x) { volatile int own[50]; own[*x] = 1; *x = own[x[1]]; }
-"""
 
 
 @pytest.fixture(scope="module")
@@ -35,20 +29,6 @@ def hollow(tmp_path_factory):
     return compile_cuda(
         world, "k.o", "-c", *gencode("sm_80", "sm_90", "compute_90"), source=HOLLOW, version="13.0"
     )
-
-
-def kernels(world, *arguments):
-    return {
-        kernel["name"]: kernel
-        for kernel in world.gpuprobe("kernels", "--json", *arguments).succeeded().json["kernels"]
-    }
-
-
-def states(world, path, gpu):
-    return {
-        name: kernel["targets"][0]["state"]
-        for name, kernel in kernels(world, path, "--targets", gpu).items()
-    }
 
 
 @pytest.mark.parametrize("version", VERSIONS)
@@ -160,62 +140,18 @@ def test_debug_code_is_unknown_and_not_a_yes(world):
     assert states(world, path, "H100")["empty"] == "unknown"
 
 
-def test_sizes_show_what_could_go(world):
-    path = compile_cuda(world, "k", "-fatbin", *gencode("sm_75", "sm_86", "sm_89"), version="13.0")
-    sizes = {
-        size["code"]: size
-        for size in world.gpuprobe("kernels", "--json", "--size", path).json["sizes"]
-    }
-    assert [size["identical_to"] for size in sizes.values()] == [[], [], ["sm_86"]]
-    assert 0.8 < sum(size["bytes"] for size in sizes.values()) / path.stat().st_size <= 1
-    assert "the same code as sm_86, so it could go" in world.gpuprobe("kernels", "--size", path).out
-
-
-def test_kernels_have_their_names_beside_the_sizes(world):
-    path = compile_cuda(world, "k", "-fatbin", *gencode("sm_80"), source=NUMBERS, version="13.0")
-
-    def sized(*options):
-        return world.gpuprobe("kernels", "--size", path, *options)
-
-    assert sized().out.endswith("8.0: 3 run\n")
-    assert "bounded(float*)" in sized("--verbose").out
-    assert "bounded(float*)" in sized("--filter", "^bounded").out
-    earlier = sized("--json").out
-    assert "bounded(float*)" in earlier
-    world.write("larger.json", earlier.replace('"max_block": 96', '"max_block": 128'))
-    assert sized("--baseline", "larger.json").status == 1
-
-
-def test_sizes_and_kernels_of_a_library_do_not_depend_on_each_other(world):
-    library = tools.toolkit_file("lib/libcublas.so.13")
-    plain, sized, for_all = (
-        world.gpuprobe("kernels", "--json", library, *options).json
-        for options in (["--targets", "8.0"], ["--targets", "8.0", "--size"], ["--size"])
-    )
-    assert plain["kernels"] and sized["kernels"] == plain["kernels"]
-    assert sized["sizes"] == for_all["sizes"]
-    assert any(size["identical_to"] for size in sized["sizes"])
-
-
-def test_a_baseline(world, hollow):
-    sound = compile_cuda(
-        world,
-        "k.o",
-        "-c",
-        *gencode("sm_80", "sm_90"),
-        source=HOLLOW.replace("(__CUDA_ARCH__ < 900)", "1"),
-        version="13.0",
-    )
-    world.write("sound.json", world.gpuprobe("kernels", "--json", sound).out.encode("utf-16"))
-    world.write("hollow.json", world.gpuprobe("kernels", "--json", hollow).out)
-    run = world.gpuprobe("kernels", "--json", hollow, "--baseline", "sound.json")
-    assert (run.status, run.codes) == (1, ["hollow-kernel", "smaller-block"])
-    for path in (sound, hollow):
-        assert world.gpuprobe("kernels", path, "--baseline", "hollow.json").status == 0
-    assert (
-        world.gpuprobe("kernels", hollow, "--baseline", "sound.json", "--filter", "none").status
-        == 3
-    )
+@pytest.mark.parametrize(("name", "form"), [("libk.so", "-cubin"), ("libcublas.so.13", "-fatbin")])
+def test_embedded_code_is_listed_and_counted_beside_the_registered(world, name, form):
+    source = 'extern "C" __global__ void embedded(int* x) { *x = 1; }'
+    compile_cuda(world, "code", form, *gencode("sm_80"), source=source)
+    data = world.write("data.s", '.section .rodata\n.incbin "code"\n')
+    own = compile_cuda(world, "k.o", "-c", "-Xcompiler=-fPIC", *gencode("sm_90"))
+    flags = ["-shared", f"-Wl,-soname,{name}", "-Wl,-z,noexecstack"]
+    world.run("c++", *flags, own, data, "-o", name).succeeded()
+    world.run("tar", "cf", "k.tar", name).succeeded()
+    for path in (name, "k.tar"):
+        assert states(world, path, "A100")["embedded"] == "runs"
+        assert "sm_80" in world.gpuprobe("kernels", "--size", path).out
 
 
 def test_bad_input(world, hollow):
@@ -248,22 +184,6 @@ def test_concatenated_images(world):
     assert world.gpuprobe("check", path, "--targets", "A100", "--driver", "580").status == 3
 
 
-def test_an_image_that_claims_to_be_huge_is_refused(world):
-    path = compile_cuda(
-        world,
-        "k",
-        "-fatbin",
-        "-Xfatbin=-compress-all",
-        *gencode("sm_80"),
-        source=HOLLOW,
-        version="13.0",
-    )
-    content = bytearray(path.read_bytes())
-    struct.pack_into("<Q", content, 16 + 0x38, 1 << 36)
-    run = world.gpuprobe("kernels", world.write("k", bytes(content)))
-    assert run.status == 3 and "[file-damaged]" in run.err
-
-
 def test_kernels_that_only_print_or_only_check(world):
     source = """#include <cstdio>
 __global__ void hello() { printf("Hello"); }
@@ -275,3 +195,72 @@ __global__ void guarded(int n) { if (threadIdx.x >= n) return; __trap(); }"""
         "gemm(float*)": "empty",
         "guarded(int)": "unknown",
     }
+
+
+def test_in_ptx_a_text_counts_for_the_kernel_that_prints_it(world):
+    source = """#include <cstdio>
+extern "C" __global__ void hello(int*) { printf("Hello"); }
+extern "C" __global__ void gemm(int*) { printf("FATAL: not built for this GPU"); }
+extern "C" __global__ void bye(int*) { printf("Goodbye"); }"""
+    path = compile_cuda(world, "k", "-ptx", *gencode("compute_80"), source=source)
+    assert states(world, path, "H100") == {"hello": "jit", "gemm": "empty", "bye": "jit"}
+    path = compile_cuda(world, "k", "-cubin", *gencode("sm_61"), source=source)
+    assert states(world, path, "6.1")["gemm"] == "unknown"
+
+
+def test_a_trap_before_an_exit_in_old_code(world):
+    path = compile_cuda(world, "k", "-cubin", *gencode("sm_61"), source=HOLLOW)
+    assert states(world, path, "6.1")["checks"] == "runs"
+    # CUDA 11 leaves the exit behind a trap, so put its trap into a kernel that has one.
+    cubin = path.read_bytes()
+    at = place_of_section(cubin, ".text.works")[0] + 16
+    trap = bytes.fromhex("c00010000000a0e3")
+    world.write(path, cubin[:at] + trap + cubin[at + 8 :])
+    assert states(world, path, "6.1")["works"] == "trap"
+
+
+@pytest.mark.parametrize("image", ["sm_61", "sm_75", "sm_90", "sm_120"])
+def test_clangs_code_without_optimisation(world, image):
+    source = """#define KERNEL extern "C" __attribute__((global)) void
+extern "C" __attribute__((device)) int printf(const char*, ...);
+KERNEL works(int* x) { *x = 1; }
+KERNEL empty(int* x) {}
+KERNEL traps(int* x) { __builtin_trap(); }
+KERNEL complains(int* x) { printf("ERROR: not built for this GPU"); }"""
+    clang = tools.need(tools.TOOLS / "clang/bin/clang++")
+    flags = ["-O0", "-S", "-nocudainc", "-nocudalib", "--cuda-device-only", "--cuda-gpu-arch=sm_61"]
+    flags.append("--cuda-feature=+ptx80")
+    world.run(clang, *flags, world.write("k.cu", source), "-o", "k.ptx").succeeded()
+    assert states(world, "k.ptx", "H100") == {
+        "works": "jit",
+        "empty": "empty",
+        "traps": "trap",
+        "complains": "empty",
+    }
+    ptxas = tools.nvcc("12.9").with_name("ptxas")
+    world.run(ptxas, "-O0", f"-arch={image}", "k.ptx", "-o", "k.cubin").succeeded()
+    found = states(world, "k.cubin", image)
+    assert found["empty"] == found["complains"] == "unknown"
+    assert found["traps"] == ("unknown" if image == "sm_61" else "trap")
+
+
+@pytest.mark.parametrize(
+    ("version", "image"),
+    [("12.4", "sm_61"), ("12.4", "sm_90"), ("13.0", "sm_90"), ("13.5", "sm_120")],
+)
+def test_relocatable_code_has_the_same_states_before_and_after_its_link(world, version, image):
+    source = HOLLOW.replace("(__CUDA_ARCH__ < 900)", "0")
+    flags = ["-rdc=true", "-Xcompiler=-fPIC", *gencode(image)]
+    for name, form in (("k.o", "-c"), ("k.so", "-shared")):
+        path = compile_cuda(world, name, form, *flags, source=source, version=version)
+        assert states(world, path, image) == {
+            name: state for name, state in ON_HOPPER.items() if name != "absent"
+        }
+
+
+def test_a_long_path_is_whole_only_with_verbose(world):
+    files = Environment(world)
+    paths = [files.library(f"{'deep/' * 20}lib{name}.so", kernels=["sm_80"]) for name in "ab"]
+    short = world.gpuprobe("kernels", *paths).succeeded().out
+    assert "/liba.so" in short and max(map(len, short.splitlines())) < 140
+    assert str(paths[0]) in world.gpuprobe("kernels", "--verbose", *paths).out

@@ -254,3 +254,4 @@ class Size:
 class Kernels(Result):
     kernels: list[Kernel]
     sizes: list[Size]
+    targets_named: bool
