@@ -30,20 +30,32 @@ def configure(world, name, find=None, remove=(), text=None, status=0):
 def added_time(world):
     """Gives B."""
     source = world.write("count.cu", COUNT)
-    cases = [
-        ("New tree, installed, warm cache", INSTALLED, ["b"], 0.02, 0.01),
-        ("New tree, from source, warm cache", SOURCES, ["b"], 0.03, 0.01),
-        ("Empty cache, installed", INSTALLED, ["b", "cache"], 0.35, 0.2),
-        ("Empty cache, from source", SOURCES, ["b", "cache"], 2.5, 1.5),
-    ]
-    b, plain, *times = medians(
-        15,
-        timer(world, "sh", "-c", f"nvcc {source} -o count && ./count"),
-        configure(world, "plain", remove=["b"]),
-        *(configure(world, f"case{n}", *case[1:3]) for n, case in enumerate(cases)),
+    nvcc = timer(world, "sh", "-c", f"nvcc {source} -o count && ./count")
+
+    def measure(rounds, remove, *cases):
+        b, plain, *times = medians(
+            rounds,
+            nvcc,
+            configure(world, "plain", remove=["b"]),
+            *(configure(world, f"case{n}", case[1], remove) for n, case in enumerate(cases)),
+        )
+        for (what, _, must, aim), time in zip(cases, times):
+            row(what, time - plain, b, (time - plain) / b, " B", must, aim)
+        return b
+
+    measure(
+        11,
+        ["b", "cache"],
+        ("Empty cache, installed", INSTALLED, 0.35, 0.2),
+        ("Empty cache, from source", SOURCES, 2.5, 1.5),
     )
-    for (what, _, _, must, aim), time in zip(cases, times):
-        row(what, time - plain, b, (time - plain) / b, " B", must, aim)
+    # These are small differences, which need more rounds.
+    b = measure(
+        45,
+        ["b"],
+        ("New tree, installed, warm cache", INSTALLED, 0.02, 0.01),
+        ("New tree, from source, warm cache", SOURCES, 0.03, 0.01),
+    )
     reconfigure(world, "Reconfigure", b)
     return b
 

@@ -20,6 +20,7 @@ def cublas(world):
     for what, ours, theirs, must, aim, bound in (
         ("check", ["check", "--targets", "H100"], ["-lelf", "-lptx"], 100, 200, 64),
         ("kernels --size", ["kernels", "--size"], ["-res-usage"], 5, 12, 256),
+        ("kernels, all read", ["kernels"], ["-res-usage"], None, None, 256),
     ):
         command = [tools.GPUPROBE, *ours, library]
         own, peer = medians(5, timer(world, *command), timer(world, cuobjdump, *theirs, library))
