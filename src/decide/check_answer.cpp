@@ -35,10 +35,11 @@ GpuAnswer answer_for(const CheckReport& report, std::size_t target) {
 }
 
 // For a driver that was named without any GPU.
-Finding explain_named_driver(const std::string& reason, Version needed, const Driver& driver) {
+Finding explain_named_driver(const std::string& reason, Version needed, const Driver& driver,
+                             Maker maker) {
   return make_finding(Code::driver_too_old,
                       format("{}, and not {}", {reason, driver_label(driver)}),
-                      old_driver_fix(driver_needed_for(needed), driver, Maker::package));
+                      old_driver_fix(driver_needed_for(needed), driver, maker));
 }
 
 // Only a warning, since a file without GPU code may well do without CUDA.
@@ -49,7 +50,8 @@ void warn_of_linked_toolkits(CheckReport& report, const Driver& driver) {
     const std::string reason = format("{} has no GPU code, but its calls to CUDA {} need {}",
                                       {file->path, toolkit.major, driver_needed_for(toolkit)});
     add(report.findings,
-        with_severity(explain_named_driver(reason, toolkit, driver), Severity::warning));
+        with_severity(explain_named_driver(reason, toolkit, driver, file->code.maker),
+                      Severity::warning));
   }
 }
 
@@ -105,7 +107,7 @@ void hold_against_driver(CheckReport& report, const Driver& driver) {
     if (!driver_is_too_old(driver.cuda, needed)) return;
     const std::string reason = format("{} needs {}", {name, driver_needed_for(needed)});
     report.obstacles.push_back({Verdict::fails, reason});
-    add(report.findings, explain_named_driver(reason, needed, driver));
+    add(report.findings, explain_named_driver(reason, needed, driver, oldest.code.maker));
   };
   for (const PackageCheck& package : report.packages) {
     if (package.role == PackageCheck::Role::leading && !package.main.empty())

@@ -184,3 +184,10 @@ def test_host_code_that_links_a_newer_cuda_gets_a_warning(world, targets, driver
     host = files.library("libhost.so", "", files.library("libcudart.so.13"))
     run = world.gpuprobe("check", host, *targets, "--driver", driver).succeeded()
     assert run.err.count("warning [driver-too-old]") == warnings
+
+
+@pytest.mark.parametrize("targets", [[], ["--targets", "A100"]])
+def test_ones_own_file_is_advised_to_be_built_for_an_old_driver(world, targets):
+    path = Environment(world).library("libk.so", kernels=["sm_80"])
+    run = world.gpuprobe("check", path, *targets, "--driver", "535")
+    assert run.status == 1 and "build with a CUDA 12 toolkit" in " ".join(run.err.split())
