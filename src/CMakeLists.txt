@@ -66,6 +66,7 @@ set(
   decide/package_faults.cpp
   decide/package_findings.cpp
   decide/package_needs.cpp
+  decide/supposed_driver.cpp
   decide/symbols.cpp
   formats/package_metadata.cpp
   knowledge/frameworks.cpp

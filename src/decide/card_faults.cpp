@@ -27,11 +27,11 @@ std::optional<Finding> unsupported_by_driver(const Device& device, const std::st
   const std::string& driver =
       evidence.kernel_module.empty() ? evidence.library_version : evidence.kernel_module;
   const Number last = last_driver_branch_for(*capability);
-  if (last && first_version(driver).major / 10 > *last / 10) {
+  if (driver_has_dropped(driver, *capability)) {
     return make_finding(
         Code::driver_dropped_gpu, format("driver {} no longer supports {}", {driver, card}),
         format("Install the proprietary driver of branch {}, the last that does, and reboot.",
-               {*last}));
+               {last.value_or(0)}));
   }
   if (*capability < first_with_open_module && evidence.open_module) {
     return make_finding(

@@ -40,6 +40,11 @@ Number last_driver_branch_for(Capability capability) {
   return capability < sm(30) ? 390 : capability < sm(50) ? 470 : 580;
 }
 
+bool driver_has_dropped(string_view driver_version, Capability capability) {
+  const Number last = last_driver_branch_for(capability);
+  return last && first_version(driver_version).major / 10 > *last / 10;
+}
+
 Version cuda_for_ptx(const Version& isa) {
   for (const CudaRelease& release : cuda_releases) {
     if (release.ptx >= isa) return release.cuda;

@@ -44,6 +44,7 @@ std::string driver_needed_for(const Version& cuda);
 std::string driver_label(const Driver& driver);
 /// The last driver branch that supports this GPU. Empty while the newest does.
 Number last_driver_branch_for(Capability capability);
+bool driver_has_dropped(string_view driver_version, Capability capability);
 /// The first CUDA release that reads this PTX ISA.
 Version cuda_for_ptx(const Version& isa);
 /// The first CUDA release that reads the PTX which this toolkit writes.

@@ -6,6 +6,7 @@
 #include "decide/hollow_kernels.hpp"
 #include "decide/package_conflicts.hpp"
 #include "decide/package_findings.hpp"
+#include "decide/supposed_driver.hpp"
 #include "os/file.hpp"
 #include "survey/dependencies.hpp"
 #include "survey/package_loading.hpp"
@@ -41,6 +42,7 @@ class Checker {
     count_what_was_not_read();
     if (request_.driver && request_.targets.empty()) hold_against_driver(report_, *request_.driver);
     conclude_check(report_);
+    if (request_.driver) fail_unsupported_gpus(report_, *request_.driver);
     add_all(report_.findings, hollow_);
     return std::move(report_);
   }

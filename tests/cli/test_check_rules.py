@@ -186,6 +186,21 @@ def test_host_code_that_links_a_newer_cuda_gets_a_warning(world, targets, driver
     assert run.err.count("warning [driver-too-old]") == warnings
 
 
+@pytest.mark.parametrize(
+    ("gpus", "driver", "code"),
+    [("B200;RTX 5090", "550", "driver-too-old"), ("P100;V100", "590", "driver-dropped-gpu")],
+)
+def test_a_supposed_driver_has_to_support_the_gpu(world, gpus, driver, code):
+    files = Environment(world)
+    path = files.library("libk.so", kernels=["sm_60 sm_70 sm_80 compute_80"], toolkit="12.4")
+    assert verdict(world, path, gpus, "--driver", "580") in ("runs", "jit")
+    run = world.gpuprobe("check", "--json", path, "--targets", f"A100;{gpus}", "--driver", driver)
+    assert run.status == 1
+    assert [gpu["verdict"] for gpu in run.json["targets"]] == ["runs", "fails", "fails"]
+    assert [finding["code"] for finding in run.json["findings"]] == [code]
+    assert verdict(world, files.library("libhost.so"), gpus, "--driver", driver) == "no-gpu-code"
+
+
 @pytest.mark.parametrize("targets", [[], ["--targets", "A100"]])
 def test_ones_own_file_is_advised_to_be_built_for_an_old_driver(world, targets):
     path = Environment(world).library("libk.so", kernels=["sm_80"])

@@ -19,6 +19,7 @@ add_executable(
   ptxas.cpp
   records.cpp
   startup.cpp
+  supposed_driver.cpp
   targets.cpp
   text.cpp
   toolchain.cpp
