@@ -24,10 +24,8 @@ int check_command(const Common& common, const CheckArguments& arguments) {
   if (arguments.driver) request.driver = parse_driver(*arguments.driver);
 
   Findings of_gpus;
-  NamedGpus gpus = read_named_gpus(arguments.targets, request.isolation, of_gpus);
-  for (Target& gpu : gpus.all) {
-    if (request.driver && gpu.arch.is_nvidia()) gpu.driver = *request.driver;
-  }
+  const NamedGpus gpus =
+      read_named_gpus(arguments.targets, request.isolation, of_gpus, request.driver);
   request.targets = distinct_targets(gpus.all);
   request.for_this_machine = gpus.has_this_machine;
 

@@ -3,6 +3,7 @@
 #include "configure/target_list.hpp"
 #include "decide/portable.hpp"
 #include "decide/startup.hpp"
+#include "decide/supposed_driver.hpp"
 #include "devices/evidence.hpp"
 #include "knowledge/releases.hpp"
 #include "survey/gpus.hpp"
@@ -26,7 +27,8 @@ Targets local_gpus(const Isolation& isolation, bool demanded, Findings& findings
 
 }  // namespace
 
-NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Findings& findings) {
+NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Findings& findings,
+                          const std::optional<Driver>& driver) {
   const Compiler compiler = generic_compiler();
   TargetSet set = read_target_list(given.empty() ? "native" : join(given, ";"), {}, compiler,
                                    findings, ProfileLoader::BadFiles::counted_as_broken);
@@ -37,13 +39,16 @@ NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Find
   }
   append_all(gpus.all, set.amd);
   if (set.portable) {
-    for (const Capability gpu : portable_gpus(compiler, false)) gpus.all.emplace_back(gpu);
+    for (const Capability gpu : portable_gpus(compiler, false)) {
+      if (!driver || !driver_gap(gpu, *driver)) gpus.all.emplace_back(gpu);
+    }
     append_all(gpus.all, portable_hip_targets({}));
   }
   for (Target& target : gpus.all) {  // 90a and 8.6+PTX name the same GPUs as 90 and 8.6.
     target.form = Target::Form::best;
     target.suffix = 0;
     target.optional = false;
+    if (driver && target.arch.is_nvidia()) target.driver = *driver;
   }
   return gpus;
 }

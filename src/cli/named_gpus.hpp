@@ -13,8 +13,10 @@ struct NamedGpus {
   bool has_this_machine = false;
 };
 
-/// What --targets names, or else this machine's. Throws Error.
-NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Findings& findings);
+/// What --targets names, or else this machine's. NVIDIA's get `driver`, if there is one. Throws
+/// Error.
+NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Findings& findings,
+                          const std::optional<Driver>& driver = {});
 /// What --driver names. Throws Error.
 Driver parse_driver(const std::string& text);
 

@@ -8,13 +8,13 @@ namespace gpuprobe::detail {
 
 struct DriverGap {
   Code code;
-  std::string needed;  ///< "driver 570 or newer".
+  std::string needed;  ///< "driver 570 or newer". Empty for a GPU that is not in the table.
 };
 
-/// Empty if `driver` supports the GPU, or if that is not known, as for a Jetson.
+/// Empty if `driver` supports the GPU, and for a Jetson, whose driver comes with JetPack.
 std::optional<DriverGap> driver_gap(Capability gpu, const Driver& driver);
 
-/// For a concluded report: turns the answer into a no for each GPU that `driver` does not support.
-void fail_unsupported_gpus(CheckReport& report, const Driver& driver);
+/// Lowers the verdicts of a concluded report on each GPU that `driver` may not support.
+void hold_gpus_against_driver(CheckReport& report, const Driver& driver);
 
 }  // namespace gpuprobe::detail

@@ -14,6 +14,12 @@ bool toolkit_supports(const Version& toolkit, const Architecture& architecture) 
          (!architecture.last_toolkit || toolkit <= architecture.last_toolkit);
 }
 
+Version first_driver_cuda(const Architecture& architecture) {
+  // Toolkit 12.9 compiles for the B300 and the GB10, but no driver before 580 lists them.
+  const bool came_later = architecture.capability == sm(103) || architecture.capability == sm(121);
+  return came_later ? Version{13, 0} : architecture.first_toolkit;
+}
+
 bool is_tegra(Capability capability) {
   const Architecture* architecture = find_architecture(capability);
   return architecture && architecture->tegra;

@@ -56,6 +56,8 @@ inline constexpr Capability first_needing_open_module = sm(100);
 
 const Architecture* find_architecture(Capability capability);
 bool toolkit_supports(const Version& toolkit, const Architecture& architecture);
+/// The CUDA version of the first driver that supports a card of this architecture.
+Version first_driver_cuda(const Architecture& architecture);
 bool is_tegra(Capability capability);
 /// Whether it follows the rules of NVIDIA's cards, as no Jetson does.
 bool is_discrete(Capability capability);

@@ -1,6 +1,7 @@
 """Whose gaps are meant, what counts as read, and how gpuprobe check answers."""
 
 import os
+import re
 import shutil
 import struct
 import subprocess
@@ -196,9 +197,22 @@ def test_a_supposed_driver_has_to_support_the_gpu(world, gpus, driver, code):
     assert verdict(world, path, gpus, "--driver", "580") in ("runs", "jit")
     run = world.gpuprobe("check", "--json", path, "--targets", f"A100;{gpus}", "--driver", driver)
     assert run.status == 1
-    assert [gpu["verdict"] for gpu in run.json["targets"]] == ["runs", "fails", "fails"]
+    for level in (run.json, run.json["files"][0]):
+        assert [gpu["verdict"] for gpu in level["targets"]] == ["runs", "fails", "fails"]
     assert [finding["code"] for finding in run.json["findings"]] == [code]
     assert verdict(world, files.library("libhost.so"), gpus, "--driver", driver) == "no-gpu-code"
+
+
+def test_a_supposed_driver_with_a_package_a_set_of_gpus_and_an_unknown_gpu(world):
+    files = Environment(world)
+    path = files.library("mine/libk.so", kernels=["sm_75 compute_75"])
+    wheel = files.install("mine", "1.0", path).wheel("mine")
+    run = world.gpuprobe("check", "--json", wheel, "--targets", "10.7", "--driver", "580")
+    assert [package["verdict"] for package in run.json["packages"]] == ["fails"]
+    assert verdict(world, path, "portable", "--driver", "580") == "jit"
+    assert verdict(world, path, "sm_130", "--driver", "580") == "unknown"
+    answer = world.gpuprobe("check", "--json", path, "--targets", "B200", "--driver", "535").json
+    assert re.findall(r"driver (\d+) or newer", answer["targets"][0]["reason"]) == ["570", "580"]
 
 
 @pytest.mark.parametrize("targets", [[], ["--targets", "A100"]])
