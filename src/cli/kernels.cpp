@@ -4,6 +4,7 @@
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/progress.hpp"
+#include "decide/file_findings.hpp"
 #include "decide/hollow_kernels.hpp"
 #include "survey/binary_files.hpp"
 #include "survey/parallel_kernels.hpp"
@@ -29,6 +30,7 @@ class KernelSurvey {
     if (!report_.targets_named && !only_sizes_) add_own_targets();
     add_all(report_.findings, walk([this](BinaryFile file) { read(std::move(file)); }));
     add(report_.findings, unlisted_.explain());
+    add_all(report_.findings, explain_files(refused_, report_.targets), Severity::warning);
   }
 
  private:
@@ -54,6 +56,21 @@ class KernelSurvey {
     return finder.findings();
   }
 
+  // Where the driver refuses a file's code, its kernels are absent, and the table cannot say why.
+  void note_refused_code(const FileCheck& file) {
+    std::vector<Judgement> refusals(report_.targets.size());
+    bool is_refused = false;
+    for (std::size_t i = 0; i < refusals.size(); ++i) {
+      const Judgement judgement = judge_code(file.code, report_.targets[i]);
+      if (judgement.verdict != Verdict::fails ||
+          judgement.obstacle.outcome == Coverage::Outcome::no_image)
+        continue;
+      refusals[i] = judgement;
+      is_refused = true;
+    }
+    if (is_refused) refused_.push_back({file.path, file.code, refusals});
+  }
+
   void read(BinaryFile found) {
     const FileCheck file{found.name, std::move(found.code), {}};
     if (!file.code.damage.empty()) {
@@ -62,6 +79,7 @@ class KernelSurvey {
           "Build, copy or download it again.");
       return;
     }
+    if (report_.targets_named) note_refused_code(file);
     try {
       // Only the other images can show that a kernel is absent, and a library leaves kernels out on
       // purpose.
@@ -87,6 +105,7 @@ class KernelSurvey {
   KernelsReport& report_;
   bool only_sizes_;  ///< Then there are no targets.
   UnlistedCode unlisted_{only_sizes_};
+  std::vector<FileCheck> refused_;
   std::optional<std::regex> filter_;
   Progress progress_;
 };

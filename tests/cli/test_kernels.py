@@ -264,3 +264,13 @@ def test_a_long_path_is_whole_only_with_verbose(world):
     short = world.gpuprobe("kernels", *paths).succeeded().out
     assert "/liba.so" in short and max(map(len, short.splitlines())) < 140
     assert str(paths[0]) in world.gpuprobe("kernels", "--verbose", *paths).out
+
+
+@pytest.mark.parametrize(
+    ("driver", "state", "codes"), [("535.54", "absent", ["driver-too-old"]), ("580.65", "runs", [])]
+)
+def test_a_driver_that_refuses_the_code_is_named_as_the_cause(world, hollow, driver, state, codes):
+    profile = world.write("node.csv", f"name, driver_version\nNVIDIA H100 PCIe, {driver}\n")
+    assert states(world, hollow, profile)["works"] == state
+    findings = world.gpuprobe("kernels", "--json", hollow, "--targets", profile).json["findings"]
+    assert [finding["code"] for finding in findings] == codes
