@@ -219,9 +219,11 @@ std::string check_answers(const CheckReport& report, const std::vector<MachineVe
     const auto alike = std::find_if(lines.begin(), lines.end(), [&](const auto& line) {
       return titles.size() > most_apart && answer_text(*line.second) == answer_text(answer);
     });
-    std::string label = titles[i] == gpu.name || gpu.name.empty() || titles.size() > most_apart
-                            ? titles[i]
-                            : target_label(gpu);
+    // The GPUs of a generation share its name.
+    const bool title_is_enough =
+        gpu.name.empty() || (titles[i] == gpu.name && !includes(titles, gpu.name + " #2"));
+    std::string label =
+        title_is_enough || titles.size() > most_apart ? titles[i] : target_label(gpu);
     if (contains(titles[i], "#") && label != titles[i])
       label = format("{}, {}", {titles[i], label});
     (alike == lines.end() ? lines.emplace_back(Strings(), &answer) : *alike).first.push_back(label);

@@ -220,3 +220,9 @@ def test_ones_own_file_is_advised_to_be_built_for_an_old_driver(world, targets):
     path = Environment(world).library("libk.so", kernels=["sm_80"])
     run = world.gpuprobe("check", path, *targets, "--driver", "535")
     assert run.status == 1 and "build with a CUDA 12 toolkit" in " ".join(run.err.split())
+
+
+def test_one_gpus_answer_is_not_given_in_the_name_of_its_generation(world):
+    path = Environment(world).library("libk.so", kernels=["sm_100"])
+    answers = world.gpuprobe("check", path, "--targets", "Blackwell").out.splitlines()
+    assert "Blackwell (10.0): yes" in answers and "Blackwell: yes" not in answers
