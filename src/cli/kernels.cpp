@@ -20,8 +20,8 @@ bool wants_only_sizes(const Common& common, const KernelsArguments& arguments) {
 
 class KernelSurvey {
  public:
-  KernelSurvey(const Common& common, const KernelsArguments& arguments, KernelsReport& report)
-      : arguments_(arguments), report_(report), only_sizes_(wants_only_sizes(common, arguments)) {
+  KernelSurvey(const KernelsArguments& arguments, bool only_sizes, KernelsReport& report)
+      : arguments_(arguments), report_(report), only_sizes_(only_sizes) {
     if (arguments.filter) filter_ = kernel_pattern(*arguments.filter, "--filter");
     if (arguments.size) report.sizes.emplace();
   }
@@ -58,17 +58,13 @@ class KernelSurvey {
 
   // Where the driver refuses a file's code, its kernels are absent, and the table cannot say why.
   void note_refused_code(const FileCheck& file) {
-    std::vector<Judgement> refusals(report_.targets.size());
-    bool is_refused = false;
-    for (std::size_t i = 0; i < refusals.size(); ++i) {
-      const Judgement judgement = judge_code(file.code, report_.targets[i]);
+    FileCheck refused = judge_file(file.path, file.code, report_.targets);
+    for (Judgement& judgement : refused.judgements) {
       if (judgement.verdict != Verdict::fails ||
           judgement.obstacle.outcome == Coverage::Outcome::no_image)
-        continue;
-      refusals[i] = judgement;
-      is_refused = true;
+        judgement = {};
     }
-    if (is_refused) refused_.push_back({file.path, file.code, refusals});
+    if (file_verdict(refused) == Verdict::fails) refused_.push_back(std::move(refused));
   }
 
   void read(BinaryFile found) {
@@ -138,7 +134,8 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
   report.targets = targets_for(common, arguments, baseline, report.findings);
   report.targets_named = !arguments.targets.empty() ||
                          (baseline && baseline->targets_named && !report.targets.empty());
-  KernelSurvey(common, arguments, report).run();
+  const bool only_sizes = wants_only_sizes(common, arguments);
+  KernelSurvey(arguments, only_sizes, report).run();
   if (baseline) {
     add_all(report.findings, compare_with_baseline(report.kernels, report.targets, *baseline));
     add(report.findings, explain_unknown_kernels(report.kernels));
@@ -156,7 +153,6 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
     print_kernels_json(report, status == exit_yes);
     return status;
   }
-  const bool only_sizes = wants_only_sizes(common, arguments);
   const std::string tables =
       kernel_tables(report, arguments.verbose || arguments.filter ? KernelListing::all
                                                                   : KernelListing::one_screen);
