@@ -13,8 +13,8 @@ struct NamedGpus {
   bool has_this_machine = false;
 };
 
-/// What --targets names, or else this machine's. NVIDIA's get `driver`, if there is one. Throws
-/// Error.
+/// What --targets names, or else this machine's. If `driver` is given, every NVIDIA GPU
+/// is supposed to have it. Throws Error.
 NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Findings& findings,
                           const std::optional<Driver>& driver = {});
 /// What --driver names. Throws Error.

@@ -34,7 +34,7 @@ GpuAnswer answer_for(const CheckReport& report, std::size_t target) {
   return answer;
 }
 
-// For a driver that was named without any GPU.
+// Unlike explain_old_driver(), it names no GPU.
 Finding explain_named_driver(const std::string& reason, Version needed, const Driver& driver,
                              Maker maker) {
   return make_finding(Code::driver_too_old,
@@ -101,7 +101,7 @@ void conclude_check(CheckReport& report) {
     report.answers.push_back(answer_for(report, i));
 }
 
-void hold_against_driver(CheckReport& report, const Driver& driver) {
+void hold_code_against_driver(CheckReport& report, const Driver& driver) {
   const auto hold = [&](const std::string& name, const FileCheck& oldest) {
     const Version needed = oldest_driver_for(oldest.code);
     if (!driver_is_too_old(driver.cuda, needed)) return;

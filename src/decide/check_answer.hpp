@@ -40,6 +40,6 @@ Strings generations_served_by_any(const std::vector<const FileCheck*>& files, bo
 /// Adds the findings about the files and packages, the answers and the verdict.
 void conclude_check(CheckReport& report);
 /// For a report without targets: holds its code against a driver alone.
-void hold_against_driver(CheckReport& report, const Driver& driver);
+void hold_code_against_driver(CheckReport& report, const Driver& driver);
 
 }  // namespace gpuprobe::detail

@@ -40,7 +40,8 @@ class Checker {
     }
     judge_the_packages();
     count_what_was_not_read();
-    if (request_.driver && request_.targets.empty()) hold_against_driver(report_, *request_.driver);
+    if (request_.driver && request_.targets.empty())
+      hold_code_against_driver(report_, *request_.driver);
     conclude_check(report_);
     if (request_.driver) hold_gpus_against_driver(report_, *request_.driver);
     add_all(report_.findings, hollow_);
