@@ -26,7 +26,9 @@ install(
   FILES_MATCHING
   PATTERN "*pp"
   PATTERN include EXCLUDE
+  PATTERN check EXCLUDE
   PATTERN cli EXCLUDE
+  PATTERN graphics EXCLUDE
   PATTERN packages EXCLUDE
   PATTERN python EXCLUDE
 )

@@ -60,10 +60,10 @@ else()
   add_missing_test(standin "nlohmann-json, cuda.h, nvml.h or the DirectX headers")
 endif()
 
-if(GPUPROBE_DOCTEST_INCLUDE_DIR AND nlohmann_json_FOUND)
+if(GPUPROBE_DOCTEST_INCLUDE_DIR AND nlohmann_json_FOUND AND TARGET gpuprobe)
   add_subdirectory(unit)
 else()
-  add_missing_test(unit "doctest or nlohmann-json")
+  add_missing_test(unit "doctest, nlohmann-json or CLI11")
 endif()
 
 if(NOT GPUPROBE_PYTEST OR NOT TARGET gpuprobe)

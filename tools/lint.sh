@@ -2,7 +2,10 @@
 # ./dev lint and ./dev format.
 
 # The files that match, tracked or new, each ended by a NUL.
-files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
+files() {
+  git ls-files -z --cached --others --exclude-standard -- "$@" |
+    grep -zvxFf <(git ls-files --deleted)
+}
 cxx_files() { files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh'; }
 cmake_files() { files '*.cmake' '*CMakeLists.txt'; }
 
@@ -25,8 +28,10 @@ lint() {
   "$venv/bin/ruff" check --quiet
   "$venv/bin/mypy" --strict tools src/python/gpuprobe
   files dev .ci/run '*.sh' '*.bash' | xargs -0 shellcheck --external-sources
-  say "clang-tidy"
+  say "Each header alone"
   cmake --preset dev >/dev/null
+  cmake --build --preset dev --parallel "$jobs" --target headers -- --quiet
+  say "clang-tidy"
   cmake --preset windows >/dev/null
   "$venv/bin/python" tools/tidy.py
 }

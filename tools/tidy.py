@@ -1,6 +1,6 @@
 """Runs clang-tidy on every C and C++ file.
 
-Most of its time goes into the standard headers, so a folder's files are checked as one unit where
+Most of its time goes into the standard headers, so a module's files are checked as one unit where
 they can be compiled as one.
 """
 
@@ -16,7 +16,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 UNITS = ROOT / "build/tidy"
-ALONE = ("main.cpp", "probe.cpp", "helper.cpp", "command_line.cpp", "vendor_headers.cpp")
+ALONE = ("main.cpp", "command_line.cpp", "vendor_headers.cpp")
 # The analyser follows fewer paths through each function than its default, which takes minutes.
 DEPTH = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=15000"]
 
@@ -71,9 +71,8 @@ def commands() -> list[list[str]]:
             ]
         together = name.startswith(("src/", "tests/unit/")) and path.name not in ALONE
         standard = "-std=c99" if path.suffix == ".c" else "-std=c++17"
-        units.setdefault((str(path.parent if together else path), standard, *flags), []).append(
-            path
-        )
+        unit = "/".join(name.split("/")[:2]) if together else name
+        units.setdefault((unit, standard, *flags), []).append(path)
 
     found = []
     for number, ((_, *flags), paths) in enumerate(sorted(units.items())):

@@ -1,7 +1,7 @@
 # Projects that have a variable of their own for the architectures, under their name in project().
 #
 # DECIDES  When the user has set one of these, Inject.cmake leaves the choice to the project.
-# FILLS    Pairs of a variable and a spelling from src/formats/spellings.cpp, which it sets otherwise.
+# FILLS    Pairs of a variable and a spelling from src/build/spellings.cpp, which it sets otherwise.
 function(_gpuprobe_known_project name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "DECIDES;FILLS")
   set_property(GLOBAL APPEND PROPERTY _GPUPROBE_DECIDING_VARIABLES ${arg_DECIDES})

@@ -1,4 +1,4 @@
-# Running the probe. Its answer is a file that sets `_gp_*` variables, which src/tool/cmake_answer.cpp
+# Running the probe. Its answer is a file that sets `_gp_*` variables, which src/cmake_probe/cmake_answer.cpp
 # writes. A function that "uses the answer" reads those of its caller.
 
 # Clears what an earlier configure has left.

@@ -1,5 +1,5 @@
 # What the probe is told. A request is a text of records, "key length\nvalue\n", in which a later record
-# overrides an earlier one. src/tool/cmake_request.cpp reads them.
+# overrides an earlier one. src/cmake_probe/cmake_request.cpp reads them.
 
 # Appends a record to the variable <_gpuprobe_into>.
 function(_gpuprobe_record _gpuprobe_into _gpuprobe_key _gpuprobe_value)

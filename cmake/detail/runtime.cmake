@@ -1,7 +1,7 @@
 # What stands behind GpuProbe::runtime: the installed library where it fits the project's compiler,
 # else a static one that is built with the project, and only if something links it.
 
-_gpuprobe_use(sources)
+_gpuprobe_use(modules)
 
 function(_gpuprobe_prebuilt_runtime_fits out)
   _gpuprobe_state(built_for PREBUILT_FOR)
@@ -30,7 +30,8 @@ function(_gpuprobe_prebuilt_runtime_fits out)
   endif()
 endfunction()
 
-# Makes <target> compile the given products of _gpuprobe_sources(), each as one unit.
+# Makes <target> compile the given modules. Each becomes one unit, with those that it uses and that no
+# earlier unit has.
 function(_gpuprobe_add_compiled target)
   _gpuprobe_state(data DATA)
   _gpuprobe_state(include INCLUDE)
@@ -46,9 +47,13 @@ function(_gpuprobe_add_compiled target)
     -fno-tree-vrp)
   # gersemi: on
   list(JOIN spared_passes "$<SEMICOLON>" spared_passes)
+  set(compiled "")
   foreach(product IN LISTS ARGN)
     set(unit "${CMAKE_BINARY_DIR}/gpuprobe/src/${product}.cpp")
-    _gpuprobe_sources(files ${system} ${product})
+    _gpuprobe_modules(modules "${data}/src" ${product})
+    list(REMOVE_ITEM modules "" ${compiled})
+    list(APPEND compiled ${modules})
+    _gpuprobe_module_files(files "${data}/src" ${system} ${modules})
     _gpuprobe_write_unit("${unit}" "${files}")
     target_sources(${target} PRIVATE "${unit}")
     # The library waits for drivers, so optimising it would cost a build time and gain nothing. Only the
@@ -62,7 +67,7 @@ function(_gpuprobe_add_compiled target)
       set_property(SOURCE "${unit}" PROPERTY COMPILE_OPTIONS -O0)
     endif()
   endforeach()
-  # Ours come first, or a project's own model/ or os/ folder would answer our includes.
+  # Ours come first, or a project's own base/ or gpu/ folder would answer our includes.
   target_include_directories(${target} BEFORE PRIVATE "${data}/src" "${include}")
   target_compile_features(${target} PRIVATE cxx_std_17)
   set(style GNU)
@@ -110,7 +115,7 @@ function(_gpuprobe_settle_runtime)
       gpuprobe_runtime_for_build
       PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES ""
     )
-    _gpuprobe_add_compiled(gpuprobe_runtime_for_build startup api)
+    _gpuprobe_add_compiled(gpuprobe_runtime_for_build startup runtime)
   else()
     return()
   endif()

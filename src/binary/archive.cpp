@@ -1,6 +1,6 @@
 #include "binary/archive.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 
 bool is_archive(const Bytes& file) {
   return file.starts_with("!<arch>\n") || file.starts_with("!<thin>\n");
@@ -43,4 +43,4 @@ bool ArchiveMembers::next() {
   return false;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

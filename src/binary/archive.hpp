@@ -1,8 +1,9 @@
 #pragma once
 
-#include "binary/bytes.hpp"
+#include "binary/module.hpp"
+#include "loader/bytes.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 
 bool is_archive(const Bytes& file);
 
@@ -26,4 +27,4 @@ class ArchiveMembers {
   std::string name_;
 };
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

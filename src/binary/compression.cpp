@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "os/library.hpp"
+#include "base/os/library.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 namespace {
 
 // The runtime library reads images too, and a program that links it must need no other library.
@@ -104,4 +104,4 @@ std::string start_of_zlib(string_view input, std::size_t size) {
   return out;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -2,9 +2,10 @@
 
 #include <memory>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "binary/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 
 /// Memory to decompress into. A string would be filled with zeros first.
 class Unpacked {
@@ -44,4 +45,4 @@ std::string start_of_zstd(string_view input, std::size_t size);
 /// Through the system's zlib.
 std::string start_of_zlib(string_view input, std::size_t size);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

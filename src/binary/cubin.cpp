@@ -1,8 +1,8 @@
 #include "binary/cubin.hpp"
 
-#include "binary/elf.hpp"
+#include "loader/elf.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 namespace {
 
 void take_architecture(Image& image, string_view text) {
@@ -68,4 +68,4 @@ bool read_ptx(const Bytes& file, Image& image) {
   return image.version && image.capability;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -1,10 +1,10 @@
 // Single images: NVIDIA's machine code and PTX.
 #pragma once
 
-#include "binary/bytes.hpp"
-#include "model/device_code.hpp"
+#include "binary/device_code.hpp"
+#include "loader/bytes.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 
 /// Describes a cubin that is not compressed.
 Image read_cubin(const Bytes& cubin);
@@ -17,4 +17,4 @@ string_view without_leading_comments(string_view text);
 /// False when the file is not PTX.
 bool read_ptx(const Bytes& file, Image& image);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "binary/cubin.hpp"
-#include "binary/elf.hpp"
+#include "loader/elf.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 namespace {
 
 // Empty when the payload could not be decompressed.
@@ -142,4 +142,4 @@ void search_fatbins(const Bytes& bytes, bool single_cubins, ContainerSet& found)
   fatbins.date_compressed();
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -4,10 +4,10 @@
 #include <functional>
 #include <map>
 
-#include "binary/container_set.hpp"
+#include "binary/fat_binary_set.hpp"
 #include "binary/fatbin_entry.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 
 /// Calls `visit` with each container of a range that holds nothing else but padding, and its
 /// offset.
@@ -39,4 +39,4 @@ class FatbinReader {
 /// Looks for containers among other data, and with `single_cubins` for those too.
 void search_fatbins(const Bytes& bytes, bool single_cubins, ContainerSet& found);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

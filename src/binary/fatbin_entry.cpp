@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "binary/container_set.hpp"
+#include "binary/fat_binary_set.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 namespace {
 
 constexpr std::uint64_t container_header_size = 16;
@@ -159,4 +159,4 @@ Unpacked unpack(const Payload& payload, ZstdContext& zstd) {
   return copy;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -1,11 +1,11 @@
 // The images in one of NVIDIA's containers. docs/formats.md describes the format.
 #pragma once
 
-#include "binary/bytes.hpp"
 #include "binary/compression.hpp"
-#include "model/device_code.hpp"
+#include "binary/device_code.hpp"
+#include "loader/bytes.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 
 /// How a container starts: the magic number, version 1, and a header of 16 bytes.
 inline constexpr string_view fatbin_signature("\x50\xed\x55\xba\x01\x00\x10\x00", 8);
@@ -35,4 +35,4 @@ std::vector<FatbinEntry> fatbin_entries(const Bytes& container);
 /// Empty when it cannot be decompressed, or is beyond the limit.
 Unpacked unpack(const Payload& payload, ZstdContext& zstd);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -4,7 +4,7 @@
 
 #include "binary/compression.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 namespace {
 
 constexpr string_view compressed_signature = "CCOB";
@@ -115,4 +115,4 @@ Container read_hip_code_object(const Bytes& file) {
   return container;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -1,10 +1,10 @@
 // Clang's offload bundles, which hold HIP's code objects.
 #pragma once
 
-#include "binary/bytes.hpp"
-#include "binary/container_set.hpp"
+#include "binary/fat_binary_set.hpp"
+#include "loader/bytes.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 
 inline constexpr string_view bundle_signature = "__CLANG_OFFLOAD_BUNDLE__";
 
@@ -19,4 +19,4 @@ Container opaque_hip_container(const char* name);
 /// A code object on its own.
 Container read_hip_code_object(const Bytes& file);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -4,18 +4,18 @@
 #include <set>
 #include <utility>
 
+#include "base/finding.hpp"
+#include "base/os/file.hpp"
 #include "binary/archive.hpp"
 #include "binary/cubin.hpp"
-#include "binary/elf.hpp"
 #include "binary/fatbin.hpp"
 #include "binary/hip_bundle.hpp"
-#include "binary/pe.hpp"
 #include "binary/registered_code.hpp"
-#include "knowledge/nvidia_libraries.hpp"
-#include "model/finding.hpp"
-#include "os/file.hpp"
+#include "gpu/tables/nvidia_libraries.hpp"
+#include "loader/elf.hpp"
+#include "loader/pe.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 namespace {
 
 // ROCm's split packages keep their code in other files, which this section names.
@@ -192,4 +192,4 @@ DeviceCode read_device_code(const std::string& path, Search search) {
   return read_device_code(Bytes(source), parent_path(path), search);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

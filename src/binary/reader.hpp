@@ -1,9 +1,9 @@
 #pragma once
 
-#include "binary/bytes.hpp"
-#include "model/device_code.hpp"
+#include "binary/device_code.hpp"
+#include "loader/bytes.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 
 enum class Search {
   headers,     ///< Only the sections that compilers put GPU code in. Reads little.
@@ -17,4 +17,4 @@ DeviceCode read_device_code(const Bytes& file, const std::string& folder, Search
 /// Throws Error when the file does not open.
 DeviceCode read_device_code(const std::string& path, Search search);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -4,7 +4,7 @@
 
 #include "binary/fatbin.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 namespace {
 
 using Addresses = std::set<std::uint64_t>;
@@ -156,4 +156,4 @@ std::int64_t RegisteredCode::finish() {
   return 0;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "binary/container_set.hpp"
-#include "binary/section.hpp"
+#include "binary/fat_binary_set.hpp"
+#include "loader/section.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::binary {
 
 bool holds_registered_code(const Section& section);
 
@@ -39,4 +39,4 @@ class RegisteredCode {
   bool results_have_content_ = false;
 };
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::binary

@@ -1,11 +1,11 @@
+#include "build/rules/choices.hpp"
 #include "cli/commands.hpp"
 #include "cli/configure.hpp"
-#include "decide/choices.hpp"
-#include "decide/fleet.hpp"
-#include "formats/machine_json.hpp"
-#include "model/flags.hpp"
+#include "fleet/rules/toolkit_range.hpp"
+#include "runtime/machine_json.hpp"
+#include "toolchain/flags.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 constexpr std::size_t most_machines_shown = 12;
@@ -128,4 +128,4 @@ int arch_command(const Common& common, const BuildArguments& arguments, const st
   return status;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

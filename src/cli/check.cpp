@@ -1,10 +1,10 @@
-#include "survey/check.hpp"
+#include "check/check.hpp"
 #include "cli/check_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/progress.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 int check_status(const CheckReport& report, bool allow_partial) {
@@ -56,4 +56,4 @@ int check_command(const Common& common, const CheckArguments& arguments) {
   return status;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,9 +1,9 @@
 #include "cli/check_report.hpp"
 #include "cli/named_gpus.hpp"
-#include "formats/machine_json.hpp"
-#include "knowledge/releases.hpp"
+#include "gpu/tables/releases.hpp"
+#include "runtime/machine_json.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 void begin_target(JsonWriter& json, const Target& target, Verdict verdict) {
@@ -97,4 +97,4 @@ std::string check_json(const CheckReport& report, const std::vector<MachineVerdi
   return json.finish();
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,9 +1,10 @@
 // How `gpuprobe check` shows its report.
 #pragma once
 
-#include "decide/machine_verdicts.hpp"
+#include "check/rules/machine_verdicts.hpp"
+#include "cli/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 /// The tables, or without targets what each file and package serves.
 std::string check_details(const CheckReport& report, bool verbose);
@@ -12,4 +13,4 @@ std::string check_answers(const CheckReport& report, const std::vector<MachineVe
 std::string check_json(const CheckReport& report, const std::vector<MachineVerdict>& machines,
                        bool ok);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -3,9 +3,9 @@
 #include "cli/check_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/output.hpp"
-#include "knowledge/releases.hpp"
+#include "gpu/tables/releases.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 // A package, a file, or files that look alike.
@@ -238,4 +238,4 @@ std::string check_answers(const CheckReport& report, const std::vector<MachineVe
                              : out;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

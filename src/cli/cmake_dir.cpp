@@ -1,8 +1,8 @@
+#include "base/os/file.hpp"
+#include "base/os/process.hpp"
 #include "cli/commands.hpp"
-#include "os/file.hpp"
-#include "os/process.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 int cmake_dir_command() {
   const std::string own_folder = parent_path(real_path(module_path(nullptr)));
@@ -21,4 +21,4 @@ int cmake_dir_command() {
   return exit_yes;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -2,14 +2,14 @@
 #include <CLI/CLI.hpp>
 #include <utility>
 
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
 #include "cli/commands.hpp"
 #include "cli/help_texts.hpp"
 #include "cli/respelling.hpp"
-#include "decide/selection.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "inventory/rules/selection.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 using Kind = QueryArguments::Kind;
@@ -382,4 +382,4 @@ class CommandLine {
 
 int run_command_line(const Strings& arguments) { return CommandLine().run(arguments); }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -2,11 +2,11 @@
 // throws Error for bad input.
 #pragma once
 
+#include "build/request.hpp"
 #include "cli/output.hpp"
-#include "model/request.hpp"
-#include "runtime/boundary.hpp"
+#include "startup/boundary.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 /// What every command takes.
 struct Common : Options {
@@ -101,4 +101,4 @@ int bare_nvidia_smi_command(const Common& common);
 /// Parses the command line and runs what it names.
 int run_command_line(const Strings& arguments);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

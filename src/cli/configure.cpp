@@ -1,10 +1,10 @@
 #include "cli/configure.hpp"
 
-#include "decide/requirement_words.hpp"
-#include "libraries/library_places.hpp"
-#include "os/environment.hpp"
+#include "base/os/environment.hpp"
+#include "build/rules/requirement_words.hpp"
+#include "toolchain/library_places.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 std::string or_variable(const std::string& given, const char* name) {
@@ -45,4 +45,4 @@ int configuration_status(const Answer& answer) {
   return exit_status(!has_error(answer.findings), answer.findings);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,9 +1,9 @@
 #include "cli/survey.hpp"
-#include "decide/selection.hpp"
-#include "devices/pci.hpp"
-#include "formats/machine_json.hpp"
+#include "inventory/rules/selection.hpp"
+#include "machine/pci.hpp"
+#include "runtime/machine_json.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 int count_command(const Common& common, bool physical, const std::string& api) {
   Machine machine = survey_for_command(common, physical ? DirectX::ask : directx_for(api));
@@ -31,4 +31,4 @@ int count_command(const Common& common, bool physical, const std::string& api) {
   return machine_status(count > 0, machine.findings);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,13 +1,13 @@
 #include <algorithm>
 
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
 #include "cli/survey.hpp"
-#include "formats/machine_json.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
-#include "survey/doctor.hpp"
-#include "survey/frameworks.hpp"
+#include "packages/framework_survey.hpp"
+#include "runtime/machine_json.hpp"
+#include "setup/doctor.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 // What a maintainer would ask for next. No host name, UUID or serial number.
@@ -152,4 +152,4 @@ int doctor_command(const Common& common, const DoctorArguments& arguments) {
   return status;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 std::vector<Feature> named_features(const std::vector<Feature>& all, const Strings& names) {
@@ -46,4 +46,4 @@ int features_command(const Common& common, const Strings& names) {
   return result.ok ? exit_yes : answered ? exit_no : exit_cannot_tell;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

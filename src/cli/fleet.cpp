@@ -1,10 +1,10 @@
 #include "cli/commands.hpp"
 #include "cli/named_gpus.hpp"
-#include "configure/profile_loader.hpp"
-#include "decide/fleet_groups.hpp"
-#include "formats/machine_json.hpp"
+#include "fleet/profile_loader.hpp"
+#include "fleet/rules/fleet_groups.hpp"
+#include "runtime/machine_json.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 std::string machine_names(const FleetGroup& group, std::size_t most) {
@@ -132,4 +132,4 @@ int fleet_command(const Common& common, const Strings& paths) {
   return broken == 0 ? exit_yes : exit_no;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

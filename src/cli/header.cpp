@@ -1,10 +1,10 @@
-#include "configure/header.hpp"
+#include "build/header.hpp"
 
+#include "base/os/file.hpp"
 #include "cli/commands.hpp"
 #include "cli/configure.hpp"
-#include "os/file.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 // templates/gpu_config.h.in, which the build turns into a string.
@@ -29,4 +29,4 @@ int header_command(const Common& common, const BuildArguments& arguments,
   return status;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

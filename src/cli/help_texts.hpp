@@ -2,9 +2,10 @@
 // line in the man page.
 #pragma once
 
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "cli/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 struct HelpText {
   string_view command;
@@ -101,4 +102,4 @@ Examples:
 )"},
 };
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,15 +1,15 @@
 #include <algorithm>
 
+#include "binary/rules/file_findings.hpp"
+#include "check/binary_files.hpp"
+#include "check/parallel_kernels.hpp"
 #include "cli/commands.hpp"
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/progress.hpp"
-#include "decide/file_findings.hpp"
-#include "decide/hollow_kernels.hpp"
-#include "survey/binary_files.hpp"
-#include "survey/parallel_kernels.hpp"
+#include "kernels/rules/hollow_kernels.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 // Then most images need not be decompressed.
@@ -166,4 +166,4 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
   return status;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,12 +1,12 @@
+#include "base/os/file.hpp"
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/output.hpp"
 #include "formats/encoding.hpp"
 #include "formats/json.hpp"
-#include "formats/machine_json.hpp"
-#include "os/file.hpp"
+#include "runtime/machine_json.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 void write_kernel(JsonWriter& json, const KernelReport& kernel, const Targets& targets) {
@@ -118,4 +118,4 @@ KernelBaseline read_kernel_baseline(const std::string& path) {
   }
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,10 +1,11 @@
 // How `gpuprobe kernels` shows its report, and reads an earlier one.
 #pragma once
 
-#include "decide/kernel_baseline.hpp"
-#include "decide/kernel_sizes.hpp"
+#include "cli/module.hpp"
+#include "kernels/rules/kernel_baseline.hpp"
+#include "kernels/rules/kernel_sizes.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 struct KernelsReport {
   Targets targets;
@@ -27,4 +28,4 @@ void print_kernels_json(const KernelsReport& report, bool ok);
 /// Reads what that has printed. Throws Error.
 KernelBaseline read_kernel_baseline(const std::string& path);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -4,9 +4,9 @@
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/output.hpp"
-#include "decide/hollow_kernels.hpp"
+#include "kernels/rules/hollow_kernels.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 enum class Interest { hollow, block_differs, state_differs, alike };
@@ -143,4 +143,4 @@ std::string kernel_summary(const KernelsReport& report) {
   return out;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,12 +1,12 @@
+#include "base/os/environment.hpp"
 #include "cli/commands.hpp"
 #include "cli/survey.hpp"
-#include "decide/selection.hpp"
-#include "devices/pci.hpp"
-#include "knowledge/library_kinds.hpp"
-#include "knowledge/releases.hpp"
-#include "os/environment.hpp"
+#include "gpu/tables/library_kinds.hpp"
+#include "gpu/tables/releases.hpp"
+#include "inventory/rules/selection.hpp"
+#include "machine/pci.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 Table::Cell device_state(const Device& device, const Devices& devices) {
@@ -107,4 +107,4 @@ int list_command(const Common& common) {
   return unanswered ? exit_cannot_tell : exit_yes;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,9 +1,9 @@
+#include "base/os/environment.hpp"
 #include "cli/commands.hpp"
-#include "os/environment.hpp"
-#include "os/terminal.hpp"
+#include "cli/terminal.hpp"
 
 int main(int argc, char** argv) {
-  using namespace gpuprobe::detail;
+  using namespace gpuprobe::cli;
   try {
     prepare_terminal();
     return run_command_line(program_arguments(argc, argv));

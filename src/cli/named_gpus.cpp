@@ -1,14 +1,14 @@
 #include "cli/named_gpus.hpp"
 
-#include "configure/target_list.hpp"
-#include "decide/portable.hpp"
-#include "decide/startup.hpp"
-#include "decide/supposed_driver.hpp"
-#include "devices/evidence.hpp"
-#include "knowledge/releases.hpp"
-#include "survey/gpus.hpp"
+#include "check/rules/supposed_driver.hpp"
+#include "fleet/target_list.hpp"
+#include "gpu/tables/releases.hpp"
+#include "machine/evidence.hpp"
+#include "machine/gpus.hpp"
+#include "startup/rules/verification.hpp"
+#include "toolchain/rules/portable.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 Targets local_gpus(const Isolation& isolation, bool demanded, Findings& findings) {
@@ -83,4 +83,4 @@ Strings column_titles(const Targets& targets) {
   return titles;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

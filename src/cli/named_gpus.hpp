@@ -1,11 +1,12 @@
 // The GPUs that `check` and `kernels` judge against.
 #pragma once
 
-#include "model/finding.hpp"
-#include "model/target.hpp"
-#include "model/timeout.hpp"
+#include "base/finding.hpp"
+#include "base/timeout.hpp"
+#include "cli/module.hpp"
+#include "gpu/target.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 struct NamedGpus {
   Targets all;  ///< Of every machine.
@@ -25,4 +26,4 @@ std::string arch_key(const Target& target);
 /// A heading for each that is short and unlike the others: "V100", "9.0" or "9.0 #2".
 Strings column_titles(const Targets& targets);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "os/environment.hpp"
-#include "os/terminal.hpp"
+#include "base/os/environment.hpp"
+#include "cli/terminal.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 // Combining marks take no column, and East Asian scripts and emoji take two.
@@ -174,4 +174,4 @@ std::string load_text(const Device& device) {
 
 std::string size_or_dash(const Number& bytes) { return bytes ? size_text(*bytes) : "-"; }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

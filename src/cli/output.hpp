@@ -3,9 +3,10 @@
 
 #include <cstdio>
 
-#include "model/finding.hpp"
+#include "base/finding.hpp"
+#include "cli/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 /// exit_status() for an answer about the machine, whose bad settings are a "no" like any other
 /// fault.
@@ -71,4 +72,4 @@ std::string short_gpu_name(string_view name);
 std::string load_text(const Device& device);
 std::string size_or_dash(const Number& bytes);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,8 +1,8 @@
 #include "cli/process_table.hpp"
 
-#include "decide/selection.hpp"
+#include "inventory/rules/selection.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 std::string age_text(const Number& seconds) {
@@ -43,4 +43,4 @@ Table process_table(const std::vector<Process>& processes, std::size_t width, bo
   return table;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

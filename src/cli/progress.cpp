@@ -1,10 +1,10 @@
 #include "cli/progress.hpp"
 
+#include "base/os/environment.hpp"
 #include "cli/output.hpp"
-#include "os/environment.hpp"
-#include "os/terminal.hpp"
+#include "cli/terminal.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 Progress::Progress()
     : wanted_(is_terminal(stderr) && variable("TERM") != "dumb"), due_(monotonic_seconds() + 0.3) {}
@@ -20,4 +20,4 @@ void Progress::show(const std::string& text) {
   print("\r\033[K" + shorten(printable(text), terminal_size().columns - 1, Keep::end), stderr);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "cli/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 /// A line on stderr that says where a long run is, at a terminal only.
 class Progress {
@@ -20,4 +21,4 @@ class Progress {
   double due_;
 };
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/process_table.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 int ps_command(const Common& common) {
   const Processes result = processes(0, common);
@@ -14,4 +14,4 @@ int ps_command(const Common& common) {
   return result.ok ? exit_yes : exit_cannot_tell;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,13 +1,13 @@
 // nvidia-smi's query interface, byte for byte. Like it, this writes errors to stdout too.
-#include "smi/query.hpp"
+#include "inventory/query.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "cli/commands.hpp"
-#include "os/terminal.hpp"
+#include "cli/terminal.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 using Kind = QueryArguments::Kind;
@@ -235,4 +235,4 @@ int query_command(const Common& common, const QueryArguments& arguments) {
   }
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

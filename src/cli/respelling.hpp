@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 // CLI11 takes "[a,b]" for a list. A mark before the bracket gets such a word past it.
 inline constexpr const char* bracket_mark = "\1";
@@ -54,4 +54,4 @@ inline Strings respelled(const Strings& arguments, const CLI::App& app) {
   return words;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

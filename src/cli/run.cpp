@@ -1,17 +1,17 @@
 #include <algorithm>
 #include <set>
 
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
+#include "base/os/process.hpp"
 #include "cli/commands.hpp"
-#include "decide/selection.hpp"
-#include "formats/machine_json.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
-#include "os/process.hpp"
-#include "os/terminal.hpp"
-#include "survey/gpus.hpp"
-#include "survey/processes.hpp"
+#include "cli/terminal.hpp"
+#include "inventory/processes.hpp"
+#include "inventory/rules/selection.hpp"
+#include "machine/gpus.hpp"
+#include "runtime/machine_json.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 struct GpuUse {
@@ -155,4 +155,4 @@ int run_command(const Common& common, const RunArguments& arguments) {
   return status;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,15 +1,15 @@
 #include "runtime/select.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
+#include "build/rules/requirement_words.hpp"
+#include "check/check.hpp"
 #include "cli/commands.hpp"
-#include "decide/mask.hpp"
-#include "decide/requirement_words.hpp"
-#include "decide/requirements.hpp"
-#include "decide/startup.hpp"
-#include "devices/evidence.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
-#include "survey/check.hpp"
+#include "gpu/rules/requirements.hpp"
+#include "inventory/rules/mask.hpp"
+#include "machine/evidence.hpp"
+#include "startup/rules/verification.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 // --require and --runs.
@@ -134,4 +134,4 @@ int select_command(const Common& common, const SelectArguments& arguments) {
   return status;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

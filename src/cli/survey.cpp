@@ -1,10 +1,10 @@
 #include "cli/survey.hpp"
 
-#include "decide/machine.hpp"
-#include "devices/opencl.hpp"
-#include "devices/vulkan.hpp"
+#include "graphics/opencl.hpp"
+#include "graphics/vulkan.hpp"
+#include "machine/rules/assembly.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 Machine survey_for_command(const Common& common, DirectX directx) {
   const Isolation isolation = isolation_of(common);
@@ -15,4 +15,4 @@ Machine survey_for_command(const Common& common, DirectX directx) {
   return machine;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

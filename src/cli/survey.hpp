@@ -2,11 +2,11 @@
 #pragma once
 
 #include "cli/commands.hpp"
-#include "survey/machine.hpp"
+#include "setup/machine.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 /// With --all it asks DirectX, and also Vulkan and OpenCL, which the runtime library lacks.
 Machine survey_for_command(const Common& common, DirectX directx);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
-#include "decide/selection.hpp"
+#include "inventory/rules/selection.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 
 int test_command(const Common& common) {
   const KernelTests result = test_kernel(common);
@@ -16,4 +16,4 @@ int test_command(const Common& common) {
   return exit_status(result.ok, result.findings);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

@@ -1,18 +1,18 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/os/environment.hpp"
+#include "base/os/process.hpp"
 #include "cli/commands.hpp"
 #include "cli/process_table.hpp"
-#include "decide/selection.hpp"
-#include "devices/kfd.hpp"
-#include "os/environment.hpp"
-#include "os/process.hpp"
-#include "os/terminal.hpp"
-#include "smi/query.hpp"
-#include "survey/gpus.hpp"
-#include "survey/processes.hpp"
+#include "cli/terminal.hpp"
+#include "inventory/processes.hpp"
+#include "inventory/query.hpp"
+#include "inventory/rules/selection.hpp"
+#include "machine/gpus.hpp"
+#include "machine/kfd.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::cli {
 namespace {
 
 constexpr const char* enter_screen = "\033[?1049h\033[?25l";
@@ -247,4 +247,4 @@ int watch_command(const Common& common, double interval, int frames) {
   return exit_yes;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::cli

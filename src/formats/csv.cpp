@@ -1,6 +1,6 @@
 #include "formats/csv.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::formats {
 
 std::optional<Strings> split_csv_row(string_view line, char delimiter) {
   Strings cells;
@@ -23,4 +23,4 @@ std::optional<Strings> split_csv_row(string_view line, char delimiter) {
   return quoted ? std::nullopt : std::optional(std::move(cells));
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::formats

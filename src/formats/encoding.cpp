@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <stdexcept>
 
-namespace gpuprobe::detail {
+namespace gpuprobe::formats {
 namespace {
 
 std::string without_decoration(string_view text) {
@@ -56,4 +56,4 @@ std::optional<std::string> plain_text(string_view bytes) {
   return contains(bytes, {"\0", 1}) ? std::nullopt : std::optional(without_decoration(bytes));
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::formats

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "formats/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::formats {
 
 /// Empty when it is no valid UTF-16.
 std::optional<std::string> utf8_from_utf16(const std::u16string& units);
@@ -11,4 +12,4 @@ std::optional<std::string> utf8_from_utf16(const std::u16string& units);
 /// It is UTF-16 if its byte order mark says so. Empty when it is no text.
 std::optional<std::string> plain_text(string_view bytes);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::formats

@@ -2,7 +2,7 @@
 
 #include "formats/encoding.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::formats {
 namespace {
 
 const char* past_blanks(const char* at, const char* end) {
@@ -199,4 +199,4 @@ bool JsonItems::next() {
   return true;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::formats

@@ -2,9 +2,10 @@
 // It is our own because a consumer may need no more than a compiler.
 #pragma once
 
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "formats/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::formats {
 
 inline constexpr int max_json_depth = 64;
 
@@ -53,4 +54,4 @@ class JsonItems {
   bool keyed_;
 };
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::formats

@@ -1,6 +1,6 @@
 #include "formats/json_writer.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::formats {
 namespace {
 
 std::string json_string(string_view text) {
@@ -76,4 +76,4 @@ std::string JsonWriter::finish() {
   return std::move(out_ += '\n');
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::formats

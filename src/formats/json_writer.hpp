@@ -1,8 +1,9 @@
 #pragma once
 
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "formats/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::formats {
 
 /// Writes an indented JSON object. A key is given inside objects, and left empty inside arrays.
 /// Unknown values become null, and bytes that are not UTF-8 become U+FFFD.
@@ -29,4 +30,4 @@ class JsonWriter {
   std::string closers_ = "}";
 };
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::formats

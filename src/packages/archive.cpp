@@ -5,9 +5,9 @@
 #include <clocale>
 #include <filesystem>
 
-#include "binary/bytes.hpp"
+#include "loader/bytes.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::packages {
 
 struct ArchiveReader::State {
   std::unique_ptr<archive, int (*)(archive*)> handle{archive_read_new(), archive_read_free};
@@ -58,4 +58,4 @@ std::string ArchiveReader::read(std::size_t limit) {
   return bytes;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::packages

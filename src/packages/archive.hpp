@@ -3,9 +3,10 @@
 
 #include <memory>
 
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "packages/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::packages {
 
 class ArchiveReader {
  public:
@@ -38,4 +39,4 @@ inline bool has_archive_name(string_view path) {
   return has_package_name(path);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::packages

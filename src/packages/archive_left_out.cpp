@@ -1,8 +1,8 @@
 // Stands in for archive.cpp in a build without libarchive.
-#include "binary/bytes.hpp"
+#include "loader/bytes.hpp"
 #include "packages/archive.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::packages {
 
 struct ArchiveReader::State {};
 
@@ -15,4 +15,4 @@ std::optional<std::string> ArchiveReader::next() { return {}; }
 std::string ArchiveReader::read(std::size_t /*limit*/) { return {}; }
 // NOLINTEND(readability-convert-member-functions-to-static)
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::packages

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "model/finding.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
-#include "os/process.hpp"
+#include "base/finding.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
+#include "base/os/process.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::packages {
 namespace {
 
 Strings package_folders(const std::string& prefix) {
@@ -132,4 +132,4 @@ std::optional<PythonEnvironment> active_environment() {
   return {};
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::packages

@@ -1,9 +1,10 @@
 // Finds a Python environment's folders without starting its interpreter.
 #pragma once
 
-#include "model/text.hpp"
+#include "base/text.hpp"
+#include "packages/module.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::packages {
 
 struct PythonEnvironment {
   std::string prefix;
@@ -16,4 +17,4 @@ PythonEnvironment named_environment(const std::string& path);
 /// The one that `python` would start in. Empty when there is none.
 std::optional<PythonEnvironment> active_environment();
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::packages

@@ -1,10 +1,10 @@
 #include "packages/package_index.hpp"
 
-#include "formats/package_metadata.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
+#include "packages/package_metadata.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::packages {
 namespace {
 
 std::string read_metadata_file(const std::string& path) {
@@ -118,4 +118,4 @@ void PackageIndex::report_damage(const std::string& path) {
       "Install the package again, or delete what is left of it.");
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::packages

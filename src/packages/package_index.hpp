@@ -6,10 +6,10 @@
 #include <set>
 #include <unordered_map>
 
-#include "model/finding.hpp"
-#include "model/package.hpp"
+#include "base/finding.hpp"
+#include "packages/package.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::packages {
 
 class PackageIndex {
  public:
@@ -54,4 +54,4 @@ std::string recorded_path(const std::string& path);
 /// Whether PackageIndex may ask for the text of this member of an archive.
 bool is_package_metadata(string_view path);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::packages

@@ -2,10 +2,11 @@
 
 #include <map>
 
-#include "decide/selection.hpp"
+#include "base/text.hpp"
 #include "formats/json.hpp"
-#include "model/text.hpp"
-#include "runtime/boundary.hpp"
+#include "inventory/rules/selection.hpp"
+#include "runtime/module.hpp"
+#include "startup/boundary.hpp"
 
 struct gpuprobe_report {
   bool ok;
@@ -14,7 +15,7 @@ struct gpuprobe_report {
   mutable std::map<std::string, std::string> strings;  ///< Those handed out, by their paths.
 };
 
-namespace gpuprobe::detail {
+namespace gpuprobe::runtime {
 namespace {
 
 struct CallOptions {
@@ -109,14 +110,14 @@ Value read_report(const gpuprobe_report* report, const char* path, Value fallbac
 }
 
 }  // namespace
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::runtime
 
 using gpuprobe::Build;
-using gpuprobe::detail::CallOptions;
-using gpuprobe::detail::Json;
-using gpuprobe::detail::make_report;
-using gpuprobe::detail::or_empty;
-using gpuprobe::detail::read_report;
+using gpuprobe::runtime::CallOptions;
+using gpuprobe::runtime::Json;
+using gpuprobe::runtime::make_report;
+using gpuprobe::runtime::or_empty;
+using gpuprobe::runtime::read_report;
 
 gpuprobe_report* gpuprobe_probe(const char* options) {
   return make_report(options, nullptr,
@@ -172,7 +173,7 @@ gpuprobe_report* gpuprobe_query_gpus(const char* fields, const char* options) {
 
 int gpuprobe_device_count(const char* options) {
   try {
-    return gpuprobe::device_count(gpuprobe::detail::parse_options(options, nullptr).select);
+    return gpuprobe::device_count(gpuprobe::runtime::parse_options(options, nullptr).select);
   } catch (...) {
     return 0;
   }
@@ -202,14 +203,14 @@ const char* gpuprobe_string(const gpuprobe_report* report, const char* path) {
 int64_t gpuprobe_number(const gpuprobe_report* report, const char* path) {
   return read_report<int64_t>(report, path, -1, [](const Json& value) -> int64_t {
     if (value.type() == Json::Type::boolean) return value.source() == "true" ? 1 : 0;
-    return gpuprobe::detail::parse_number(value.text()).value_or(-1);
+    return gpuprobe::runtime::parse_number(value.text()).value_or(-1);
   });
 }
 
 int gpuprobe_length(const gpuprobe_report* report, const char* path) {
   return read_report(report, path, -1, [](const Json& value) {
     int count = 0;
-    for (gpuprobe::detail::JsonItems items(value); items.next();) ++count;
+    for (gpuprobe::runtime::JsonItems items(value); items.next();) ++count;
     return value.type() == Json::Type::array ? count : -1;
   });
 }

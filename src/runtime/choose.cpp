@@ -1,9 +1,10 @@
-#include "decide/selection.hpp"
-#include "devices/directx.hpp"
-#include "runtime/boundary.hpp"
+#include "inventory/directx.hpp"
+#include "inventory/rules/selection.hpp"
+#include "runtime/module.hpp"
+#include "startup/boundary.hpp"
 
 namespace gpuprobe {
-namespace detail {
+namespace runtime {
 namespace {
 
 struct DeviceRequest {
@@ -57,11 +58,11 @@ void take_best(DeviceChoice& choice, const Verification& candidates, const Devic
 }
 
 }  // namespace
-}  // namespace detail
+}  // namespace runtime
 
 DeviceChoice choose_device(const Build& build, std::string_view request,
                            const VerifyOptions& options) {
-  using namespace detail;
+  using namespace runtime;
   return make_result<DeviceChoice>([&](DeviceChoice& choice) {
     const std::string text = lower(trim(request));
     const DeviceRequest wanted = text == "cpu" ? DeviceRequest() : parse_device_request(text);

@@ -1,12 +1,13 @@
-#include "survey/doctor.hpp"
+#include "setup/doctor.hpp"
 
-#include "runtime/boundary.hpp"
-#include "survey/machine.hpp"
+#include "runtime/module.hpp"
+#include "setup/machine.hpp"
+#include "startup/boundary.hpp"
 
 namespace gpuprobe {
 
 Diagnosis doctor(const Options& options) {
-  using namespace detail;
+  using namespace runtime;
   return make_result<Diagnosis>([&](Diagnosis& result) {
     const Isolation isolation = isolation_of(options);
     result = run_doctor(

@@ -1,15 +1,16 @@
-#include "decide/requirements.hpp"
-#include "decide/startup.hpp"
-#include "knowledge/cpu_features.hpp"
-#include "knowledge/library_kinds.hpp"
-#include "libraries/software.hpp"
-#include "model/device.hpp"
-#include "runtime/boundary.hpp"
+#include "gpu/device.hpp"
+#include "gpu/rules/requirements.hpp"
+#include "gpu/tables/library_kinds.hpp"
+#include "machine/cpu_features.hpp"
+#include "runtime/module.hpp"
+#include "startup/boundary.hpp"
+#include "startup/rules/verification.hpp"
 #include "toolchain/environment.hpp"
 #include "toolchain/hip_compiler.hpp"
+#include "toolchain/software.hpp"
 
 namespace gpuprobe {
-namespace detail {
+namespace runtime {
 namespace {
 
 Feature library_feature(const char* name, const Version& built, const Version& installed,
@@ -69,18 +70,18 @@ bool is_present(const Features& features, string_view name, bool Feature::*where
 }
 
 }  // namespace
-}  // namespace detail
+}  // namespace runtime
 
 bool Features::in_build(std::string_view name) const {
-  return detail::is_present(*this, name, &Feature::in_build);
+  return runtime::is_present(*this, name, &Feature::in_build);
 }
 
 bool Features::on_machine(std::string_view name) const {
-  return detail::is_present(*this, name, &Feature::on_machine);
+  return runtime::is_present(*this, name, &Feature::on_machine);
 }
 
 Features features(const Build& build, const Options& options) {
-  using namespace detail;
+  using namespace runtime;
   return make_result<Features>([&](Features& result) {
     isolation_of(options);  // Refuses bad options, which probe() would only report.
     const Machine machine = probe(options);

@@ -1,15 +1,16 @@
 // The API's questions about the machine alone.
-#include "survey/machine.hpp"
+#include "setup/machine.hpp"
 
-#include "decide/selection.hpp"
-#include "devices/launch.hpp"
-#include "runtime/boundary.hpp"
-#include "survey/gpus.hpp"
-#include "survey/processes.hpp"
+#include "inventory/launch.hpp"
+#include "inventory/processes.hpp"
+#include "inventory/rules/selection.hpp"
+#include "machine/gpus.hpp"
+#include "runtime/module.hpp"
+#include "startup/boundary.hpp"
 
 namespace gpuprobe {
 
-using namespace detail;
+using namespace runtime;
 
 Machine probe(const Options& options) {
   return make_result<Machine>([&](Machine& machine) {

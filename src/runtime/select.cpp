@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <random>
 
-#include "decide/selection.hpp"
-#include "os/environment.hpp"
-#include "runtime/boundary.hpp"
-#include "survey/machine.hpp"
+#include "base/os/environment.hpp"
+#include "inventory/rules/selection.hpp"
+#include "setup/machine.hpp"
+#include "startup/boundary.hpp"
 
 namespace gpuprobe {
-namespace detail {
+namespace runtime {
 namespace {
 
 Machine survey_for(const SelectOptions& options, const Objection& objection) {
@@ -89,10 +89,10 @@ Selection select_announcing(const SelectOptions& options, const Objection& objec
   });
 }
 
-}  // namespace detail
+}  // namespace runtime
 
 Selection select(const SelectOptions& options) {
-  return detail::select_announcing(options, {}, [](std::int64_t /*wanted*/) {});
+  return runtime::select_announcing(options, {}, [](std::int64_t /*wanted*/) {});
 }
 
 }  // namespace gpuprobe

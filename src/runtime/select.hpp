@@ -4,7 +4,9 @@
 #include <functional>
 #include <gpuprobe/gpuprobe.hpp>
 
-namespace gpuprobe::detail {
+#include "runtime/module.hpp"
+
+namespace gpuprobe::runtime {
 
 /// Why a GPU will not do for the job, however idle it is. Empty when it will.
 using Objection = std::function<std::optional<Finding>(const Device& device, const Driver& driver)>;
@@ -14,4 +16,4 @@ using Objection = std::function<std::optional<Finding>(const Device& device, con
 Selection select_announcing(const SelectOptions& options, const Objection& objection,
                             void (*announce_wait)(std::int64_t));
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::runtime

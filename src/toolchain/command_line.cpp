@@ -1,13 +1,13 @@
 #include "toolchain/command_line.hpp"
 
-#include "model/flags.hpp"
-#include "os/command.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "base/os/command.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
 #include "toolchain/environment.hpp"
+#include "toolchain/flags.hpp"
 #include "toolchain/host_compiler.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 Strings cuda_command(const Compiler& compiler, const CudaRequest& request, const ArchList& list) {
   Strings command{compiler.path};
@@ -89,4 +89,4 @@ Strings toolchain_files(const Compiler& compiler, const CudaRequest& request) {
   return files;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

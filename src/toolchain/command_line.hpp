@@ -1,10 +1,10 @@
 // How CMake would call a CUDA compiler.
 #pragma once
 
-#include "model/compiler.hpp"
-#include "model/request.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/request.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 /// The compiler with its host compiler and the user's flags, and the flags for `list`.
 Strings cuda_command(const Compiler& compiler, const CudaRequest& request, const ArchList& list);
@@ -24,4 +24,4 @@ Strings toolchain_identity(const Compiler& compiler, const CudaRequest& request)
 /// The parts of the toolkit and of the host compiler that those programs run.
 Strings toolchain_files(const Compiler& compiler, const CudaRequest& request);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "os/environment.hpp"
-#include "os/file.hpp"
-#include "toolchain/compiler.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
+#include "toolchain/cuda_compiler.hpp"
 #include "toolchain/host_compiler.hpp"
 #include "toolchain/search.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 namespace {
 
 constexpr std::size_t most_alternatives = 3;  // Of each kind. Each costs a trial.
@@ -85,4 +85,4 @@ std::vector<Compiler> other_compilers(const Compiler& chosen, const CudaRequest&
   return others;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -3,7 +3,7 @@
 
 #include "toolchain/trial.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 /// Finds the compiler and asks it. Its trial runs until finish(), so that the caller can ask the
 /// driver meanwhile.
@@ -34,4 +34,4 @@ class CudaInquiry {
 std::vector<Compiler> other_compilers(const Compiler& chosen, const CudaRequest& request,
                                       const Cache& cache);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

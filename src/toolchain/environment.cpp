@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 namespace {
 
 CompilerRequest compiler_from(const char* compiler_variable, const char* flags_variable) {
@@ -68,4 +68,4 @@ std::string compiler_environment(const Strings& programs) {
   return checksum(join(settings, "\n"));  // The values may be secrets.
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

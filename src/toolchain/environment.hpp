@@ -1,9 +1,10 @@
 // What the environment says about the compilers, read as CMake reads it.
 #pragma once
 
-#include "model/request.hpp"
+#include "toolchain/module.hpp"
+#include "toolchain/request.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 /// From CUDACXX, CUDAFLAGS, CUDAHOSTCXX, CUDAToolkit_ROOT and nvcc's own variables.
 CudaRequest cuda_request_from_environment();
@@ -15,4 +16,4 @@ CompilerRequest hip_request_from_environment();
 std::string compiler_environment(const Strings& programs);
 bool is_script(const std::string& path);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -1,11 +1,11 @@
 #include "toolchain/feature_trial.hpp"
 
-#include "knowledge/architectures.hpp"
-#include "os/command.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "base/os/command.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
+#include "gpu/tables/architectures.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 namespace {
 
 Strings assemble_command(const std::string& ptxas, const ScratchFolder& folder, string_view name,
@@ -73,4 +73,4 @@ bool is_beyond_the_table(const Compiler& compiler, const Arch& entry, const GpuF
          entry_has_feature(entry, feature);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

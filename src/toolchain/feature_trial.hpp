@@ -1,11 +1,11 @@
 // Asks ptxas whether a feature's instruction assembles.
 #pragma once
 
-#include "cache/cache.hpp"
-#include "knowledge/features.hpp"
-#include "model/compiler.hpp"
+#include "base/cache.hpp"
+#include "gpu/tables/features.hpp"
+#include "toolchain/compiler.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 /// Fills in Compiler::assembled and Compiler::not_assembled for each of its targets, and each
 /// feature for which `ask` holds.
@@ -16,4 +16,4 @@ void try_features(Compiler& compiler, bool (*ask)(const Compiler&, const Arch&, 
 /// older than its tests.
 bool is_beyond_the_table(const Compiler& compiler, const Arch& entry, const GpuFeature& feature);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

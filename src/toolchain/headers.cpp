@@ -1,9 +1,9 @@
 #include "toolchain/headers.hpp"
 
-#include "knowledge/releases.hpp"
-#include "os/file.hpp"
+#include "base/os/file.hpp"
+#include "gpu/tables/releases.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 Number macro_value(string_view header, string_view macro) {
   for (int aliases = 0; aliases < 8 && !macro.empty(); ++aliases) {
@@ -27,4 +27,4 @@ Version toolkit_version_in(const std::string& include_dir) {
   return cuda_version_from_number(macro_value(header, "CUDART_VERSION").value_or(0));
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -1,13 +1,13 @@
 #include "toolchain/hip_compiler.hpp"
 
-#include "knowledge/amd.hpp"
-#include "model/flags.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
+#include "gpu/tables/amd.hpp"
 #include "toolchain/environment.hpp"
+#include "toolchain/flags.hpp"
 #include "toolchain/trial.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 namespace {
 
 Strings device_library_folders(const Strings& flags, const std::string& compiler) {
@@ -74,4 +74,4 @@ Trial try_hip_compiler(const HipToolchain& toolchain, const CompilerRequest& req
   return RunningTrial(plan, cache).finish();
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "cache/cache.hpp"
-#include "model/compiler.hpp"
-#include "model/request.hpp"
+#include "base/cache.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/request.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 /// Looks at files only, and starts no program. What a compiler supports shows in its device
 /// libraries, which have one file for each architecture.
@@ -15,4 +15,4 @@ HipToolchain find_hip_compiler(const CompilerRequest& request);
 Trial try_hip_compiler(const HipToolchain& toolchain, const CompilerRequest& request,
                        const Cache& cache);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

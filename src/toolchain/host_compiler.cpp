@@ -1,11 +1,11 @@
 #include "toolchain/host_compiler.hpp"
 
-#include "model/flags.hpp"
-#include "os/command.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "base/os/command.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
+#include "toolchain/flags.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 namespace {
 
 constexpr const char* default_host_compiler = on_windows ? "cl" : "gcc";
@@ -108,4 +108,4 @@ Strings other_host_compilers(const Compiler& nvcc, const CudaRequest& request) {
   return paths;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

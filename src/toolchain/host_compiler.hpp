@@ -1,10 +1,10 @@
 // The C++ compiler that nvcc runs.
 #pragma once
 
-#include "model/compiler.hpp"
-#include "model/request.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/request.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 /// The one that the user chose, by any of the ways to do that. Empty when nvcc picks its own.
 std::string named_host_compiler(const CudaRequest& request);
@@ -17,4 +17,4 @@ HostCompiler describe_host_compiler(const Compiler& nvcc, const CudaRequest& req
 /// Other C++ compilers on PATH that this toolkit allows, the newest first.
 Strings other_host_compilers(const Compiler& nvcc, const CudaRequest& request);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -1,9 +1,9 @@
 #include "toolchain/search.hpp"
 
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 namespace {
 
 constexpr const char* nvcc_file = on_windows ? "bin/nvcc.exe" : "bin/nvcc";
@@ -66,4 +66,4 @@ std::string toolkit_headers(const std::string& root) {
   return headers.empty() ? std::string() : parent_path(headers[0]);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -1,10 +1,10 @@
 // Where CUDA compilers are installed. Nothing is run.
 #pragma once
 
-#include "model/compiler.hpp"
-#include "model/request.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/request.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 /// The compiler that the request names, or else the first nvcc where CMake would look, or else in
 /// the usual places that CMake misses. Empty when there is none.
@@ -15,4 +15,4 @@ Strings installed_compilers();
 /// The folder below a toolkit's `root` that has cuda_runtime.h; empty when none has.
 std::string toolkit_headers(const std::string& root);
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -1,13 +1,13 @@
 #include "toolchain/source_trial.hpp"
 
-#include "formats/records.hpp"
-#include "model/flags.hpp"
-#include "os/command.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "base/os/command.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
+#include "base/records.hpp"
 #include "toolchain/command_line.hpp"
+#include "toolchain/flags.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 namespace {
 
 constexpr std::size_t longest_log = 100000;
@@ -169,4 +169,4 @@ std::vector<SourceResult> SourceTrial::run(const ArchList& entries, Extent exten
   return results;
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -2,11 +2,11 @@
 // the source, the files that it includes, the flags and the compiler.
 #pragma once
 
-#include "cache/cache.hpp"
-#include "model/compiler.hpp"
-#include "model/request.hpp"
+#include "base/cache.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/request.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 struct SourceResult {
   bool compiled = false;
@@ -35,4 +35,4 @@ class SourceTrial {
   Cache cache_;
 };
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

@@ -1,11 +1,11 @@
 #include "toolchain/trial.hpp"
 
-#include "model/finding.hpp"
-#include "os/environment.hpp"
-#include "os/file.hpp"
+#include "base/finding.hpp"
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
 #include "toolchain/command_line.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 namespace {
 
 // A header that appears in a folder can hide another, so the folders count too.
@@ -105,4 +105,4 @@ Trial RunningTrial::finish() {
   return {Trial::Result::passed, "", ""};
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

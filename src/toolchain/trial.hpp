@@ -3,12 +3,12 @@
 
 #include <functional>
 
-#include "cache/cache.hpp"
-#include "model/compiler.hpp"
-#include "model/request.hpp"
-#include "os/command.hpp"
+#include "base/cache.hpp"
+#include "base/os/command.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/request.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::toolchain {
 
 /// What to try. The files and the output's name are added to the commands.
 struct TrialPlan {
@@ -42,4 +42,4 @@ class RunningTrial {
   std::optional<RunningCommand> linking_;
 };
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::toolchain

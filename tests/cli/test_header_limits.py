@@ -71,7 +71,7 @@ def test_amds_features_agree_with_clang(world):
         "-P",
         world.write("has.cl", text),
     ]
-    names = set(re.findall(r'"(gfx[\w-]+)"', (tools.SOURCE / "src/knowledge/amd.hpp").read_text()))
+    names = set(re.findall(r'"(gfx[\w-]+)"', (tools.SOURCE / "src/gpu/tables/amd.hpp").read_text()))
     assert len(names) > 30
     for gfx in names:
         theirs = set(world.run(*command, f"-mcpu={gfx}").succeeded().out.split())

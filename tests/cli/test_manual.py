@@ -1,15 +1,14 @@
 """The manual, the man page and the completions keep up with the code."""
 
+import functools
+import json
 import re
+import shlex
 
 from support import tools
 from support.wheels import Environment
 
 DOCS = tools.SOURCE / "docs"
-
-
-def sources():
-    return [path for path in (tools.SOURCE / "src").rglob("*pp")]
 
 
 def commands(world):
@@ -106,7 +105,7 @@ def test_completions(world):
 
 
 def test_the_findings_page_has_exactly_the_codes():
-    table = (tools.SOURCE / "src/model/code.hpp").read_text()
+    table = (tools.SOURCE / "src/base/code.hpp").read_text()
     codes = set(re.findall(r'{Code::\w+, "([a-z-]+)"', table))
     cells = "".join(re.findall(r"^\| (`.*?) \|", (DOCS / "findings.md").read_text(), re.M))
     assert len(codes) > 35 and set(re.findall(r"`([a-z-]+)`", cells)) == codes
@@ -122,20 +121,35 @@ def test_links_lead_somewhere_once_installed():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-def test_a_folder_uses_only_those_above_it():
-    layers = re.findall(
-        r"`([a-z]+)[`/]",
-        "".join(re.findall(r"^\| (`.*?) \|", (DOCS / "architecture.md").read_text(), re.M)),
-    )
-    for path in sources():
-        own = layers.index(path.relative_to(tools.SOURCE / "src").parts[0])
-        for folder in re.findall(r'#include "(\w+)/', path.read_text()):
-            assert layers.index(folder) <= own, (path, folder)
+def test_the_table_of_modules_says_what_each_uses():
+    rows = re.findall(r"^\| `(\w+)` \|.*\| (.*) \|$", (DOCS / "architecture.md").read_text(), re.M)
+    modules = {
+        path.parent.name: ", ".join(re.findall(r"using namespace (\w+);", path.read_text())) or "-"
+        for path in (tools.SOURCE / "src").glob("*/module.hpp")
+    }
+    assert dict(rows) == modules
 
 
-def test_rules_make_no_system_calls_and_gatherers_hold_no_rules():
-    gatherers = ("binary", "devices", "toolchain", "libraries", "packages", "smi")
-    for path in sources():
-        own, text = path.parent.name, path.read_text()
-        assert own != "decide" or '"os/' not in text, path
-        assert own not in gatherers or '"decide/' not in text, path
+def test_a_module_cannot_include_one_that_it_does_not_use(world):
+    commands = json.loads((tools.BUILD / "compile_commands.json").read_text())
+    (command,) = [entry["command"] for entry in commands if "/module_gpu.dir/" in entry["file"]]
+    folders = [word for word in shlex.split(command) if word.startswith("-I")]
+
+    def includes(header):
+        source = world.write("user.cpp", f'#include "{header}"\n')
+        return world.run("g++", "-std=c++17", "-E", *folders, source).status == 0
+
+    assert includes("base/text.hpp")
+    assert not includes("machine/pci.hpp")
+
+
+def test_rules_reach_no_header_of_the_system():
+    @functools.cache
+    def reached(path):
+        names = re.findall(r'#include "(\w+/.*)"', path.read_text())
+        return set(names).union(*(reached(tools.SOURCE / "src" / name) for name in names))
+
+    rules = list((tools.SOURCE / "src").glob("*/rules/*pp"))
+    assert rules
+    for path in rules:
+        assert not [name for name in reached(path) if name.startswith("base/os/")], path

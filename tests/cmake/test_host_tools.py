@@ -82,7 +82,7 @@ def test_the_cache_serves_new_trees_until_it_is_damaged(world, project):
 def test_a_changed_source_is_compiled_anew(world, project):
     assert project.list(FROM_SOURCE, GPUPROBE_TARGETS="H100") == "90"
     copy = copy_of_sources(world, "edited")
-    header = copy / "src/model/text.hpp"
+    header = copy / "src/base/text.hpp"
     header.write_text(f"#include <no-such-header>\n{header.read_text()}")
     assert "[probe-build-failed]" in project.configure(GpuProbe_DIR=copy / "cmake").err
 
@@ -91,20 +91,19 @@ def test_a_changed_source_is_compiled_anew(world, project):
 @pytest.mark.parametrize("tool", ["probe", "helper"])
 def test_a_tools_key_covers_every_file_that_the_compiler_reads(world, tool, on_windows):
     script = f"""cmake_policy(VERSION 3.22)
-foreach(name state sources tool_inputs)
+foreach(name state modules tool_inputs)
   include("{tools.SOURCE}/cmake/detail/${{name}}.cmake")
 endforeach()
 set(CMAKE_HOST_WIN32 {on_windows})
 set_property(GLOBAL PROPERTY _GPUPROBE_DATA "{tools.SOURCE}")
-_gpuprobe_tool_sources(sources {tool})
-_gpuprobe_write_unit(unit.cpp "${{sources}}")
 _gpuprobe_tool_files(files {tool})
+_gpuprobe_write_unit(unit.cpp "${{files}}")
 message("${{files}}")"""
     covered = world.run("cmake", "-P", world.write("files.cmake", script)).succeeded().err
     (world.folder / "src").symlink_to(tools.SOURCE / "src")
     rule = world.run("g++", "-std=c++17", "-Isrc", "-Isrc/include", "-M", "-MG", "unit.cpp")
     read = {word[4:] for word in rule.succeeded().out.split() if word.startswith("src/")}
-    assert "model/text.hpp" in read and read <= set(covered.strip().split(";"))
+    assert "base/text.hpp" in read and read <= set(covered.strip().split(";"))
 
 
 @pytest.mark.slow
@@ -144,7 +143,11 @@ def test_a_killed_configure_and_several_at_once(world, project):
 @pytest.mark.parametrize("tool", ["probe", "helper"])
 @pytest.mark.slow
 def test_a_tool_compiles_as_one_unit_as_on_a_single_core(world, tool):
-    script = f'include("{tools.SOURCE}/cmake/detail/sources.cmake")\n_gpuprobe_sources(files posix {tool})\n_gpuprobe_write_unit(unit.cpp "${{files}}")'
+    script = f"""cmake_policy(VERSION 3.22)
+include("{tools.SOURCE}/cmake/detail/modules.cmake")
+_gpuprobe_modules(modules "{tools.SOURCE}/src" cmake_{tool})
+_gpuprobe_module_files(files "{tools.SOURCE}/src" posix ${{modules}})
+_gpuprobe_write_unit(unit.cpp "${{files}}")"""
     world.run("cmake", "-P", world.write("unit.cmake", script)).succeeded()
     folders = [f"-I{tools.SOURCE}/{name}" for name in ("src", "src/include")]
     world.run("g++", "-std=c++17", *folders, "unit.cpp", "-ldl").succeeded()

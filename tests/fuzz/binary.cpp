@@ -3,21 +3,21 @@
 #include <cstdlib>
 
 #include "binary/archive.hpp"
-#include "binary/elf.hpp"
-#include "binary/elf_symbols.hpp"
 #include "binary/fatbin.hpp"
 #include "binary/hip_bundle.hpp"
-#include "binary/pe.hpp"
 #include "binary/reader.hpp"
-#include "decide/file_findings.hpp"
-#include "decide/file_verdict.hpp"
+#include "binary/rules/file_findings.hpp"
+#include "binary/rules/file_verdict.hpp"
+#include "loader/elf.hpp"
+#include "loader/elf_symbols.hpp"
+#include "loader/pe.hpp"
 
 #ifndef FUZZ_FORMAT
 #define FUZZ_FORMAT "fatbin"
 #endif
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace gpuprobe::detail;
+  using namespace gpuprobe::binary;
   ByteSource source(string_view(reinterpret_cast<const char*>(data), size));
   const Bytes file(source);
   const string_view kind = is_archive(file)      ? "archive"

@@ -1,12 +1,12 @@
 // The readers of kernels: machine code, PTX, and compressed or concatenated images.
-#include "binary/demangle.hpp"
 #include "binary/reader.hpp"
-#include "binary/unit_kernels.hpp"
-#include "decide/kernel_sizes.hpp"
-#include "decide/kernel_states.hpp"
+#include "kernels/demangle.hpp"
+#include "kernels/rules/kernel_sizes.hpp"
+#include "kernels/rules/kernel_states.hpp"
+#include "kernels/unit_kernels.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace gpuprobe::detail;
+  using namespace gpuprobe::kernels;
   constexpr std::uint64_t most_to_unpack =
       1U << 24U;  // The fuzzer allows less memory than the product does.
   ByteSource source(string_view(reinterpret_cast<const char*>(data), size));

@@ -1,8 +1,8 @@
 // The texts that describe a package.
-#include "formats/package_metadata.hpp"
+#include "packages/package_metadata.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace gpuprobe::detail;
+  using namespace gpuprobe::packages;
   const string_view text(reinterpret_cast<const char*>(data), size);
   Package package;
   read_wheel_metadata(package, text, "linux");

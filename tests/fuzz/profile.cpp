@@ -1,13 +1,13 @@
-#include "formats/profile.hpp"
+#include "fleet/profile.hpp"
 
 #include <gpuprobe/results.hpp>
 
+#include "base/finding.hpp"
 #include "formats/json.hpp"
-#include "model/finding.hpp"
 
 namespace {
 
-using namespace gpuprobe::detail;
+using namespace gpuprobe::fleet;
 
 // Whatever was read must be written as valid JSON; if it is not, this throws past the catch below.
 struct Rewriter final : MachineSink {

@@ -1,14 +1,14 @@
 // Lists of targets, requirements and a program's build text. Paths are kept out, so no file is
 // read.
-#include "configure/target_list.hpp"
-#include "decide/hip_plan.hpp"
-#include "decide/plan.hpp"
-#include "decide/portable.hpp"
-#include "decide/qualification.hpp"
-#include "decide/requirement_words.hpp"
+#include "build/rules/qualification.hpp"
+#include "build/rules/requirement_words.hpp"
+#include "fleet/target_list.hpp"
+#include "toolchain/rules/hip_plan.hpp"
+#include "toolchain/rules/plan.hpp"
+#include "toolchain/rules/portable.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace gpuprobe::detail;
+  using namespace gpuprobe::fleet;
   const string_view text(reinterpret_cast<const char*>(data), size < 80 ? size : 80);
   if (contains(text, "/")) return 0;
   try {

@@ -24,7 +24,7 @@ add_executable(
   text.cpp
   toolchain.cpp
 )
-target_link_libraries(unit_tests PRIVATE gpuprobe_tools nlohmann_json::nlohmann_json)
+target_link_libraries(unit_tests PRIVATE module_cli nlohmann_json::nlohmann_json)
 target_compile_definitions(unit_tests PRIVATE GPUPROBE_TESTS_DIR="${PROJECT_SOURCE_DIR}/tests")
 target_include_directories(unit_tests SYSTEM PRIVATE "${GPUPROBE_DOCTEST_INCLUDE_DIR}")
 # doctest's header is slow to read, so the files are compiled together.

@@ -4,7 +4,7 @@
 #include "binary/reader.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 void put(std::string& bytes, std::size_t offset, std::uint64_t value, std::size_t width) {
@@ -83,4 +83,4 @@ TEST_CASE("foreign files are not recognised") {
     CHECK_FALSE(code_in(text).recognised);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

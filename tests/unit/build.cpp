@@ -1,8 +1,8 @@
-#include "model/build.hpp"
-#include "model/timeout.hpp"
+#include "gpu/build.hpp"
+#include "base/timeout.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 TEST_CASE("the text of a build, which programs carry, keeps its meaning") {
   const char* text =
@@ -20,4 +20,4 @@ TEST_CASE("timeouts") {
     CHECK_HAS(refusal([text] { parse_timeout(text); }), "bad-input");
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

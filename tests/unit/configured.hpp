@@ -1,12 +1,12 @@
 // The answer of a configure, from facts that are written down and not gathered.
 #pragma once
 
-#include "configure/target_list.hpp"
-#include "decide/decide.hpp"
-#include "decide/precedence.hpp"
+#include "build/rules/decide.hpp"
+#include "build/rules/precedence.hpp"
+#include "fleet/target_list.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 inline TargetReading reading_of(const std::string& text, const Compiler& compiler) {
   TargetReading reading;
@@ -39,4 +39,4 @@ inline std::string outcome(const Answer& answer) {
   return std::string(trim(format("{} {}", {answer.cuda.value, codes(answer.findings)})));
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

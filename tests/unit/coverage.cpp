@@ -1,9 +1,9 @@
-#include "decide/coverage.hpp"
+#include "gpu/rules/coverage.hpp"
 
-#include "decide/file_verdict.hpp"
+#include "binary/rules/file_verdict.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 std::string verdict(const char* list, const Target& target, const char* toolkit = "") {
@@ -47,16 +47,16 @@ TEST_CASE("which code runs where") {
   };
   for (const auto& row : rows) {
     INFO(row.list, " on ", row.gpu);
-    CHECK(verdict(row.list, gpu(row.gpu), "12.9") == row.verdict);
+    CHECK(verdict(row.list, target_of(row.gpu), "12.9") == row.verdict);
   }
-  CHECK(verdict("80-real", gpu(87), "13.2") == "unknown");
+  CHECK(verdict("80-real", target_of(87), "13.2") == "unknown");
 }
 
 TEST_CASE("the driver limits PTX within a major version, and everything beyond it") {
-  CHECK(verdict("80-real", gpu(80, "12.2"), "12.9") == "runs");
-  CHECK(verdict("80-virtual", gpu(80, "12.2"), "12.9") == "fails");
-  CHECK(verdict("80-virtual", gpu(80, "12.5"), "12.6") == "jit");  // Both have PTX 8.5.
-  CHECK(verdict("80", gpu(80, "12.9"), "13.0") == "fails");
+  CHECK(verdict("80-real", target_of(80, "12.2"), "12.9") == "runs");
+  CHECK(verdict("80-virtual", target_of(80, "12.2"), "12.9") == "fails");
+  CHECK(verdict("80-virtual", target_of(80, "12.5"), "12.6") == "jit");  // Both have PTX 8.5.
+  CHECK(verdict("80", target_of(80, "12.9"), "13.0") == "fails");
 }
 
 TEST_CASE("AMD's code needs its own GPU, or its generic family") {
@@ -70,11 +70,12 @@ TEST_CASE("AMD's code needs its own GPU, or its generic family") {
 
 TEST_CASE("each container is judged alone") {
   using Place = Container::Place;
-  CHECK(file_verdict({container("90"), container("80-real")}, gpu(90)) == "partial");
-  CHECK(file_verdict({container("90"), container("80")}, gpu(90)) == "jit");
-  CHECK(file_verdict({}, gpu(90)) == "no-gpu-code");
-  CHECK(file_verdict({container("90")}, gpu(90), "cut short") == "unknown");
-  CHECK(file_verdict({container("75-real"), container("90", Place::embedded)}, gpu(90)) == "fails");
+  CHECK(file_verdict({container("90"), container("80-real")}, target_of(90)) == "partial");
+  CHECK(file_verdict({container("90"), container("80")}, target_of(90)) == "jit");
+  CHECK(file_verdict({}, target_of(90)) == "no-gpu-code");
+  CHECK(file_verdict({container("90")}, target_of(90), "cut short") == "unknown");
+  CHECK(file_verdict({container("75-real"), container("90", Place::embedded)}, target_of(90)) ==
+        "fails");
 }
 
 TEST_CASE("the driver takes a link's result that fits, and else links its inputs anew") {
@@ -83,7 +84,7 @@ TEST_CASE("the driver takes a link's result that fits, and else links its inputs
     DeviceCode code{true, {container(result, Place::link_result)}, 1, {}};
     for (const std::string& input : inputs)
       code.containers.push_back(container(input.c_str(), Place::link_input));
-    return std::string(verdict_name(judge_code(code, gpu(capability)).verdict));
+    return std::string(verdict_name(judge_code(code, target_of(capability)).verdict));
   };
   CHECK(linked("80-real", {"80"}, 86) == "runs");
   CHECK(linked("80-real", {"80"}, 90) == "jit");
@@ -99,4 +100,4 @@ TEST_CASE("the driver takes a link's result that fits, and else links its inputs
   CHECK(linked("80-real;86-real", {"80", "86"}, 86) == "runs");
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

@@ -1,10 +1,10 @@
-#include "decide/delivery.hpp"
+#include "build/rules/delivery.hpp"
+#include "build/rules/compile_options.hpp"
 #include "configured.hpp"
-#include "decide/compile_options.hpp"
-#include "model/flags.hpp"
 #include "support.hpp"
+#include "toolchain/flags.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 // What is said when the project compiles a target for `own` in place of the list for `targets`.
@@ -50,4 +50,4 @@ TEST_CASE("architectures in compile options") {
     CHECK(cmake_text(architectures_in(options_for(options, {"CUDA", "Release"}))) == list);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

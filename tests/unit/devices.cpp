@@ -1,10 +1,10 @@
-#include "decide/machine.hpp"
-#include "decide/mask.hpp"
-#include "decide/selection.hpp"
-#include "decide/visibility.hpp"
+#include "inventory/rules/mask.hpp"
+#include "inventory/rules/selection.hpp"
+#include "machine/rules/assembly.hpp"
+#include "machine/rules/visibility.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 Device card(const char* vendor, const char* api, const char* uuid, const char* bus) {
@@ -85,4 +85,4 @@ TEST_CASE("the random order reaches every GPU") {
   CHECK(seen == 7);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

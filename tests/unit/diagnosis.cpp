@@ -1,8 +1,8 @@
-#include "decide/diagnosis.hpp"
-#include "decide/same_machine.hpp"
+#include "machine/rules/diagnosis.hpp"
+#include "build/rules/same_machine.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 using State = SourceReport::State;
@@ -81,4 +81,4 @@ TEST_CASE("only a plain machine is taken on NVML's word") {
   }
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

@@ -1,9 +1,9 @@
-#include "decide/features.hpp"
+#include "build/rules/features.hpp"
+#include "build/rules/question.hpp"
+#include "build/rules/requirement_words.hpp"
 #include "configured.hpp"
-#include "decide/question.hpp"
-#include "decide/requirement_words.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 Request requiring(const char* targets, const char* words) {
@@ -99,4 +99,4 @@ TEST_CASE("Turing chips without tensor cores") {
   for (const int id : {0x1f7f, 0x1eb8, 0x2200}) CHECK_FALSE(lacks_tensor_cores("", id));
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

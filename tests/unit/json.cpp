@@ -7,7 +7,7 @@
 #include "formats/json_writer.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 nlohmann::json rebuilt(const Json& value) {
@@ -74,4 +74,4 @@ TEST_CASE("the writer makes valid JSON of any bytes") {
   CHECK(document["empty"] == nlohmann::json::array());
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

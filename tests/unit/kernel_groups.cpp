@@ -1,9 +1,9 @@
-#include "decide/kernel_groups.hpp"
+#include "build/rules/kernel_groups.hpp"
+#include "build/rules/requirement_words.hpp"
+#include "build/rules/source_check.hpp"
 #include "configured.hpp"
-#include "decide/requirement_words.hpp"
-#include "decide/source_check.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 CudaChoice build_for(const char* targets) {
@@ -66,4 +66,4 @@ TEST_CASE("a source is tried with a suffix only where it fails without") {
   CHECK(list_after_tries("T4", "") == " after 1");
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

@@ -1,8 +1,8 @@
-#include "decide/target_words.hpp"
-#include "knowledge/gpu_lookup.hpp"
+#include "fleet/names/gpu_lookup.hpp"
+#include "fleet/rules/target_words.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 std::string architectures_of(const Targets& found) {
@@ -80,4 +80,4 @@ TEST_CASE("a word with two meanings says so") {
   CHECK(!includes(similar_names("cpu"), "GeForce GPU"));
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

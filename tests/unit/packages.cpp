@@ -1,8 +1,8 @@
-#include "formats/package_metadata.hpp"
-#include "knowledge/frameworks.hpp"
+#include "packages/frameworks.hpp"
+#include "packages/package_metadata.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 TEST_CASE("which versions a specifier allows") {
   const struct {
@@ -56,4 +56,4 @@ TEST_CASE("which library a package or a file stands for") {
   CHECK(library_in_package("nvidia-cudnn-frontend").empty());
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

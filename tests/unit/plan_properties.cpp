@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <random>
 
-#include "decide/plan.hpp"
 #include "support.hpp"
+#include "toolchain/rules/plan.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 bool among(int value, std::initializer_list<int> values) {
@@ -75,9 +75,9 @@ TEST_CASE("any plan is accepted, complete and minimal") {
     while (compiler.supported.back().capability > sm(newest)) compiler.supported.pop_back();
     Targets machine;
     for (auto count = 1 + random() % 4; count > 0; --count)
-      machine.push_back(gpu(capabilities[random() % std::size(capabilities)]));
+      machine.push_back(target_of(capabilities[random() % std::size(capabilities)]));
     check_plan(machine, compiler, static_cast<Specialize>(random() % 3));
   }
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

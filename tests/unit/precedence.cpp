@@ -1,7 +1,7 @@
 #include "configured.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 TEST_CASE("whose word decides the list") {
   const struct {
@@ -58,4 +58,4 @@ TEST_CASE("a list that CMake wrote is replaced only if it is the compiler's defa
   CHECK(outcome(answer_on({89}, request)) == "80");
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

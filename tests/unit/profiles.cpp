@@ -1,10 +1,10 @@
 #include <gpuprobe/results.hpp>
 
-#include "formats/profile.hpp"
-#include "os/file.hpp"
+#include "base/os/file.hpp"
+#include "fleet/profile.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 struct Collector final : MachineSink {
@@ -140,4 +140,4 @@ TEST_CASE("each limit holds exactly") {
   CHECK_HAS(fault(std::string(max_profile_size + 1, ' ')), "16 MiB");
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

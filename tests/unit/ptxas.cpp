@@ -1,9 +1,9 @@
-#include "os/environment.hpp"
+#include "base/os/environment.hpp"
 #include "support.hpp"
-#include "toolchain/compiler.hpp"
+#include "toolchain/cuda_compiler.hpp"
 #include "toolchain/feature_trial.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 TEST_CASE("the table of features agrees with ptxas on each of its targets") {
   Compiler compiler = query_compiler(variable("NVCC"), {}, Cache());
@@ -21,4 +21,4 @@ TEST_CASE("the table of features agrees with ptxas on each of its targets") {
   }
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

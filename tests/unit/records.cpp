@@ -1,8 +1,8 @@
-#include "formats/records.hpp"
-#include "formats/fact_records.hpp"
+#include "base/records.hpp"
+#include "build/fact_records.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 TEST_CASE("records carry any bytes, and a cut one is not taken") {
   const std::string value("a\n3 \0b", 6);
@@ -32,4 +32,4 @@ TEST_CASE("facts come back as they were written, and no cut text passes for them
     CHECK_FALSE(decode<CudaToolchain>(text.substr(0, size)));
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

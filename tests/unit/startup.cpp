@@ -1,8 +1,8 @@
-#include "decide/startup.hpp"
-#include "decide/acceptance.hpp"
+#include "gpu/rules/acceptance.hpp"
+#include "startup/rules/verification.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 TEST_CASE("whether a program may start") {
   const struct {
@@ -55,4 +55,4 @@ TEST_CASE(
   CHECK(exit_status(false, {make_finding(Code::bad_target, "", "")}) == exit_bad_input);
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

@@ -4,12 +4,19 @@
 
 #include <ostream>
 
-#include "model/compiler.hpp"
-#include "model/device.hpp"
-#include "model/finding.hpp"
-#include "model/target.hpp"
+#include "base/finding.hpp"
+#include "build/module.hpp"
+#include "check/module.hpp"
+#include "gpu/device.hpp"
+#include "gpu/target.hpp"
+#include "runtime/module.hpp"
+#include "toolchain/compiler.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
+
+using namespace build;
+using namespace check;
+using namespace runtime;
 
 /// What the real compilers list. The end-to-end tests ask them themselves.
 inline Compiler nvcc(const char* version) {
@@ -26,8 +33,8 @@ inline Compiler nvcc(const char* version) {
   return compiler;
 }
 
-inline Target gpu(int capability, const char* driver_cuda = "",
-                  const char* machine = this_machine) {
+inline Target target_of(int capability, const char* driver_cuda = "",
+                        const char* machine = this_machine) {
   Target target(sm(capability));
   target.machine = machine;
   target.driver.cuda = Version::parse(driver_cuda);
@@ -75,10 +82,10 @@ std::string refusal(Action action) {
   return {};
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test
 
-#define CHECK_HAS(text, part)                                      \
-  do {                                                             \
-    const std::string whole(text);                                 \
-    CHECK_MESSAGE(gpuprobe::detail::contains(whole, part), whole); \
+#define CHECK_HAS(text, part)                                    \
+  do {                                                           \
+    const std::string whole(text);                               \
+    CHECK_MESSAGE(gpuprobe::test::contains(whole, part), whole); \
   } while (false)

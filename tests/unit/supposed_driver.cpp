@@ -1,9 +1,9 @@
-#include "decide/supposed_driver.hpp"
+#include "check/rules/supposed_driver.hpp"
 
-#include "knowledge/releases.hpp"
+#include "gpu/tables/releases.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 TEST_CASE("a driver supports a GPU from its first branch to its last") {
@@ -40,4 +40,4 @@ TEST_CASE("a driver supports a GPU from its first branch to its last") {
 }
 
 }  // namespace
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

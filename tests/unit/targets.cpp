@@ -1,11 +1,11 @@
-#include "configure/target_list.hpp"
-#include "decide/hip_plan.hpp"
-#include "decide/plan.hpp"
-#include "knowledge/gpu_lookup.hpp"
-#include "knowledge/gpu_names.hpp"
+#include "fleet/names/gpu_lookup.hpp"
+#include "fleet/names/gpu_names.hpp"
+#include "fleet/target_list.hpp"
 #include "support.hpp"
+#include "toolchain/rules/hip_plan.hpp"
+#include "toolchain/rules/plan.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 namespace {
 
 std::string list_for(const char* text) {
@@ -91,4 +91,4 @@ TEST_CASE("every name in the table finds its own row") {
   }
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

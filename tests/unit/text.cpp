@@ -1,7 +1,7 @@
-#include "knowledge/releases.hpp"
+#include "gpu/tables/releases.hpp"
 #include "support.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 TEST_CASE("versions keep their parts and sort by number") {
   CHECK(Version::parse("12.10") > Version::parse("12.9"));
@@ -33,4 +33,4 @@ TEST_CASE("foreign text cannot steer a terminal") {
   CHECK(printable("a\033[2Jb\n\xff\xc2\x9b é") == "a?[2Jb??? é");
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

@@ -1,8 +1,8 @@
-#include "decide/toolchain.hpp"
 #include "support.hpp"
 #include "toolchain/command_line.hpp"
+#include "toolchain/rules/compiler_faults.hpp"
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 TEST_CASE("the first error in a compiler's output") {
   CHECK(first_error("In file included from /opt/error/a.h:1:\nb.h:3: error: no such type\nb.h:4: "
@@ -36,4 +36,4 @@ TEST_CASE("the files in a dependency list") {
         "/a.cu|/my dir/b.h|/c$d.h");
 }
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

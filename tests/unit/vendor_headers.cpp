@@ -10,9 +10,9 @@
 
 #include <cstring>
 
-#include "devices/cuda_driver.hpp"
-#include "devices/directx_api.hpp"
-#include "devices/nvml.hpp"
+#include "inventory/directx_api.hpp"
+#include "machine/cuda_driver.hpp"
+#include "machine/nvml.hpp"
 #include "support.hpp"
 
 #define CHECK_SAME(ours, theirs) \
@@ -21,7 +21,7 @@
   CHECK(offsetof(Ours, mine) == offsetof(Theirs, their)); \
   CHECK(sizeof(Ours) == sizeof(Theirs))
 
-namespace gpuprobe::detail {
+namespace gpuprobe::test {
 
 TEST_CASE("cuda.h") {
   CHECK_SAME(cuda_attribute::max_threads_per_block, CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
@@ -105,4 +105,4 @@ TEST_CASE("dxgi.h and d3d12.h") {
 }
 #endif
 
-}  // namespace gpuprobe::detail
+}  // namespace gpuprobe::test

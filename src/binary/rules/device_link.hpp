@@ -1,0 +1,20 @@
+// Separable compilation: what a device link keeps, and what the driver makes of its result.
+#pragma once
+
+#include "binary/device_code.hpp"
+#include "gpu/rules/coverage.hpp"
+
+namespace gpuprobe::binary {
+
+struct DeviceLink {
+  const Image* taken = nullptr;  ///< From its result. Without one, the inputs are linked anew.
+  Coverage coverage;             ///< Of that image.
+};
+
+/// The file's links on one GPU; only those that differ in what they keep, and at least one.
+std::vector<DeviceLink> links_on(const DeviceCode& code, const Target& target);
+
+/// A link drops, with a mere warning, each input that has no code for its result's architecture.
+bool link_keeps(const Container& input, const Image& result);
+
+}  // namespace gpuprobe::binary

@@ -1,0 +1,179 @@
+#include "build/rules/choices.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "build/rules/cuda_targets.hpp"
+#include "build/rules/features.hpp"
+#include "build/rules/own_list.hpp"
+#include "build/rules/qualification.hpp"
+#include "gpu/rules/coverage.hpp"
+#include "loader/rules/library_versions.hpp"
+#include "toolchain/rules/plan.hpp"
+#include "toolchain/rules/portable.hpp"
+
+namespace gpuprobe::build {
+namespace {
+
+void add_portable(const Situation& situation, Specialize specialize, Answer& answer) {
+  const Requirements& needs = situation.request.requirements;
+  const Compiler& compiler = situation.compiler;
+  CudaChoice& choice = answer.cuda;
+  for (const Capability gpu : portable_gpus(compiler, is_arm(situation.request.platform))) {
+    if (can_meet(Target(gpu), needs, compiler)) choice.portable_gpus.push_back(gpu);
+  }
+  if (choice.portable_gpus.empty()) {
+    add(answer.findings, Code::requirement_unmet,
+        format("{} supports no GPU that meets the requirements", {compiler_label(compiler)}),
+        "Use a newer toolkit, or relax gpuprobe_require().");
+  } else if (!needs_suffix(needs)) {
+    append_all(choice.targets, portable_targets(choice.portable_gpus, compiler, specialize));
+  } else {
+    append_all(choice.targets,
+               portable_targets_with_suffix(choice.portable_gpus, compiler, specialize));
+  }
+}
+
+// Each entry has to have the required features, be it machine code or PTX.
+void require_of_list(const Situation& situation, Capability floor, string_view fix,
+                     Answer& answer) {
+  ArchList below;
+  ArchList lacking;
+  Strings features;
+  for (const Arch& arch : answer.cuda.compiled) {
+    const Strings missing =
+        missing_features(arch, situation.request.requirements, situation.compiler);
+    if (arch.capability < floor) {
+      below.push_back(arch);
+    } else if (!missing.empty()) {
+      lacking.push_back(arch);
+      for (const std::string& feature : missing) append_once(features, feature);
+    }
+  }
+  if (!below.empty()) {
+    add(answer.findings, Code::requirement_unmet,
+        format("the code needs compute capability {}, but would be compiled for {}",
+               {floor.version(), cmake_text(below)}),
+        fix);
+  }
+  if (!lacking.empty()) {
+    add(answer.findings, Code::requirement_unmet,
+        format("the code needs {}, which {} does not compile for {}",
+               {list_text(features, 4), compiler_label(situation.compiler), cmake_text(lacking)}),
+        fix);
+  }
+}
+
+void add_flags_to_list(const Situation& situation, Answer& answer) {
+  CudaChoice& choice = answer.cuda;
+  choice.compiled = choice.list;
+  merge(choice.compiled, architectures_from_flags(situation, answer.findings));
+  add(answer.findings, explain_rejected_entries(situation, choice.compiled));
+}
+
+void plan_list(const Situation& situation, const Strings& origins, Answer& answer) {
+  const Request& request = situation.request;
+  CudaChoice& choice = answer.cuda;
+  if (choice.portable) add_portable(situation, request.specialize, answer);
+  Plan plan = plan_architectures(choice.targets, situation.compiler, request.specialize);
+  for (Finding& finding : plan.findings) {
+    if (blames_the_compiler(finding))
+      finding.fix += other_compiler_advice(situation.facts, choice.targets);
+    if (finding.severity == Severity::error || situation.precedence.targets_from_torch)
+      finding.fix += format(" The GPUs are from {}.", {targets_variable(situation.precedence)});
+    add(answer.findings, finding);
+  }
+  const auto unserved = [&](const Target& target) {
+    return !best_entry(target, situation.compiler, request.specialize);
+  };
+  choice.targets.erase(std::remove_if(choice.targets.begin(), choice.targets.end(), unserved),
+                       choice.targets.end());
+  choice.list = plan.list;
+  choice.reasons = plan.reasons;
+  choice.value = cmake_text(plan.list);
+  choice.origin = join(origins, ", ");
+  choice.replaces_cmakes_default = !situation.precedence.replaced_default.empty();
+  if (choice.replaces_cmakes_default)
+    choice.origin +=
+        format(", in place of CMake's default {}", {situation.precedence.replaced_default});
+  add_flags_to_list(situation, answer);
+  const bool by_flags = choice.compiled.size() > choice.list.size();
+  require_of_list(situation, feature_floor(request.requirements),
+                  by_flags ? "Take that out of the compiler's flags." : "Use a newer toolkit.",
+                  answer);
+}
+
+// GPUs that the user has in mind, although the plan is not made for them.
+void check_overlooked_gpus(const Situation& situation, Answer& answer) {
+  const ArchList& compiled = answer.cuda.compiled;
+  if (compiled.empty()) return;
+  if (situation.precedence.targets_from_torch && !answer.named.native) {
+    const Targets here = local_targets(situation.facts, Vendor::nvidia);
+    check_list(answer.findings, compiled, here, situation.compiler, torch_variable,
+               widening_advice(situation, compiled, here));
+  } else if (situation.precedence.cuda.kind == OwnList::Kind::native) {
+    check_list(answer.findings, compiled, answer.named.nvidia, situation.compiler,
+               "the list native", drop_native_advice);
+  }
+}
+
+void keep_own_list(const Situation& situation, Answer& answer) {
+  const Given& given = situation.precedence.cuda.given;
+  CudaChoice& choice = answer.cuda;
+  choice.value = given.value;
+  choice.source = Choice::Source::own_list;
+  choice.origin = format("kept from {}", {given.variable});
+  if (!plans_for_cuda(situation)) return;
+  Findings earlier = std::exchange(answer.findings, {});
+  try {
+    choice.list = read_own_list(given, situation.compiler);
+    add_flags_to_list(situation, answer);
+  } catch (const Error& error) {
+    add(answer.findings, error.finding());
+  }
+  add_all(earlier, answer.findings, worst_severity_of(given, situation.request));
+  answer.findings = earlier;
+  if (choice.compiled.empty()) return;
+  const Requirements& needs = situation.request.requirements;
+  const std::string better =
+      cmake_text(qualified_entries(choice.compiled, needs, situation.compiler, Specialize::off));
+  require_of_list(situation, capability_floor(needs),
+                  better.empty() ? format("Take that out of {}.", {given.variable})
+                                 : format("Set {} to \"{}\".", {given.variable, better}),
+                  answer);
+  if (choice.portable) add_portable(situation, Specialize::off, answer);
+  if (situation.request.variant.for_some_gpus) {
+    choice.targets = covered_targets(choice.list, choice.targets);
+    return;
+  }
+  check_list(answer.findings, choice.compiled, choice.targets, situation.compiler, given.variable,
+             widening_advice(situation, choice.compiled, choice.targets));
+}
+
+}  // namespace
+
+void choose_cuda(const Situation& situation, Answer& answer) {
+  const Request& request = situation.request;
+  const OwnList::Kind own = situation.precedence.cuda.kind;
+  const CudaTargets found = collect_cuda_targets(situation, answer);
+  CudaChoice& choice = answer.cuda;
+  choice.targets = qualified_targets(request.requirements, found.targets, answer.findings);
+  for (Target& target : choice.targets) target = with_needed_suffix(target, request.requirements);
+  choice.portable = found.portable;
+  choice.source = found.source;
+  choice.is_users_choice =
+      found.source != Choice::Source::fallback && !situation.precedence.targets_from_torch;
+  choice.expands_word = own == OwnList::Kind::native || own == OwnList::Kind::portable;
+  if (own == OwnList::Kind::fixed) {
+    keep_own_list(situation, answer);
+  } else if (plans_for_cuda(situation)) {
+    plan_list(situation, found.origins, answer);
+    check_overlooked_gpus(situation, answer);
+  }
+  const Library& cudnn = situation.facts.libraries.found.cudnn;
+  if (can_build_with(cudnn) && !choice.portable)
+    add_all(answer.findings, check_cudnn_support(cudnn.version, choice.targets),
+            uses_cudnn(request) ? Severity::warning : Severity::note);
+}
+
+}  // namespace gpuprobe::build

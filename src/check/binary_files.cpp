@@ -1,0 +1,141 @@
+#include "check/binary_files.hpp"
+
+#include "base/os/file.hpp"
+#include "check/archive_members.hpp"
+#include "gpu/tables/nvidia_libraries.hpp"
+#include "packages/archive.hpp"
+
+namespace gpuprobe::check {
+namespace {
+
+bool is_system_library(const std::string& key) {
+  return starts_with(key, "/usr/lib/") || starts_with(key, "/usr/lib64/") ||
+         starts_with(key, "/opt/rocm");
+}
+
+// A copy that was preallocated and never filled is not just a file of another kind.
+bool is_blank_binary(const std::string& name, const std::string& path) {
+  std::string start;
+  return (has_library_name(name) || has_image_name(name) || ends_with(name, ".a") ||
+          ends_with(name, ".o")) &&
+         read_file(path, 64, start) && !start.empty() &&
+         start.find_first_not_of('\0') == std::string::npos;
+}
+
+}  // namespace
+
+BinaryFileFinder::BinaryFileFinder(PackageIndex& packages, Search search, Visit visit,
+                                   Announce announce)
+    : packages_(packages),
+      search_(search),
+      visit_(std::move(visit)),
+      announce_(std::move(announce)) {}
+
+void BinaryFileFinder::read_named(const std::string& path) {
+  if (!is_directory(path)) {
+    try {
+      const std::string key = recorded_path(path);
+      packages_.read_around(key);
+      read_file(path, key, true);
+    } catch (const Error& error) {
+      add(findings_, error.finding());
+    }
+    return;
+  }
+  const std::int64_t read_before = read_;
+  const std::size_t findings_before = findings_.size();
+  root_ = join_path(real_path(path), "");
+  // What was named before may have had its files.
+  const auto seen = visited_.lower_bound(root_);
+  const bool seen_before = seen != visited_.end() && starts_with(*seen, root_);
+  packages_.read_around(real_path(path));
+  read_folder(path, real_path(path));
+  if (!seen_before && read_ == read_before && findings_.size() == findings_before)
+    add(findings_, Code::file_unreadable,
+        format("{} has no binary file and no archive in it, so nothing was checked", {path}),
+        "Name the folder that the build or the installation wrote to.");
+}
+
+void BinaryFileFinder::read_library(const std::string& path) {
+  const std::string key = recorded_path(path);
+  packages_.read_around(key);
+  read_found(path, key);
+}
+
+void BinaryFileFinder::read_folder(const std::string& folder, const std::string& key) {
+  // Links are followed, because whole environments are made of them, but never out to a parent.
+  const std::string real = join_path(key, "");
+  if (real != root_ && starts_with(root_, real)) return;
+  if (!visited_.insert(real).second) return;
+  packages_.read_folder(key);
+  std::string error;
+  for (const std::string& name : list_directory(folder, &error)) {
+    if (has_text_name(name) && !is_directory(join_path(folder, name))) continue;
+    // CMake's trials of the compiler, and objects whose code is in the build's products.
+    if (name == "CMakeFiles") continue;
+    const std::string path = join_path(folder, name);
+    const FileType type = file_type(path);
+    if (type == FileType::directory) read_folder(path, real_path(path));
+    if (type == FileType::file) read_found(path, join_path(key, name));
+  }
+  if (!error.empty())
+    add(findings_, Code::file_unreadable, format("cannot read {}: {}", {folder, error}),
+        "Check its permissions.");
+}
+
+void BinaryFileFinder::read_found(const std::string& path, const std::string& key) {
+  try {
+    read_file(path, key, false);
+  } catch (const Error& error) {
+    add(findings_, Code::file_unreadable, error.what(), error.finding().fix);
+  }
+}
+
+void BinaryFileFinder::read_file(const std::string& path, const std::string& key, bool named) {
+  if (!visited_.insert(real_path(path)).second) return;
+  announce_(path);
+  BinaryFile file{path, path, key, read_device_code(path, search_), named};
+  const Package* owner = packages_.owner(key);
+  if (!file.code.recognised && has_archive_name(path)) {
+    if (named || !owner) read_archive(path, key);  // An installed package's archives are its data.
+    return;
+  }
+  if (!file.code.recognised && named)
+    reject(Code::bad_input,
+           format("{} is not an executable, library, object, cubin, PTX file, wheel or archive",
+                  {path}),
+           "Name one of those, or a folder.");
+  if (owner ? !owner->built_here : is_system_library(key))
+    file.code.maker = std::max(file.code.maker, Maker::package);
+  offer(std::move(file));
+}
+
+void BinaryFileFinder::read_archive(const std::string& path, const std::string& key) {
+  try {
+    const std::int64_t read_before = read_;
+    const bool has_packages =
+        read_archive_members(path, key, packages_, search_, announce_,
+                             [this](BinaryFile file) { offer(std::move(file)); });
+    if (has_packages) ++read_;
+    if (read_ == read_before)
+      add(findings_, Code::file_unreadable,
+          format("{} has no binary file and no package in it, so nothing in it was checked",
+                 {path}),
+          "If it holds sources, build them and check the result.");
+  } catch (const Damage& damage) {
+    add(findings_, Code::file_unreadable,
+        format("cannot read the archive {}: {}", {path, damage.what}),
+        "Download it again, or unpack it and check the folder.");
+  }
+}
+
+void BinaryFileFinder::offer(BinaryFile file) {
+  if (!file.code.recognised && !is_blank_binary(file.name, file.path)) return;
+  if (is_nvidias_library(file_name(file.name))) file.code.maker = Maker::nvidia;
+  if (!file.code.recognised)
+    file.code.damage = "it holds nothing but zeros where its header should be";
+  ++read_;
+  visit_(std::move(file));
+}
+
+}  // namespace gpuprobe::check

@@ -1,0 +1,12 @@
+// Finds the files in what a user names, and reports on them.
+#pragma once
+
+#include "fleet/module.hpp"
+#include "kernels/module.hpp"
+#include "packages/module.hpp"
+
+namespace gpuprobe::check {
+using namespace fleet;
+using namespace kernels;
+using namespace packages;
+}  // namespace gpuprobe::check

@@ -1,0 +1,8 @@
+// JSON, CSV and encodings.
+#pragma once
+
+#include "base/module.hpp"
+
+namespace gpuprobe::formats {
+using namespace base;
+}

@@ -1,0 +1,8 @@
+// Each kernel of a file: its state, its resources, sizes and baselines.
+#pragma once
+
+#include "binary/module.hpp"
+
+namespace gpuprobe::kernels {
+using namespace binary;
+}

@@ -1,0 +1,20 @@
+// Holds kernels against those of an earlier build.
+#pragma once
+
+#include "base/finding.hpp"
+#include "kernels/rules/kernel_states.hpp"
+
+namespace gpuprobe::kernels {
+
+struct KernelBaseline {
+  Targets targets;
+  bool targets_named = false;  ///< Otherwise they are all that its files were compiled for.
+  std::vector<KernelReport> kernels;
+};
+
+/// Errors for the kernels that have become hollow, and for those whose largest block has shrunk.
+/// Kernels are matched by their demangled names, because a symbol may hold a hash of its source.
+Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Targets& targets,
+                               const KernelBaseline& baseline);
+
+}  // namespace gpuprobe::kernels

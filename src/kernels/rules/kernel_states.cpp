@@ -1,0 +1,144 @@
+#include "kernels/rules/kernel_states.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "binary/rules/device_link.hpp"
+#include "binary/rules/taken_code.hpp"
+
+namespace gpuprobe::kernels {
+namespace {
+
+using Slots = std::vector<std::optional<KernelCode>>;
+
+// One container on one GPU.
+struct Taken {
+  std::optional<std::size_t> index;
+  std::string name;
+  Verdict verdict = Verdict::fails;
+  bool dropped = false;  ///< By the device link whose result the driver takes in its place.
+};
+
+Taken take_image(const DeviceCode& code, const Container& container, const Target& target) {
+  Taken taken;
+  taken.index = taken_image(container, target);
+  if (taken.index) {
+    const Image& image = container.images[*taken.index];
+    taken.name = image_name(image);
+    taken.verdict = verdict_of(cover_object(image, container_toolkit(container), target));
+  }
+  if (container.place == Container::Place::link_input) {
+    const std::vector<DeviceLink> links = links_on(code, target);
+    taken.dropped = std::all_of(links.begin(), links.end(), [&container](const DeviceLink& link) {
+      return link.taken && !link_keeps(container, *link.taken);
+    });
+  }
+  return taken;
+}
+
+KernelState state_of(Body body, const Slots& slots, Verdict verdict) {
+  if (body == Body::trap) return KernelState::trap;
+  // A kernel that works on other GPUs has been left with only a message for this one.
+  const bool left_out =
+      body == Body::prints && std::any_of(slots.begin(), slots.end(), [](const auto& other) {
+        return other && other->body == Body::works;
+      });
+  if (body == Body::empty || left_out) return KernelState::empty;
+  if (body == Body::unknown || verdict == Verdict::unknown) return KernelState::unknown;
+  return verdict == Verdict::jit ? KernelState::jit : KernelState::runs;
+}
+
+KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& taken,
+                      const Target& target) {
+  KernelOnGpu result;
+  if (!taken.index || taken.dropped) return result;
+  result.image = taken.name;
+  const std::optional<KernelCode>& kernel = slots[*taken.index];
+  if (unit.images[*taken.index].state != ImageContents::State::read)
+    result.state = KernelState::unknown;
+  if (!kernel || result.state == KernelState::unknown) return result;
+  result.state = state_of(kernel->body, slots, taken.verdict);
+  result.registers = kernel->registers;
+  result.shared_memory = kernel->shared_memory;
+  result.stack = kernel->stack;
+  result.max_block = largest_block(*kernel, target.arch.capability());
+  return result;
+}
+
+// Of the containers that have one kernel, the greatest speaks for it.
+using Claim = std::tuple<bool, bool, KernelState>;
+
+Claim claim_of(const KernelOnGpu& kernel, const Container& container) {
+  return {!kernel.image.empty(), container.place == Container::Place::link_result, kernel.state};
+}
+
+}  // namespace
+
+const char* state_name(KernelState state) {
+  constexpr const char* names[] = {"runs", "jit", "unknown", "empty", "trap", "absent"};
+  return names[static_cast<int>(state)];
+}
+
+bool is_hollow(KernelState state) { return state >= KernelState::empty; }
+
+Targets own_targets(const DeviceCode& code) {
+  std::set<Capability> capabilities;
+  for (const Container& container : code.containers) {
+    for (const Image& image : container.images) {
+      if (image.capability && container.place != Container::Place::link_result)
+        capabilities.insert(*image.capability);
+    }
+  }
+  Targets targets;
+  for (const Capability capability : capabilities) targets.emplace_back(capability);
+  return targets;
+}
+
+// As in the toolkit's cuda_occupancy.h.
+Number largest_block(const KernelCode& kernel, Capability gpu) {
+  constexpr std::int64_t warp_size = 32;
+  constexpr std::int64_t most_threads = 1024;
+  constexpr std::int64_t allocation_unit = 256;
+  if (!kernel.registers) return {};
+  const std::int64_t register_file = gpu == sm(53) || gpu == sm(62) ? 32768 : 65536;
+  const std::int64_t partitions = gpu == sm(60) ? 2 : 4;
+  const std::int64_t units =
+      (std::max<std::int64_t>(*kernel.registers, 1) * warp_size + allocation_unit - 1) /
+      allocation_unit;
+  const std::int64_t warps = register_file / (units * allocation_unit) / partitions * partitions;
+  return std::min({warps * warp_size, kernel.launch_bound.value_or(most_threads), most_threads});
+}
+
+std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernels& units,
+                                        const Targets& targets) {
+  struct Merged {
+    std::vector<KernelOnGpu> gpus;
+    std::vector<Claim> claims;
+  };
+  std::map<string_view, Merged> by_symbol;
+  std::map<const Container*, std::vector<Taken>> by_kind;
+  for (const UnitKernels& unit : units) {
+    std::vector<Taken>& taken = by_kind[unit.container];
+    for (std::size_t i = taken.size(); i < targets.size(); ++i)
+      taken.push_back(take_image(code, *unit.container, targets[i]));
+    for (const auto& [symbol, slots] : unit.kernels) {
+      Merged& merged = by_symbol[symbol];
+      merged.gpus.resize(targets.size());
+      merged.claims.resize(targets.size());
+      for (std::size_t i = 0; i < targets.size(); ++i) {
+        KernelOnGpu kernel = kernel_on(unit, slots, taken[i], targets[i]);
+        const Claim claim = claim_of(kernel, *unit.container);
+        if (claim <= merged.claims[i]) continue;
+        merged.claims[i] = claim;
+        merged.gpus[i] = std::move(kernel);
+      }
+    }
+  }
+  std::vector<KernelReport> reports;
+  reports.reserve(by_symbol.size());
+  for (auto& [symbol, merged] : by_symbol)
+    reports.push_back({{}, std::string(symbol), {}, std::move(merged.gpus)});
+  return reports;
+}
+
+}  // namespace gpuprobe::kernels

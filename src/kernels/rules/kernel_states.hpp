@@ -1,0 +1,44 @@
+// What becomes of each kernel on each GPU.
+#pragma once
+
+#include "gpu/target.hpp"
+#include "kernels/kernel.hpp"
+
+namespace gpuprobe::kernels {
+
+/// Best first.
+enum class KernelState { runs, jit, unknown, empty, trap, absent };
+
+const char* state_name(KernelState state);
+/// Absent, empty or a trap.
+bool is_hollow(KernelState state);
+
+struct KernelOnGpu {
+  KernelState state = KernelState::absent;
+  std::string
+      image;  ///< The one that the driver takes. Empty when its source has no code for the GPU.
+  Number registers;
+  Number shared_memory;
+  Number stack;
+  Number max_block;
+};
+
+struct KernelReport {
+  std::string name;  ///< Demangled.
+  std::string symbol;
+  std::string file;
+  std::vector<KernelOnGpu> gpus;  ///< One for each target.
+};
+
+/// A GPU for each architecture that the code is compiled for, ascending.
+Targets own_targets(const DeviceCode& code);
+
+/// The most threads that a block of this kernel can have.
+Number largest_block(const KernelCode& kernel, Capability gpu);
+
+/// By symbol, and without names or the file. A kernel that several sources have, as templates do,
+/// gets the worst state among those with code for the GPU.
+std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernels& units,
+                                        const Targets& targets);
+
+}  // namespace gpuprobe::kernels

@@ -1,0 +1,57 @@
+#include "loader/rules/library_versions.hpp"
+
+#include <algorithm>
+
+#include "gpu/tables/releases.hpp"
+
+namespace gpuprobe::loader {
+
+Findings check_cudnn_support(const Version& cudnn, const Targets& targets) {
+  const Version release{cudnn.major, cudnn.minor};
+  Strings dropped;
+  Strings too_new;
+  Version last;
+  Version first;
+  for (const Target& target : distinct_targets(targets)) {
+    if (!cudnn || !target.arch.is_nvidia()) continue;
+    const Version own_last = last_cudnn_for(target.arch.capability());
+    const Version own_first = first_cudnn_for(target.arch.capability());
+    if (own_last && release > own_last) {
+      append_once(dropped, target_label(target));
+      last = last ? std::min(last, own_last) : own_last;
+    } else if (release < own_first) {
+      append_once(too_new, target_label(target));
+      first = std::max(first, own_first);
+    }
+  }
+  Findings findings;
+  if (!dropped.empty()) {
+    add(findings, Severity::error, Code::cudnn_unsupported_gpu,
+        format("cuDNN {} does not run on {}", {cudnn, list_text(dropped, 4)}),
+        format("Use cuDNN {}, the last that does.", {last}));
+  }
+  if (!too_new.empty()) {
+    add(findings, Code::cudnn_unsupported_gpu,
+        format("cuDNN {} is older than {}, so its kernels may be slow there, or fail",
+               {cudnn, list_text(too_new, 4)}),
+        format("Use cuDNN {} or newer.", {first}));
+  }
+  return findings;
+}
+
+Findings check_loaded_library(const LibraryKind& kind, const LoadedLibrary& loaded,
+                              const Version& built_with) {
+  Findings findings;
+  const Version& found = loaded.library.version;
+  if (found && (found.major != built_with.major || found.minor < built_with.minor)) {
+    add(findings, is_cudnn(kind) ? Code::cudnn_mismatch : Code::library_mismatch,
+        format("the headers are {} {}, but the loader finds {} in {}",
+               {kind.title, built_with, found, loaded.library.path}),
+        format("Put {} {}.{} or a later {}.x first on the library path, or build against {}.",
+               {kind.title, built_with.major, built_with.minor, built_with.major, found}));
+  }
+  add_all(findings, loaded.faults);
+  return findings;
+}
+
+}  // namespace gpuprobe::loader

@@ -1,0 +1,32 @@
+// Reads the packages of a Python environment for `doctor`, and runs none of their code.
+#pragma once
+
+#include "base/timeout.hpp"
+#include "packages/environment.hpp"
+#include "packages/package_index.hpp"
+#include "packages/rules/framework_diagnosis.hpp"
+
+namespace gpuprobe::packages {
+
+class FrameworkSurvey {
+ public:
+  /// Packages in `names` are followed through the loader even where they only serve others.
+  FrameworkSurvey(const PythonEnvironment& environment, const Strings& names,
+                  const Machine& machine, const Isolation& isolation);
+  FrameworkSurvey(const FrameworkSurvey&) = delete;
+  FrameworkSurvey& operator=(const FrameworkSurvey&) = delete;
+
+  [[nodiscard]] const FrameworkFacts& facts() const { return facts_; }
+  /// Whether a package brings GPU code of its own, so that the system's toolkit is beside the
+  /// point.
+  [[nodiscard]] bool has_gpu_framework() const;
+
+ private:
+  void read_libraries(const Package& package, PackageFiles& files);
+
+  PackageIndex index_;
+  std::deque<FileCheck> files_;
+  FrameworkFacts facts_;
+};
+
+}  // namespace gpuprobe::packages

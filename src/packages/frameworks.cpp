@@ -1,0 +1,56 @@
+#include "packages/frameworks.hpp"
+
+#include <algorithm>
+
+#include "gpu/tables/nvidia_libraries.hpp"
+
+namespace gpuprobe::packages {
+namespace {
+
+bool is_listed(string_view name, const char* list) {
+  const Strings words = split(list, " ");
+  return std::any_of(words.begin(), words.end(), [name](const std::string& word) {
+    return word.back() == '*' ? starts_with(name, until(word, "*")) : name == word;
+  });
+}
+
+}  // namespace
+
+const Framework* framework_installed_as(string_view package) {
+  for (const Framework& framework : frameworks) {
+    if (is_listed(package, framework.distributions)) return &framework;
+  }
+  return nullptr;
+}
+
+const Framework* framework_with_part(string_view package) {
+  for (const Framework& framework : frameworks) {
+    if (is_listed(package, framework.parts)) return &framework;
+  }
+  return nullptr;
+}
+
+std::string library_in_package(string_view package) {
+  for (const string_view prefix : {"nvidia-", "cuda-", "lib"}) {
+    if (starts_with(package, prefix)) package.remove_prefix(prefix.size());
+  }
+  const string_view rest = after(package, "-");
+  if (!rest.empty() && !(starts_with(rest, "cu") && parse_number(rest.substr(2)))) return {};
+  const string_view word = until(package, "-");
+  return std::string(word == "runtime" ? "cudart" : word == "nvtx" ? "nvtoolsext" : word);
+}
+
+std::string library_in_file(string_view name) {
+  const std::string word(until(library_stem(name), "_"));
+  return word == "cublaslt" ? "cublas" : word;
+}
+
+bool is_essential_library(string_view library) { return is_one_of(library, {"cublas", "cudnn"}); }
+
+bool is_profilers_file(string_view name) {
+  return is_one_of(library_in_file(name),
+                   {"cupti", "nvperf", "checkpoint", "pcsamplingutil", "proton"}) ||
+         contains(name, "profiler");
+}
+
+}  // namespace gpuprobe::packages

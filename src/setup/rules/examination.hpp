@@ -1,0 +1,26 @@
+// One verdict over GPU, driver, toolkit, host compiler and cuDNN.
+#pragma once
+
+#include <gpuprobe/results.hpp>
+
+#include "loader/loaded_library.hpp"
+#include "setup/module.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/request.hpp"
+
+namespace gpuprobe::setup {
+
+struct DoctorFacts {
+  Machine machine;  ///< With its software, and the findings about its GPUs only.
+  CudaRequest request;
+  CudaToolchain cuda;
+  Findings of_libraries;
+  LoadedLibrary cudnn;
+  /// False when the question is about Python packages, which bring their own libraries. Nothing but
+  /// `machine` is known then.
+  bool about_building = true;
+};
+
+Diagnosis examine(const DoctorFacts& facts);
+
+}  // namespace gpuprobe::setup
