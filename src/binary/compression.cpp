@@ -7,7 +7,8 @@
 namespace gpuprobe::binary {
 namespace {
 
-// The runtime library reads images too, and a program that links it must need no other library.
+// The runtime library reads code objects too, and a program that links it must need no other
+// library.
 template <class Function>
 Function* zstd_function(const char* name) {
   return reinterpret_cast<Function*>(SharedLibrary("libzstd.so.1").symbol(name));

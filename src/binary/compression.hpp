@@ -21,8 +21,9 @@ class Unpacked {
   std::size_t size_ = 0;
 };
 
-/// libzstd's working memory, made on first use, for one thread at a time. Use one for many images:
-/// libzstd queries the processor whenever it makes a context, which is slow in a virtual machine.
+/// libzstd's working memory, made on first use, for one thread at a time. Use one for many code
+/// objects: libzstd queries the processor whenever it makes a context, which is slow in a virtual
+/// machine.
 class ZstdContext {
  public:
   /// Null where libzstd is not installed.

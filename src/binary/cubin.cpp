@@ -5,28 +5,28 @@
 namespace gpuprobe::binary {
 namespace {
 
-void take_architecture(Image& image, string_view text) {
+void take_architecture(CodeObject& object, string_view text) {
   const std::optional<Arch> arch = parse_cmake_arch(until(text, ", \t\r\n"));
   if (!arch) return;
-  image.capability = arch->capability;
-  image.suffix = arch->suffix;
+  object.capability = arch->capability;
+  object.suffix = arch->suffix;
 }
 
 }  // namespace
 
-Image read_cubin(const Bytes& cubin) {
-  Image image;
+CodeObject read_cubin(const Bytes& cubin) {
+  CodeObject object;
   const std::uint64_t flags = cubin.number(48, 4);
   if (cubin.number(8, 1) < 8) {  // The ABI's version. The older one has the toolkit in e_version.
-    image.capability = sm(static_cast<int>(flags & 0xffU));
+    object.capability = sm(static_cast<int>(flags & 0xffU));
     // Before Hopper, this bit meant something else.
-    image.suffix = flags & 0x800U && image.capability >= sm(90) ? 'a' : '\0';
+    object.suffix = flags & 0x800U && object.capability >= sm(90) ? 'a' : '\0';
     const std::uint64_t toolkit = cubin.number(20, 4);
     if (toolkit >= 50 && toolkit < 130)
-      image.toolkit = {static_cast<int>(toolkit / 10), static_cast<int>(toolkit % 10)};
-    return image;
+      object.toolkit = {static_cast<int>(toolkit / 10), static_cast<int>(toolkit % 10)};
+    return object;
   }
-  image.capability = sm(static_cast<int>(flags >> 8U & 0xffU));
+  object.capability = sm(static_cast<int>(flags >> 8U & 0xffU));
   const ElfSectionTable sections(cubin);
   // The notes come before the sections of the kernels, of which there may be thousands.
   for (std::uint64_t i = 0; i < sections.count() && i < 32; ++i) {
@@ -35,10 +35,10 @@ Image read_cubin(const Bytes& cubin) {
       continue;
     const std::string note =
         sections.content(section).text(0, 1024);  // The tool's banner and its options.
-    image.toolkit = first_version(after(note, "release "));
-    take_architecture(image, after(note, "-arch sm_"));
+    object.toolkit = first_version(after(note, "release "));
+    take_architecture(object, after(note, "-arch sm_"));
   }
-  return image;
+  return object;
 }
 
 bool cubin_has_content(string_view cubin) {
@@ -57,15 +57,15 @@ string_view without_leading_comments(string_view text) {
   return text;
 }
 
-bool read_ptx(const Bytes& file, Image& image) {
+bool read_ptx(const Bytes& file, CodeObject& object) {
   const std::string text = file.c_string(0, 2048);
   const string_view head = without_leading_comments(text);
   // Scripts and sources that merely quote PTX start with something else.
   if (!starts_with(head, ".version")) return false;
-  image.kind = Image::Kind::ptx;
-  image.version = Version::parse(trim(until(after(head, ".version"), "\n/")));
-  take_architecture(image, after(head, "\n.target sm_"));
-  return image.version && image.capability;
+  object.kind = CodeObject::Kind::ptx;
+  object.version = Version::parse(trim(until(after(head, ".version"), "\n/")));
+  take_architecture(object, after(head, "\n.target sm_"));
+  return object.version && object.capability;
 }
 
 }  // namespace gpuprobe::binary

@@ -10,70 +10,73 @@ bool operator<(const Origin& a, const Origin& b) {
   return std::tie(a.file, a.offset) < std::tie(b.file, b.offset);
 }
 
-Vendor vendor_of(const Image& image) {
-  const bool amd = image.kind == Image::Kind::amd || image.kind == Image::Kind::opaque_amd;
+Vendor vendor_of(const CodeObject& object) {
+  const bool amd =
+      object.kind == CodeObject::Kind::amd || object.kind == CodeObject::Kind::opaque_amd;
   return amd ? Vendor::amd : Vendor::nvidia;
 }
 
 bool has_code_for(const DeviceCode& code, Vendor vendor) {
   return std::any_of(
-      code.containers.begin(), code.containers.end(),
-      [vendor](const Container& container) { return vendor_of(container.images[0]) == vendor; });
+      code.fat_binaries.begin(), code.fat_binaries.end(),
+      [vendor](const FatBinary& fat_binary) { return vendor_of(fat_binary.objects[0]) == vendor; });
 }
 
-bool has_gpu_code(const DeviceCode& code) { return !code.containers.empty(); }
+bool has_gpu_code(const DeviceCode& code) { return !code.fat_binaries.empty(); }
 
-bool is_registered(const Container& container) {
-  return container.place != Container::Place::embedded && container.place != Container::Place::bare;
+bool is_registered(const FatBinary& fat_binary) {
+  return fat_binary.place != FatBinary::Place::embedded &&
+         fat_binary.place != FatBinary::Place::bare;
 }
 
-bool has_registered_code(const std::vector<Container>& containers, Vendor vendor) {
-  return std::any_of(containers.begin(), containers.end(), [vendor](const Container& container) {
-    return container.count > 0 && !container.images.empty() && is_registered(container) &&
-           vendor_of(container.images[0]) == vendor;
-  });
+bool has_registered_code(const std::vector<FatBinary>& fat_binaries, Vendor vendor) {
+  return std::any_of(
+      fat_binaries.begin(), fat_binaries.end(), [vendor](const FatBinary& fat_binary) {
+        return fat_binary.count > 0 && !fat_binary.objects.empty() && is_registered(fat_binary) &&
+               vendor_of(fat_binary.objects[0]) == vendor;
+      });
 }
 
-bool is_compiled_by_driver(const Image& image) {
-  return image.kind == Image::Kind::ptx || image.kind == Image::Kind::tile;
+bool is_compiled_by_driver(const CodeObject& object) {
+  return object.kind == CodeObject::Kind::ptx || object.kind == CodeObject::Kind::tile;
 }
 
-Container opaque_container(Image::Kind kind, Container::Place place) {
-  Container container;
-  container.place = place;
-  container.images.emplace_back().kind = kind;
-  return container;
+FatBinary opaque_fat_binary(CodeObject::Kind kind, FatBinary::Place place) {
+  FatBinary fat_binary;
+  fat_binary.place = place;
+  fat_binary.objects.emplace_back().kind = kind;
+  return fat_binary;
 }
 
-Arch entry_of(const Image& image) {
-  const bool ptx = is_compiled_by_driver(image);
-  return {image.capability.value(), image.suffix, !ptx, ptx};
+Arch entry_of(const CodeObject& object) {
+  const bool ptx = is_compiled_by_driver(object);
+  return {object.capability.value(), object.suffix, !ptx, ptx};
 }
 
-std::string image_name(const Image& image) {
-  const std::string arch = image.capability ? arch_name(entry_of(image)) : "";
-  switch (image.kind) {
-    case Image::Kind::sass: return "sm_" + arch;
-    case Image::Kind::ptx: return "compute_" + arch;
-    case Image::Kind::tile: return "tile_" + arch;
-    case Image::Kind::lto: return "lto_" + arch;
-    case Image::Kind::amd:
-    case Image::Kind::opaque_amd: return image.gfx.name;
-    case Image::Kind::opaque_nvidia: break;
+std::string object_name(const CodeObject& object) {
+  const std::string arch = object.capability ? arch_name(entry_of(object)) : "";
+  switch (object.kind) {
+    case CodeObject::Kind::sass: return "sm_" + arch;
+    case CodeObject::Kind::ptx: return "compute_" + arch;
+    case CodeObject::Kind::tile: return "tile_" + arch;
+    case CodeObject::Kind::lto: return "lto_" + arch;
+    case CodeObject::Kind::amd:
+    case CodeObject::Kind::opaque_amd: return object.gfx.name;
+    case CodeObject::Kind::opaque_nvidia: break;
   }
-  return image.capability ? "unknown_" + arch : "unknown";
+  return object.capability ? "unknown_" + arch : "unknown";
 }
 
-Strings image_names(const DeviceCode& code) {
+Strings object_names(const DeviceCode& code) {
   std::map<std::string, std::string> ordered;
-  for (const Container& container : code.containers) {
-    for (const Image& image : container.images) {
-      if (container.place == Container::Place::link_input && !image.capability) continue;
-      const std::string name = image_name(image);
-      const std::size_t rank = image.capability
-                                   ? static_cast<std::size_t>(image.capability->number())
+  for (const FatBinary& fat_binary : code.fat_binaries) {
+    for (const CodeObject& object : fat_binary.objects) {
+      if (fat_binary.place == FatBinary::Place::link_input && !object.capability) continue;
+      const std::string name = object_name(object);
+      const std::size_t rank = object.capability
+                                   ? static_cast<std::size_t>(object.capability->number())
                                    : until(name, ":").size();
-      ordered[format("{}{}{}", {static_cast<int>(image.kind), hex(rank, 4), name})] = name;
+      ordered[format("{}{}{}", {static_cast<int>(object.kind), hex(rank, 4), name})] = name;
     }
   }
   Strings names;

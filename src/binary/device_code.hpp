@@ -9,17 +9,17 @@
 
 namespace gpuprobe::binary {
 
-struct Image {
+struct CodeObject {
   enum class Kind { sass, ptx, tile, lto, amd, opaque_nvidia, opaque_amd } kind = Kind::sass;
   std::optional<Capability> capability;  ///< Of NVIDIA's code, where its header names one.
   char suffix = 0;
   Version version;  ///< For PTX its ISA, for machine code its format.
   Version toolkit;  ///< The oldest that can have made it. Unknown when nothing says.
   Packing packing = Packing::plain_or_lz4;
-  Gfx gfx;  ///< Of AMD's code. For an opaque image, a word for why it is.
+  Gfx gfx;  ///< Of AMD's code. For an opaque code object, a word for why it is.
 };
 
-/// Where a container is stored.
+/// Where a fat binary is stored.
 struct Origin {
   std::string
       file;  ///< Empty for the file itself. A thin archive's members are files of their own.
@@ -29,8 +29,8 @@ struct Origin {
 
 bool operator<(const Origin& a, const Origin& b);
 
-/// The images of one source file. The driver loads the best that fits, or fails.
-struct Container {
+/// The code objects of one source file. The driver loads the best that fits, or fails.
+struct FatBinary {
   enum class Place {
     loaded,       ///< Where the runtime registers it.
     embedded,     ///< In another section, for the program to load by itself.
@@ -39,35 +39,36 @@ struct Container {
     link_input,   ///< What it was made from. The driver links these anew when no result fits.
     unlinked,     ///< Relocatable code in a linked file that has no device link for it.
   } place = Place::loaded;
-  std::vector<Image> images;
-  std::int64_t count = 1;         ///< How many such containers the file has.
+  std::vector<CodeObject> objects;
+  std::int64_t count = 1;         ///< How many such fat binaries the file has.
   std::set<Origin> origins = {};  ///< Of each, for NVIDIA's code.
 };
 
 struct DeviceCode {
-  bool recognised = false;            ///< The file is of a kind that can hold GPU code.
-  std::vector<Container> containers;  ///< Only those with kernels or device variables.
-  std::int64_t device_links = 0;      ///< With those that made no container.
-  std::string damage;                 ///< What is wrong with the file, if anything.
+  bool recognised = false;              ///< The file is of a kind that can hold GPU code.
+  std::vector<FatBinary> fat_binaries;  ///< Only those with kernels or device variables.
+  std::int64_t device_links = 0;        ///< With those that made no fat binary.
+  std::string damage;                   ///< What is wrong with the file, if anything.
   Maker maker = Maker::user;
   Version linked_toolkit = {};  ///< Of the CUDA libraries that it links, or is one of.
 };
 
-Vendor vendor_of(const Image& image);
+Vendor vendor_of(const CodeObject& object);
 bool has_code_for(const DeviceCode& code, Vendor vendor);
 bool has_gpu_code(const DeviceCode& code);
 /// Whether the CUDA or HIP runtime loads it, and not the program by itself.
-bool is_registered(const Container& container);
-bool has_registered_code(const std::vector<Container>& containers, Vendor vendor);
+bool is_registered(const FatBinary& fat_binary);
+bool has_registered_code(const std::vector<FatBinary>& fat_binaries, Vendor vendor);
 /// Whether the driver compiles it: PTX and Tile IR.
-bool is_compiled_by_driver(const Image& image);
-/// A container of one image whose architecture cannot be read.
-Container opaque_container(Image::Kind kind, Container::Place place = Container::Place::loaded);
-/// An image of NVIDIA's with a capability, as the entry of a list that would build it.
-Arch entry_of(const Image& image);
+bool is_compiled_by_driver(const CodeObject& object);
+/// A fat binary of one code object whose architecture cannot be read.
+FatBinary opaque_fat_binary(CodeObject::Kind kind,
+                            FatBinary::Place place = FatBinary::Place::loaded);
+/// A code object of NVIDIA's with a capability, as the entry of a list that would build it.
+Arch entry_of(const CodeObject& object);
 /// "sm_90a", "compute_90", "tile_80", "lto_90" or "gfx90a".
-std::string image_name(const Image& image);
+std::string object_name(const CodeObject& object);
 /// Each name once, ascending, machine code first.
-Strings image_names(const DeviceCode& code);
+Strings object_names(const DeviceCode& code);
 
 }  // namespace gpuprobe::binary

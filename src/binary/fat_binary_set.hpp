@@ -8,28 +8,28 @@
 
 namespace gpuprobe::binary {
 
-inline constexpr std::size_t max_images = 256;  ///< In one container.
+inline constexpr std::size_t max_objects = 256;  ///< In one fat binary.
 
-/// Collects a file's containers. Libraries have thousands, but few that differ.
-class ContainerSet {
+/// Collects a file's fat binaries. Libraries have thousands, but few that differ.
+class FatBinarySet {
  public:
-  /// One container that was counted.
+  /// One fat binary that was counted.
   struct Handle {
     std::size_t kind = 0;
     std::optional<Origin> origin;
   };
 
-  /// Counts the container. Throws Damage beyond numbers that no real file has.
-  Handle add(const Container& container, const std::optional<Origin>& origin = {});
-  Container& kind(const Handle& handle) { return containers_[handle.kind]; }
-  /// Takes a container back, and counts it in another place, if that is given.
-  void move(const Handle& handle, std::optional<Container::Place> place);
-  /// Where to note whether a small image has content. A library repeats a few, byte for byte.
+  /// Counts the fat binary. Throws Damage beyond numbers that no real file has.
+  Handle add(const FatBinary& fat_binary, const std::optional<Origin>& origin = {});
+  FatBinary& kind(const Handle& handle) { return fat_binaries_[handle.kind]; }
+  /// Takes a fat binary back, and counts it in another place, if that is given.
+  void move(const Handle& handle, std::optional<FatBinary::Place> place);
+  /// Where to note whether a small code object has content. A library repeats a few, byte for byte.
   std::optional<bool>& content_of(const std::string& payload);
   [[nodiscard]] bool has_registered(Vendor vendor) const {
-    return has_registered_code(containers_, vendor);
+    return has_registered_code(fat_binaries_, vendor);
   }
-  std::vector<Container> take();
+  std::vector<FatBinary> take();
 
   [[nodiscard]] Origin origin_of(const Bytes& bytes) const {
     return {member_file, bytes.start(), bytes.size()};
@@ -42,8 +42,8 @@ class ContainerSet {
 
  private:
   std::map<std::string, std::size_t> places_;
-  std::vector<Container> containers_;
-  std::size_t images_ = 0;
+  std::vector<FatBinary> fat_binaries_;
+  std::size_t objects_ = 0;
   std::size_t added_ = 0;
   std::map<std::string, std::optional<bool>> contents_;
 };

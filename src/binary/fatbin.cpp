@@ -9,30 +9,31 @@ namespace gpuprobe::binary {
 namespace {
 
 // Empty when the payload could not be decompressed.
-string_view image_in(const Unpacked& payload, const FatbinEntry& entry) {
+string_view object_in(const Unpacked& payload, const FatbinEntry& entry) {
   return payload.view().empty() ? string_view() : payload.view().substr(entry.offset, entry.size);
 }
 
 bool may_be_empty(const FatbinEntry& entry) {
   constexpr std::uint64_t largest_empty = 8192;  // With debug information, nvcc's are near 3000.
-  return (entry.image.kind == Image::Kind::sass || entry.image.kind == Image::Kind::ptx) &&
+  return (entry.object.kind == CodeObject::Kind::sass ||
+          entry.object.kind == CodeObject::Kind::ptx) &&
          entry.size > 0 && entry.size <= largest_empty &&
-         entry.payload.plain_size <= largest_empty * max_images &&
+         entry.payload.plain_size <= largest_empty * max_objects &&
          entry.payload.stored.size() <= 2 * entry.payload.plain_size + 64;
 }
 
 bool has_content(const FatbinEntry& entry, ZstdContext& zstd) {
-  const bool ptx = entry.image.kind == Image::Kind::ptx;
+  const bool ptx = entry.object.kind == CodeObject::Kind::ptx;
   if (ptx && entry.size < 80) return false;  // That is no more than its first three lines.
   const Unpacked payload = unpack(entry.payload, zstd);
-  const string_view image = image_in(payload, entry);
+  const string_view object = object_in(payload, entry);
   // Without libzstd, only a cubin that is too small for any kernel is passed over.
-  if (image.empty())
-    return ptx || entry.size >= (entry.image.version < Version{1, 8} ? 1300U : 2400U);
-  return ptx ? ptx_has_content(image) : cubin_has_content(image);
+  if (object.empty())
+    return ptx || entry.size >= (entry.object.version < Version{1, 8} ? 1300U : 2400U);
+  return ptx ? ptx_has_content(object) : cubin_has_content(object);
 }
 
-bool is_empty(const std::vector<FatbinEntry>& entries, ContainerSet& found, ZstdContext& zstd) {
+bool is_empty(const std::vector<FatbinEntry>& entries, FatBinarySet& found, ZstdContext& zstd) {
   return std::all_of(entries.begin(), entries.end(), may_be_empty) &&
          std::none_of(entries.begin(), entries.end(), [&](const FatbinEntry& entry) {
            const Bytes& stored = entry.payload.stored;
@@ -50,27 +51,27 @@ const FatbinEntry* cubin_to_date(const std::vector<FatbinEntry>& entries) {
   bool has_major = false;
   bool has_ampere = false;
   for (const FatbinEntry& entry : entries) {
-    if (is_compiled_by_driver(entry.image)) return nullptr;
-    if (entry.image.kind != Image::Kind::sass) continue;
-    has_major = has_major || entry.image.toolkit;
-    has_ampere = has_ampere || entry_of(entry.image).capability.major == 8;
+    if (is_compiled_by_driver(entry.object)) return nullptr;
+    if (entry.object.kind != CodeObject::Kind::sass) continue;
+    has_major = has_major || entry.object.toolkit;
+    has_ampere = has_ampere || entry_of(entry.object).capability.major == 8;
     if (!smallest || entry.payload.plain_size < smallest->payload.plain_size) smallest = &entry;
   }
   return has_major && !has_ampere ? nullptr : smallest;
 }
 
-// What a cubin says of its toolkit holds for its whole container.
-void date_container(Container& container, const Bytes& cubin) {
+// What a cubin says of its toolkit holds for its whole fat binary.
+void date_fat_binary(FatBinary& fat_binary, const Bytes& cubin) {
   const Version toolkit = is_elf(cubin) ? read_cubin(cubin).toolkit : Version();
-  for (Image& image : container.images) image.toolkit = std::max(image.toolkit, toolkit);
+  for (CodeObject& object : fat_binary.objects) object.toolkit = std::max(object.toolkit, toolkit);
 }
 
-void search_cubins(const Bytes& bytes, ContainerSet& found) {
+void search_cubins(const Bytes& bytes, FatBinarySet& found) {
   for (std::uint64_t at = 0; (at = bytes.find("\177ELF\2\1\1", at)) != Bytes::npos; ++at) {
     const Bytes rest = bytes.from(at);
     if (rest.size() < 64 || elf_machine(rest) != elf_machine_cuda) continue;
     const Bytes cubin = rest.slice(0, std::min(rest.size(), elf_size(rest)));
-    found.add({Container::Place::bare, {read_cubin(rest)}}, found.origin_of(cubin));
+    found.add({FatBinary::Place::bare, {read_cubin(rest)}}, found.origin_of(cubin));
   }
 }
 
@@ -79,26 +80,26 @@ void search_cubins(const Bytes& bytes, ContainerSet& found) {
 void for_each_fatbin(const Bytes& bytes,
                      const std::function<void(const Bytes&, std::uint64_t)>& visit) {
   for (std::uint64_t at = bytes.skip_zeros(0); at < bytes.size(); at = bytes.skip_zeros(at)) {
-    const Bytes container = first_fatbin(bytes.from(at));
-    visit(container, at);
-    at += container.size();
+    const Bytes fat_binary = first_fatbin(bytes.from(at));
+    visit(fat_binary, at);
+    at += fat_binary.size();
   }
 }
 
-FatbinRead FatbinReader::read(const Bytes& bytes, Container::Place place) {
-  Container container;
-  container.place = place;
+FatbinRead FatbinReader::read(const Bytes& bytes, FatBinary::Place place) {
+  FatBinary fat_binary;
+  fat_binary.place = place;
   const std::vector<FatbinEntry> entries = fatbin_entries(bytes);
-  for (const FatbinEntry& entry : entries) container.images.push_back(entry.image);
+  for (const FatbinEntry& entry : entries) fat_binary.objects.push_back(entry.object);
   const bool content = !is_empty(entries, found_, zstd_);
   // The driver takes a link's result that fits, even when the link has dropped every kernel.
-  if (entries.empty() || (!content && place != Container::Place::link_result)) return {};
+  if (entries.empty() || (!content && place != FatBinary::Place::link_result)) return {};
 
   const FatbinEntry* cubin = cubin_to_date(entries);
   const bool compressed = cubin && cubin->payload.method != Payload::Method::none;
   if (cubin && !compressed)
-    date_container(container, cubin->payload.stored.slice(cubin->offset, cubin->size));
-  const ContainerSet::Handle counted = found_.add(container, found_.origin_of(bytes));
+    date_fat_binary(fat_binary, cubin->payload.stored.slice(cubin->offset, cubin->size));
+  const FatBinarySet::Handle counted = found_.add(fat_binary, found_.origin_of(bytes));
   if (compressed && found_.dated_kinds.count(counted.kind) == 0) {
     FatbinEntry& smallest = smallest_of_kind_.try_emplace(counted.kind, *cubin).first->second;
     if (cubin->payload.plain_size < smallest.payload.plain_size) smallest = *cubin;
@@ -113,19 +114,19 @@ void FatbinReader::date_compressed() {
       if (!found_.bytes_for_dating) continue;
       if (cubin.payload.plain_size > *found_.bytes_for_dating)
         throw Damage{format("its toolkit shows only in code that would decompress to more than {}",
-                            {size_text(largest_plain_image)})};
+                            {size_text(largest_plain_object)})};
       *found_.bytes_for_dating -= cubin.payload.plain_size;
     }
     const Unpacked payload = unpack(cubin.payload, zstd_);
-    ByteSource source(image_in(payload, cubin));
-    date_container(found_.kind({kind, {}}), Bytes(source));
+    ByteSource source(object_in(payload, cubin));
+    date_fat_binary(found_.kind({kind, {}}), Bytes(source));
     found_.dated_kinds.insert(kind);
   }
 }
 
-void search_fatbins(const Bytes& bytes, bool single_cubins, ContainerSet& found) {
+void search_fatbins(const Bytes& bytes, bool single_cubins, FatBinarySet& found) {
   FatbinReader fatbins(found);
-  std::uint64_t searched = 0;  // For single cubins, which lie between the containers.
+  std::uint64_t searched = 0;  // For single cubins, which lie between the fat binaries.
   for (std::uint64_t at = 0; (at = bytes.find(fatbin_signature, at)) != Bytes::npos;) {
     // A program that reads fat binaries, such as this one, holds the signature too.
     const Bytes rest = bytes.from(at);
@@ -133,10 +134,10 @@ void search_fatbins(const Bytes& bytes, bool single_cubins, ContainerSet& found)
       ++at;
       continue;
     }
-    const Bytes container = first_fatbin(rest);
-    fatbins.read(container, Container::Place::embedded);
+    const Bytes fat_binary = first_fatbin(rest);
+    fatbins.read(fat_binary, FatBinary::Place::embedded);
     if (single_cubins) search_cubins(bytes.slice(searched, at - searched), found);
-    searched = at += container.size();
+    searched = at += fat_binary.size();
   }
   if (single_cubins) search_cubins(bytes.from(searched), found);
   fatbins.date_compressed();

@@ -1,4 +1,4 @@
-// Finds and counts NVIDIA's containers.
+// Finds and counts NVIDIA's fat binaries.
 #pragma once
 
 #include <functional>
@@ -9,34 +9,34 @@
 
 namespace gpuprobe::binary {
 
-/// Calls `visit` with each container of a range that holds nothing else but padding, and its
+/// Calls `visit` with each fat binary of a range that holds nothing else but padding, and its
 /// offset.
 void for_each_fatbin(const Bytes& bytes,
                      const std::function<void(const Bytes&, std::uint64_t)>& visit);
 
 struct FatbinRead {
   bool has_content = false;  ///< It holds a kernel or a device variable.
-  std::optional<ContainerSet::Handle> counted;
+  std::optional<FatBinarySet::Handle> counted;
 };
 
-/// Reads the containers of one file.
+/// Reads the fat binaries of one file.
 class FatbinReader {
  public:
-  explicit FatbinReader(ContainerSet& found) : found_(found) {}
+  explicit FatbinReader(FatBinarySet& found) : found_(found) {}
 
-  /// Counts a container that has content, and the result of a device link that has images.
-  FatbinRead read(const Bytes& bytes, Container::Place place);
+  /// Counts a fat binary that has content, and the result of a device link that has code objects.
+  FatbinRead read(const Bytes& bytes, FatBinary::Place place);
   /// Reads the toolkit's version from compressed cubins. Call it last, while the file is open.
   void date_compressed();
 
  private:
-  ContainerSet& found_;
+  FatBinarySet& found_;
   ZstdContext zstd_;
-  /// Decompressing is slow, so each kind of container is dated from its smallest cubin alone.
+  /// Decompressing is slow, so each kind of fat binary is dated from its smallest cubin alone.
   std::map<std::size_t, FatbinEntry> smallest_of_kind_;
 };
 
-/// Looks for containers among other data, and with `single_cubins` for those too.
-void search_fatbins(const Bytes& bytes, bool single_cubins, ContainerSet& found);
+/// Looks for fat binaries among other data, and with `single_cubins` for those too.
+void search_fatbins(const Bytes& bytes, bool single_cubins, FatBinarySet& found);
 
 }  // namespace gpuprobe::binary

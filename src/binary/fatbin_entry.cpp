@@ -7,7 +7,7 @@
 namespace gpuprobe::binary {
 namespace {
 
-constexpr std::uint64_t container_header_size = 16;
+constexpr std::uint64_t fat_binary_header_size = 16;
 constexpr std::uint64_t least_entry_header = 48;
 constexpr std::uint64_t usual_entry_header = 64;
 constexpr std::uint64_t entry_tag = 0x0101;
@@ -37,40 +37,40 @@ enum : std::uint64_t { zstd = 0x8000, arch_specific = 0x100000, family_specific 
 
 [[noreturn]] void malformed_entry() { throw Damage{"an entry of a fat binary is malformed"}; }
 
-Image::Kind image_kind(std::uint64_t kind) {
+CodeObject::Kind object_kind(std::uint64_t kind) {
   switch (kind) {
-    case entry_kind::ptx: return Image::Kind::ptx;
-    case entry_kind::cubin: return Image::Kind::sass;
-    case entry_kind::lto: return Image::Kind::lto;
-    case entry_kind::tile: return Image::Kind::tile;
-    default: return Image::Kind::opaque_nvidia;
+    case entry_kind::ptx: return CodeObject::Kind::ptx;
+    case entry_kind::cubin: return CodeObject::Kind::sass;
+    case entry_kind::lto: return CodeObject::Kind::lto;
+    case entry_kind::tile: return CodeObject::Kind::tile;
+    default: return CodeObject::Kind::opaque_nvidia;
   }
 }
 
-Image describe_image(const Bytes& header) {
+CodeObject describe_object(const Bytes& header) {
   if (header.number(entry_field::tag, 2) != entry_tag) malformed_entry();
-  Image image;
-  image.kind = image_kind(header.number(entry_field::kind, 2));
+  CodeObject object;
+  object.kind = object_kind(header.number(entry_field::kind, 2));
   const std::uint64_t architecture = header.number(entry_field::architecture, 4);
   if (architecture >= 10 && architecture <= 999) {
-    image.capability = sm(static_cast<int>(architecture));
-  } else if (image.kind != Image::Kind::opaque_nvidia) {
+    object.capability = sm(static_cast<int>(architecture));
+  } else if (object.kind != CodeObject::Kind::opaque_nvidia) {
     malformed_entry();
   }
   const std::uint64_t flags = header.number(entry_field::flags, 8);
-  image.suffix = flags & entry_flag::arch_specific     ? 'a'
-                 : flags & entry_flag::family_specific ? 'f'
-                                                       : '\0';
-  image.packing = flags & entry_flag::zstd ? Packing::zstd : Packing::plain_or_lz4;
+  object.suffix = flags & entry_flag::arch_specific     ? 'a'
+                  : flags & entry_flag::family_specific ? 'f'
+                                                        : '\0';
+  object.packing = flags & entry_flag::zstd ? Packing::zstd : Packing::plain_or_lz4;
   const int major = static_cast<int>(header.number(entry_field::major_version, 2));
-  image.version = {major, static_cast<int>(header.number(entry_field::minor_version, 2))};
-  if (image.kind == Image::Kind::tile)  // Its version is the toolkit's, in two bytes.
-    image.toolkit = image.version = {major / 256, major % 256};
+  object.version = {major, static_cast<int>(header.number(entry_field::minor_version, 2))};
+  if (object.kind == CodeObject::Kind::tile)  // Its version is the toolkit's, in two bytes.
+    object.toolkit = object.version = {major / 256, major % 256};
   // Toolkit 12 wrote the newer format for Blackwell only.
-  if (image.kind == Image::Kind::sass && image.version >= Version{1, 8} &&
-      image.capability < sm(100))
-    image.toolkit = {13, 0};
-  return image;
+  if (object.kind == CodeObject::Kind::sass && object.version >= Version{1, 8} &&
+      object.capability < sm(100))
+    object.toolkit = {13, 0};
+  return object;
 }
 
 Payload describe_payload(const Bytes& header, const Bytes& padded) {
@@ -93,7 +93,7 @@ std::uint64_t member_size(const Bytes& member) {
 }
 
 void add_entry(std::vector<FatbinEntry>& entries, const FatbinEntry& entry) {
-  if (entries.size() == max_images)
+  if (entries.size() == max_objects)
     throw Damage{"a fat binary has more entries than there are GPUs"};
   entries.push_back(entry);
 }
@@ -102,11 +102,11 @@ void add_members(std::vector<FatbinEntry>& entries, const Bytes& header, const P
   const Bytes table = header.from(header.number(entry_field::options, 4));
   Bytes rest = table.slice(0, table.number(4, 4)).from(8);
   for (std::uint64_t left = table.number(0, 4); left > 0; --left) {
-    FatbinEntry entry{describe_image(rest), payload, rest.number(entry_field::header_size, 4),
+    FatbinEntry entry{describe_object(rest), payload, rest.number(entry_field::header_size, 4),
                       rest.number(entry_field::payload_size, 8)};
     if (entry.size > payload.plain_size || entry.offset > payload.plain_size - entry.size)
       malformed_entry();
-    entry.image.packing = Packing::concatenated;
+    entry.object.packing = Packing::concatenated;
     add_entry(entries, entry);
     rest = rest.from(member_size(rest));
   }
@@ -115,29 +115,29 @@ void add_members(std::vector<FatbinEntry>& entries, const Bytes& header, const P
 }  // namespace
 
 bool looks_like_fatbin(const Bytes& bytes) {
-  return bytes.size() >= container_header_size + least_entry_header &&
+  return bytes.size() >= fat_binary_header_size + least_entry_header &&
          bytes.starts_with(fatbin_signature) &&
-         bytes.number(container_header_size + entry_field::tag, 2) == entry_tag;
+         bytes.number(fat_binary_header_size + entry_field::tag, 2) == entry_tag;
 }
 
 Bytes first_fatbin(const Bytes& bytes) {
   if (!bytes.starts_with(fatbin_signature)) throw Damage{"a fat binary's header is malformed"};
   return bytes.slice(
-      0, container_header_size + bytes.slice(container_header_size, bytes.number(8, 8)).size());
+      0, fat_binary_header_size + bytes.slice(fat_binary_header_size, bytes.number(8, 8)).size());
 }
 
-std::vector<FatbinEntry> fatbin_entries(const Bytes& container) {
+std::vector<FatbinEntry> fatbin_entries(const Bytes& fat_binary) {
   std::vector<FatbinEntry> entries;
-  for (Bytes rest = container.from(container_header_size); rest.size() > 0;) {
+  for (Bytes rest = fat_binary.from(fat_binary_header_size); rest.size() > 0;) {
     const Bytes header = rest.slice(0, rest.number(entry_field::header_size, 4));
     if (header.size() < least_entry_header) malformed_entry();
     const Bytes padded = rest.slice(header.size(), header.number(entry_field::payload_size, 8));
-    const Image image = describe_image(header);
+    const CodeObject object = describe_object(header);
     const Payload payload = describe_payload(header, padded);
     if (header.number(entry_field::kind, 2) == entry_kind::concatenated) {
       add_members(entries, header, payload);
     } else {
-      add_entry(entries, {image, payload, 0, payload.plain_size});
+      add_entry(entries, {object, payload, 0, payload.plain_size});
     }
     rest = rest.from(header.size() + padded.size());
   }
@@ -145,7 +145,7 @@ std::vector<FatbinEntry> fatbin_entries(const Bytes& container) {
 }
 
 Unpacked unpack(const Payload& payload, ZstdContext& zstd) {
-  if (payload.plain_size > largest_plain_image ||
+  if (payload.plain_size > largest_plain_object ||
       payload.stored.size() > 2 * payload.plain_size + 64)
     return {};
   const string_view stored = payload.stored.view(0, payload.stored.size());

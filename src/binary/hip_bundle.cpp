@@ -11,11 +11,11 @@ constexpr string_view compressed_signature = "CCOB";
 
 // After the signature: the number of entries, then for each its offset, size, id length and id.
 // `bundle` may be only the start of one that has `whole_size` bytes. Returns where the bundle ends.
-std::uint64_t read_hip_bundle(const Bytes& bundle, std::uint64_t whole_size, ContainerSet& found) {
+std::uint64_t read_hip_bundle(const Bytes& bundle, std::uint64_t whole_size, FatBinarySet& found) {
   if (!bundle.starts_with(bundle_signature)) throw Damage{"a HIP bundle's header is malformed"};
   const std::uint64_t count = bundle.number(bundle_signature.size(), 8);
-  if (count > max_images) throw Damage{"a HIP bundle has more entries than there are GPUs"};
-  Container container;
+  if (count > max_objects) throw Damage{"a HIP bundle has more entries than there are GPUs"};
+  FatBinary fat_binary;
   std::uint64_t at = bundle_signature.size() + 8;
   std::uint64_t end = 0;
   for (std::uint64_t i = 0; i < count; ++i) {
@@ -24,11 +24,11 @@ std::uint64_t read_hip_bundle(const Bytes& bundle, std::uint64_t whole_size, Con
     if (offset > whole_size || size > whole_size - offset)
       throw Damage{"it is cut short: a HIP code object reaches beyond its bundle"};
     const Bytes id = bundle.slice(at + 24, bundle.number(at + 16, 8));
-    if (size > 0) add_hip_image(container, id.text(0, 200));
+    if (size > 0) add_hip_object(fat_binary, id.text(0, 200));
     at += 24 + id.size();
     end = std::max(end, offset + size);
   }
-  found.add(container);
+  found.add(fat_binary);
   return std::max(at, end);
 }
 
@@ -53,9 +53,9 @@ std::optional<CompressedBundle> describe_compressed_bundle(const Bytes& bytes) {
 }
 
 // The ids stand at a bundle's start, so only that is decompressed. Returns the bundle's size.
-std::uint64_t read_compressed_bundle(const Bytes& bytes, ContainerSet& found) {
+std::uint64_t read_compressed_bundle(const Bytes& bytes, FatBinarySet& found) {
   constexpr std::size_t most_input = 160U << 10U;  // More than one block of zstd.
-  constexpr std::size_t most_output = 64U << 10U;  // More than the ids of `max_images`.
+  constexpr std::size_t most_output = 64U << 10U;  // More than the ids of `max_objects`.
   constexpr std::uint64_t zlib = 0;
   const std::optional<CompressedBundle> header = describe_compressed_bundle(bytes);
   std::string start;
@@ -70,34 +70,34 @@ std::uint64_t read_compressed_bundle(const Bytes& bytes, ContainerSet& found) {
     ByteSource source(start);
     read_hip_bundle(Bytes(source), header->plain_size, found);
   } else {
-    found.add(opaque_hip_container("compressed-hip"));
+    found.add(opaque_hip_fat_binary("compressed-hip"));
   }
   return header ? header->total_size : bytes.size();
 }
 
 }  // namespace
 
-Container opaque_hip_container(const char* name) {
-  Container container = opaque_container(Image::Kind::opaque_amd);
-  container.images[0].gfx.name = name;
-  return container;
+FatBinary opaque_hip_fat_binary(const char* name) {
+  FatBinary fat_binary = opaque_fat_binary(CodeObject::Kind::opaque_amd);
+  fat_binary.objects[0].gfx.name = name;
+  return fat_binary;
 }
 
 bool is_hip_bundle(const Bytes& bytes) {
   return bytes.starts_with(bundle_signature) || bytes.starts_with(compressed_signature);
 }
 
-void add_hip_image(Container& container, string_view id) {
+void add_hip_object(FatBinary& fat_binary, string_view id) {
   const string_view target = after(id, "amdhsa");
   if (target.empty()) return;
   const std::size_t gfx = target.find("gfx");
-  Image image;
-  image.kind = Image::Kind::amd;
-  image.gfx.name = gfx == string_view::npos ? "amdgcnspirv" : printable(target.substr(gfx));
-  container.images.push_back(image);
+  CodeObject object;
+  object.kind = CodeObject::Kind::amd;
+  object.gfx.name = gfx == string_view::npos ? "amdgcnspirv" : printable(target.substr(gfx));
+  fat_binary.objects.push_back(object);
 }
 
-void read_hip_bundles(const Bytes& bytes, ContainerSet& found) {
+void read_hip_bundles(const Bytes& bytes, FatBinarySet& found) {
   for (std::uint64_t at = bytes.skip_zeros(0); at < bytes.size(); at = bytes.skip_zeros(at)) {
     const Bytes rest = bytes.from(at);
     at += rest.starts_with(compressed_signature) ? read_compressed_bundle(rest, found)
@@ -105,14 +105,14 @@ void read_hip_bundles(const Bytes& bytes, ContainerSet& found) {
   }
 }
 
-Container read_hip_code_object(const Bytes& file) {
+FatBinary read_hip_code_object(const Bytes& file) {
   // The target stands in the metadata note, as a MessagePack string with its length before it.
   const std::uint64_t at = file.find("amdgcn-amd-amdhsa--gfx", 1);
-  if (at == Bytes::npos) return opaque_hip_container("unknown-hip");
+  if (at == Bytes::npos) return opaque_hip_fat_binary("unknown-hip");
   const std::uint64_t marker = file.number(at - 1, 1);
-  Container container;
-  add_hip_image(container, file.text(at, marker >= 0xa0 ? marker & 0x1fU : marker));
-  return container;
+  FatBinary fat_binary;
+  add_hip_object(fat_binary, file.text(at, marker >= 0xa0 ? marker & 0x1fU : marker));
+  return fat_binary;
 }
 
 }  // namespace gpuprobe::binary

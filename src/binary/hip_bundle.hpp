@@ -10,13 +10,13 @@ inline constexpr string_view bundle_signature = "__CLANG_OFFLOAD_BUNDLE__";
 
 bool is_hip_bundle(const Bytes& bytes);
 /// Reads a range that holds nothing but bundles and padding.
-void read_hip_bundles(const Bytes& bytes, ContainerSet& found);
-/// Adds the image for an id such as "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-", unless it is the
-/// host's.
-void add_hip_image(Container& container, string_view id);
+void read_hip_bundles(const Bytes& bytes, FatBinarySet& found);
+/// Adds the code object for an id such as "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-", unless it is
+/// the host's.
+void add_hip_object(FatBinary& fat_binary, string_view id);
 /// Code whose targets cannot be read. `name` stands in their place in a listing.
-Container opaque_hip_container(const char* name);
+FatBinary opaque_hip_fat_binary(const char* name);
 /// A code object on its own.
-Container read_hip_code_object(const Bytes& file);
+FatBinary read_hip_code_object(const Bytes& file);
 
 }  // namespace gpuprobe::binary

@@ -24,7 +24,7 @@ constexpr string_view split_hip_section = ".rocm_kpack_ref";
 class CodeReader {
  public:
   explicit CodeReader(Search search) : search_(search) {
-    if (search != Search::headers) found_.bytes_for_dating = largest_plain_image;
+    if (search != Search::headers) found_.bytes_for_dating = largest_plain_object;
   }
 
   DeviceCode read(const Bytes& file, const std::string& folder) {
@@ -36,7 +36,7 @@ class CodeReader {
     } catch (const Damage& damage) {
       code.damage = damage.what;
     }
-    code.containers = found_.take();
+    code.fat_binaries = found_.take();
     if (is_nvidias_library(linkage_.soname)) code.maker = Maker::nvidia;
     date_by_linkage(code);
     return code;
@@ -49,13 +49,14 @@ class CodeReader {
     for (const std::string& name : linkage_.needed)
       toolkit = std::max(toolkit, cuda_major_of_library(name));
     code.linked_toolkit = toolkit;
-    for (Container& container : code.containers) {
-      for (Image& image : container.images) image.toolkit = std::max(image.toolkit, toolkit);
+    for (FatBinary& fat_binary : code.fat_binaries) {
+      for (CodeObject& object : fat_binary.objects)
+        object.toolkit = std::max(object.toolkit, toolkit);
     }
   }
 
-  static void expect_whole(const Bytes& image) {
-    if (image.ends_in_zeros()) throw Damage{"its end was overwritten with zeros"};
+  static void expect_whole(const Bytes& object) {
+    if (object.ends_in_zeros()) throw Damage{"its end was overwritten with zeros"};
   }
 
   bool read_file_of_any_kind(const Bytes& file, const std::string& folder, int depth) {
@@ -65,9 +66,9 @@ class CodeReader {
       read_elf(file, depth);
     } else if (file.starts_with(fatbin_signature.substr(0, 4))) {
       FatbinReader fatbins(found_);
-      for_each_fatbin(file, [&fatbins](const Bytes& container, std::uint64_t /*offset*/) {
-        fatbins.read(container, Container::Place::loaded);
-        expect_whole(container);
+      for_each_fatbin(file, [&fatbins](const Bytes& fat_binary, std::uint64_t /*offset*/) {
+        fatbins.read(fat_binary, FatBinary::Place::loaded);
+        expect_whole(fat_binary);
       });
       fatbins.date_compressed();
     } else if (is_hip_bundle(file)) {
@@ -75,9 +76,9 @@ class CodeReader {
     } else if (is_pe(file)) {
       if (depth == 0) linkage_ = pe_linkage(file);
       read_sections(pe_sections(file));
-    } else if (Image image; read_ptx(file, image)) {
+    } else if (CodeObject object; read_ptx(file, object)) {
       expect_whole(file);
-      found_.add({Container::Place::loaded, {image}}, found_.origin_of(file));
+      found_.add({FatBinary::Place::loaded, {object}}, found_.origin_of(file));
     } else {
       return false;
     }
@@ -88,7 +89,7 @@ class CodeReader {
     const Sections sections = elf_sections(file);
     if (elf_machine(file) == elf_machine_cuda) {
       if (elf_size(file) > file.size()) throw Damage{"it is cut short"};
-      found_.add({Container::Place::loaded, {read_cubin(file)}}, found_.origin_of(file));
+      found_.add({FatBinary::Place::loaded, {read_cubin(file)}}, found_.origin_of(file));
     } else if (elf_machine(file) == elf_machine_amdgpu) {
       found_.add(read_hip_code_object(file));
     } else {
@@ -98,7 +99,7 @@ class CodeReader {
   }
 
   void read_sections(const Sections& sections) {
-    Container unlinked_hip;  // With -fgpu-rdc, an object has a section for each GPU.
+    FatBinary unlinked_hip;  // With -fgpu-rdc, an object has a section for each GPU.
     bool has_fatbin = false;
     bool awaits_lto = false;
     registered_.read(sections);
@@ -115,18 +116,18 @@ class CodeReader {
       } else if (is_section(section, ".hip_fatbin")) {
         read_hip_section(section, sections);
       } else if (starts_with(section.name, bundle_signature)) {
-        if (unlinked_hip.images.size() == max_images)
+        if (unlinked_hip.objects.size() == max_objects)
           throw Damage{"it has more HIP sections than there are GPUs"};
-        add_hip_image(unlinked_hip, section.name);
+        add_hip_object(unlinked_hip, section.name);
       } else if (section.name == split_hip_section) {
-        found_.add(opaque_hip_container("split-hip"));
+        found_.add(opaque_hip_fat_binary("split-hip"));
       } else if (section.data && searches_data) {
         search_fatbins(section.bytes, !registers_code || search_ == Search::exhaustive, found_);
       }
     }
     found_.add(unlinked_hip);
     // With -flto, GCC keeps the fat binary in its own format until the link.
-    if (awaits_lto && !has_fatbin) found_.add(opaque_container(Image::Kind::opaque_nvidia));
+    if (awaits_lto && !has_fatbin) found_.add(opaque_fat_binary(CodeObject::Kind::opaque_nvidia));
   }
 
   void read_hip_section(const Section& section, const Sections& sections) {
@@ -175,7 +176,7 @@ class CodeReader {
 
   Search search_;
   Linkage linkage_;
-  ContainerSet found_;
+  FatBinarySet found_;
   RegisteredCode registered_{found_};
   std::set<std::string> visited_;
 };

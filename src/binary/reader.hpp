@@ -11,7 +11,7 @@ enum class Search {
   exhaustive,  ///< Also the data of NVIDIA's libraries, to list all that they hold.
 };
 
-/// Reads an executable, library, object, archive, fat binary, bundle or single image, without
+/// Reads an executable, library, object, archive, fat binary, bundle or single code object, without
 /// loading it. A thin archive's members are looked for in `folder`, unless that is empty.
 DeviceCode read_device_code(const Bytes& file, const std::string& folder, Search search);
 /// Throws Error when the file does not open.

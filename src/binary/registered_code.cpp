@@ -33,11 +33,11 @@ void add_relocated(Addresses& values, const Addresses& pointers, const Sections&
   }
 }
 
-// Each container is registered through a wrapper, whose version is 2 for the result of a link.
+// Each fat binary is registered through a wrapper, whose version is 2 for the result of a link.
 struct Wrappers {
   std::size_t count = 0;
   std::size_t links = 0;
-  Addresses containers;  ///< Where they point. An object's do not say yet.
+  Addresses fat_binaries;  ///< Where they point. An object's do not say yet.
   Addresses results;
 
   explicit Wrappers(const Sections& sections) {
@@ -51,7 +51,7 @@ struct Wrappers {
       const std::uint64_t address = section->bytes.number(at + 8, 8);
       links += link ? 1 : 0;
       if (!sections.linked) continue;
-      if (address != 0) containers.insert(address);
+      if (address != 0) fat_binaries.insert(address);
       if (link && address != 0) results.insert(address);
       if (link && address == 0) unfilled.insert(section->address + at + 8);
     }
@@ -59,8 +59,8 @@ struct Wrappers {
   }
 
   void expect_none_in(const Section& section) const {
-    const auto next = containers.lower_bound(section.address);
-    if (next != containers.end() && *next - section.address < section.bytes.size())
+    const auto next = fat_binaries.lower_bound(section.address);
+    if (next != fat_binaries.end() && *next - section.address < section.bytes.size())
       throw Damage{"a fat binary that it registers is missing"};
   }
 };
@@ -85,17 +85,17 @@ void RegisteredCode::read(const Sections& sections) {
   FatbinReader fatbins(found_);
   for (const Section& section : sections.list) {
     if (!holds_registered_code(section)) continue;
-    for_each_fatbin(section.bytes, [&](const Bytes& container, std::uint64_t offset) {
-      wrappers.containers.erase(section.address + offset);
+    for_each_fatbin(section.bytes, [&](const Bytes& fat_binary, std::uint64_t offset) {
+      wrappers.fat_binaries.erase(section.address + offset);
       if (is_section(section, "__nv_relfatbin")) {
-        const FatbinRead input = fatbins.read(container, Container::Place::link_input);
+        const FatbinRead input = fatbins.read(fat_binary, FatBinary::Place::link_input);
         inputs_.push_back({{}, input.counted, sections.linked});
       } else if (link_object || wrappers.results.count(section.address + offset) != 0) {
-        const FatbinRead result = fatbins.read(container, Container::Place::link_result);
+        const FatbinRead result = fatbins.read(fat_binary, FatBinary::Place::link_result);
         results_have_content_ |= result.has_content;
         if (result.counted) results_.push_back(*result.counted);
       } else {
-        fatbins.read(container, Container::Place::loaded);
+        fatbins.read(fat_binary, FatBinary::Place::loaded);
       }
       limit_modules(inputs_.size() + results_.size());
     });
@@ -134,9 +134,10 @@ bool RegisteredCode::inputs_lie_elsewhere() const {
 }
 
 std::int64_t RegisteredCode::finish() {
-  using Place = Container::Place;
+  using Place = FatBinary::Place;
   bool linked_code = results_have_content_ && inputs_lie_elsewhere();
-  if (linked_code) found_.add(opaque_container(Image::Kind::opaque_nvidia, Place::link_input));
+  if (linked_code)
+    found_.add(opaque_fat_binary(CodeObject::Kind::opaque_nvidia, Place::link_input));
   for (const Input& input : inputs_) {
     if (!input.counted) continue;
     const bool linked =
@@ -151,7 +152,7 @@ std::int64_t RegisteredCode::finish() {
   }
   if (linked_code) return links_;
   // nvcc makes a device link for every program. Mostly it has nothing to link.
-  for (const ContainerSet::Handle& result : results_)
+  for (const FatBinarySet::Handle& result : results_)
     found_.move(result, results_have_content_ ? std::optional(Place::loaded) : std::nullopt);
   return 0;
 }

@@ -1,4 +1,4 @@
-// The containers that nvcc's own sections register with the CUDA runtime, and the part that each
+// The fat binaries that nvcc's own sections register with the CUDA runtime, and the part that each
 // has in a device link. docs/check.md describes the sections.
 #pragma once
 
@@ -13,7 +13,7 @@ bool holds_registered_code(const Section& section);
 
 class RegisteredCode {
  public:
-  explicit RegisteredCode(ContainerSet& found) : found_(found) {}
+  explicit RegisteredCode(FatBinarySet& found) : found_(found) {}
 
   /// Reads a file, or one member of an archive.
   void read(const Sections& sections);
@@ -24,16 +24,16 @@ class RegisteredCode {
  private:
   struct Input {
     std::string module;  ///< Empty when the file does not say.
-    std::optional<ContainerSet::Handle> counted;
+    std::optional<FatBinarySet::Handle> counted;
     bool in_linked_file;
   };
 
   void name_inputs(const Sections& sections, std::size_t first);
   [[nodiscard]] bool inputs_lie_elsewhere() const;
 
-  ContainerSet& found_;
+  FatBinarySet& found_;
   std::vector<Input> inputs_;
-  std::vector<ContainerSet::Handle> results_;
+  std::vector<FatBinarySet::Handle> results_;
   std::set<std::string> linked_modules_;
   std::int64_t links_ = 0;
   bool results_have_content_ = false;

@@ -16,7 +16,7 @@ bool is_system_library(const std::string& key) {
 // A copy that was preallocated and never filled is not just a file of another kind.
 bool is_blank_binary(const std::string& name, const std::string& path) {
   std::string start;
-  return (has_library_name(name) || has_image_name(name) || ends_with(name, ".a") ||
+  return (has_library_name(name) || has_gpu_code_name(name) || ends_with(name, ".a") ||
           ends_with(name, ".o")) &&
          read_file(path, 64, start) && !start.empty() &&
          start.find_first_not_of('\0') == std::string::npos;

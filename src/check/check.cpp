@@ -84,16 +84,16 @@ class Checker {
           excuse_suffixed_code(check.judgements[i], check.code, report_.targets[i]);
     if (request_.look_at_kernels && check.code.maker == Maker::user && check.code.damage.empty())
       look_at_kernels(check, file.path);
-    for (Container& container : check.code.containers) container.origins.clear();
+    for (FatBinary& fat_binary : check.code.fat_binaries) fat_binary.origins.clear();
     seen_.back().check = &check;
   }
 
   void look_at_kernels(FileCheck& check, const std::string& path) {
     const Targets gpus =
         report_.targets.empty() ? own_targets(check.code) : nvidia_targets(report_.targets);
-    if (gpus.empty() || !has_registered_code(check.code.containers, Vendor::nvidia)) return;
-    for (Container& container : check.code.containers) {
-      if (!is_registered(container)) container.origins.clear();
+    if (gpus.empty() || !has_registered_code(check.code.fat_binaries, Vendor::nvidia)) return;
+    for (FatBinary& fat_binary : check.code.fat_binaries) {
+      if (!is_registered(fat_binary)) fat_binary.origins.clear();
     }
     try {
       const FileKernelReader reader(path, check.code);

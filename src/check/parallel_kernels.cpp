@@ -12,7 +12,8 @@
 namespace gpuprobe::check {
 namespace {
 
-// Lets threads decompress side by side while their images fit a budget. A larger one goes alone.
+// Lets threads decompress side by side while their code objects fit a budget. A larger one goes
+// alone.
 class MemoryShare {
  public:
   struct Budget {

@@ -18,14 +18,14 @@ void begin_target(JsonWriter& json, const Target& target, Verdict verdict) {
 void write_contents(JsonWriter& json, const std::vector<const FileCheck*>& files) {
   const CudaRelease* release =
       files.empty() ? nullptr : find_release(oldest_driver_for(files.back()->code));
-  json.texts("holds", image_names(joined_code(files)));
+  json.texts("holds", object_names(joined_code(files)));
   json.texts("serves", generations_served_by_any(files, false));
   json.number("oldest_driver", release ? Number(release->driver_branch) : Number());
 }
 
 void write_file_check(JsonWriter& json, const FileCheck& file, const Targets& targets) {
   const bool judged =
-      !targets.empty() || image_names(file.code).empty() || !file.code.damage.empty();
+      !targets.empty() || object_names(file.code).empty() || !file.code.damage.empty();
   json.begin_object();
   json.text("path", file.path);
   json.text("verdict", judged ? verdict_name(file_verdict(file)) : "");

@@ -31,7 +31,7 @@ std::string verdict_text(const Judgement& judgement) {
 std::string holdings(const Entry& entry) {
   std::string text;
   std::string kind;
-  for (const std::string& name : image_names(joined_code(entry.code))) {
+  for (const std::string& name : object_names(joined_code(entry.code))) {
     const std::string own(until(name, "_"));
     text += own == kind ? "," + name.substr(own.size() + 1) : " " + name;
     kind = own;

@@ -12,7 +12,7 @@
 namespace gpuprobe::cli {
 namespace {
 
-// Then most images need not be decompressed.
+// Then most code objects need not be decompressed.
 bool wants_only_sizes(const Common& common, const KernelsArguments& arguments) {
   return arguments.size && arguments.targets.empty() && !arguments.filter && !arguments.baseline &&
          !arguments.verbose && !common.json;
@@ -38,8 +38,8 @@ class KernelSurvey {
   void add_own_targets() {
     DeviceCode all;
     walk([&all](const BinaryFile& file) {
-      for (const Container& container : file.code.containers)
-        all.containers.push_back({container.place, container.images});
+      for (const FatBinary& fat_binary : file.code.fat_binaries)
+        all.fat_binaries.push_back({fat_binary.place, fat_binary.objects});
     });
     Targets& targets = report_.targets;
     for (const Target& own : own_targets(all)) {
@@ -77,11 +77,11 @@ class KernelSurvey {
     }
     if (report_.targets_named) note_refused_code(file);
     try {
-      // Only the other images can show that a kernel is absent, and a library leaves kernels out on
-      // purpose.
-      const bool all_images = file.code.maker == Maker::user && !only_sizes_;
+      // Only the other code objects can show that a kernel is absent, and a library leaves kernels
+      // out on purpose.
+      const bool all_objects = file.code.maker == Maker::user && !only_sizes_;
       const FileKernelReader reader(found.path, file.code,
-                                    {all_images ? nullptr : &report_.targets, arguments_.size});
+                                    {all_objects ? nullptr : &report_.targets, arguments_.size});
       const FileKernels units = read_kernels_in_parallel(reader, [&](std::size_t done) {
         progress_.show(format("{}: {} of {} source files", {file.path, done, reader.unit_count()}));
       });

@@ -20,7 +20,7 @@ void write_kernel(JsonWriter& json, const KernelReport& kernel, const Targets& t
     json.begin_object();
     json.text("arch", arch_key(targets[i]));
     json.text("state", state_name(gpu.state));
-    json.text("code", gpu.image);
+    json.text("code", gpu.object);
     json.number("registers", gpu.registers);
     json.number("shared_memory", gpu.shared_memory);
     json.number("stack", gpu.stack);
@@ -33,7 +33,7 @@ void write_kernel(JsonWriter& json, const KernelReport& kernel, const Targets& t
 
 void write_size(JsonWriter& json, const ArchitectureSize& size) {
   json.begin_object();
-  json.text("code", size.image);
+  json.text("code", size.object);
   json.number("bytes", size.stored);
   json.number("unpacked_bytes", size.plain);
   json.number("identical_bytes", size.identical);

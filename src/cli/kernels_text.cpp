@@ -32,20 +32,20 @@ Colour colour_of(KernelState state) {
                                          : Colour::good;
 }
 
-// GPUs that take the same image share a row.
+// GPUs that take the same code object share a row.
 void add_kernel_rows(Table& table, const KernelReport& kernel, const Strings& titles,
                      const std::string& name) {
   for (std::size_t first = 0, end = 0; first < kernel.gpus.size(); first = end) {
     const KernelOnGpu& gpu = kernel.gpus[first];
     Strings gpus;
-    for (; end < kernel.gpus.size() && kernel.gpus[end].image == gpu.image &&
+    for (; end < kernel.gpus.size() && kernel.gpus[end].object == gpu.object &&
            kernel.gpus[end].state == gpu.state;
          ++end)
       gpus.push_back(titles[end]);
     table.add({first == 0 ? name : "",
                gpus.size() > 2 ? format("{} to {}", {gpus.front(), gpus.back()}) : join(gpus, ", "),
                {state_name(gpu.state), colour_of(gpu.state)},
-               or_dash(gpu.image),
+               or_dash(gpu.object),
                number_or_dash(gpu.registers),
                number_or_dash(gpu.shared_memory),
                number_or_dash(gpu.stack),
@@ -110,7 +110,7 @@ std::string size_table(const std::vector<ArchitectureSize>& sizes) {
         : size.identical == size.stored
             ? format("the same code as {}, so it could go", {same})
             : format("{} of it is the same code as {}", {code_size(size.identical), same});
-    table.add({size.image, code_size(size.stored), code_size(size.plain), remark});
+    table.add({size.object, code_size(size.stored), code_size(size.plain), remark});
   }
   table.add({"in all", code_size(stored), code_size(plain), ""});
   return table.text();

@@ -39,8 +39,8 @@ std::vector<std::regex> read_exceptions(const std::string& path) {
 }
 
 // Under ALLOW_PARTIAL a file holds other people's code too, which has lists of its own.
-bool is_builds_own(const Container& container, const Build& build) {
-  const std::string list = list_of(container);
+bool is_builds_own(const FatBinary& fat_binary, const Build& build) {
+  const std::string list = list_of(fat_binary);
   return list == cmake_text(parse_cmake_list(build.architectures)) ||
          includes(build.optional_architectures, list) ||
          std::any_of(build.kernel_groups.begin(), build.kernel_groups.end(),
@@ -49,9 +49,9 @@ bool is_builds_own(const Container& container, const Build& build) {
 
 Findings judge_own_kernels(FileCheck check, const Targets& targets, const Build& build,
                            const BinaryCheck& options) {
-  for (Container& container : check.code.containers) {
-    if (!is_registered(container) || (options.allow_partial && !is_builds_own(container, build)))
-      container.origins.clear();
+  for (FatBinary& fat_binary : check.code.fat_binaries) {
+    if (!is_registered(fat_binary) || (options.allow_partial && !is_builds_own(fat_binary, build)))
+      fat_binary.origins.clear();
   }
   const FileKernelReader reader(check.path, check.code);
   FileKernels units;

@@ -2,8 +2,8 @@
 #include <unordered_map>
 
 #include "kernels/kernel_flow.hpp"
+#include "kernels/object_kernels.hpp"
 #include "kernels/sass.hpp"
-#include "kernels/variant_kernels.hpp"
 #include "loader/elf.hpp"
 
 namespace gpuprobe::kernels {
@@ -76,10 +76,10 @@ class CubinReader {
     if (symbols_.size() == 0) throw Damage{"the cubin has no table of symbols"};
   }
 
-  ImageKernels read() {
+  ObjectKernels read() {
     constexpr std::uint64_t function = 2;
     constexpr std::uint64_t entry_point = 0x10;
-    ImageKernels result;
+    ObjectKernels result;
     for (std::uint64_t index = 1; index < symbols_.size() / symbol_size; ++index) {
       // The first 8 bytes are its name, its kind and its section.
       if (symbols_.number(index * symbol_size, 8) == 0) reject_zeroed_table();
@@ -227,7 +227,7 @@ std::size_t section_digest(const ElfSectionTable& sections, const ElfSection& se
 
 }  // namespace
 
-ImageKernels read_cubin_kernels(string_view cubin, Capability capability) {
+ObjectKernels read_cubin_kernels(string_view cubin, Capability capability) {
   ByteSource source(cubin);
   const Bytes bytes(source);
   if (!is_elf(bytes) || elf_word(bytes) != 8) throw Damage{"the cubin is not a 64-bit ELF file"};

@@ -9,46 +9,47 @@ namespace gpuprobe::kernels {
 namespace {
 
 // No cubin runs on a GPU of another major version.
-bool has_sibling_cubin(const Container& container, const Image& image) {
-  const auto is_sibling = [&image](const Image& other) {
-    return &other != &image && other.kind == Image::Kind::sass &&
-           entry_of(other).capability.major == entry_of(image).capability.major;
+bool has_sibling_cubin(const FatBinary& fat_binary, const CodeObject& object) {
+  const auto is_sibling = [&object](const CodeObject& other) {
+    return &other != &object && other.kind == CodeObject::Kind::sass &&
+           entry_of(other).capability.major == entry_of(object).capability.major;
   };
-  return image.kind == Image::Kind::sass &&
-         std::any_of(container.images.begin(), container.images.end(), is_sibling);
+  return object.kind == CodeObject::Kind::sass &&
+         std::any_of(fat_binary.objects.begin(), fat_binary.objects.end(), is_sibling);
 }
 
-std::vector<Wanted> wanted_images(const Container& container, const ImageChoice& choice) {
+std::vector<Wanted> wanted_objects(const FatBinary& fat_binary, const ObjectChoice& choice) {
   const Targets* only_for = choice.only_for;
-  std::vector<Wanted> wanted(container.images.size(), Wanted{only_for == nullptr});
+  std::vector<Wanted> wanted(fat_binary.objects.size(), Wanted{only_for == nullptr});
   for (std::size_t i = 0; only_for && i < only_for->size(); ++i) {
-    if (const std::optional<std::size_t> taken = taken_image(container, (*only_for)[i]))
+    if (const std::optional<std::size_t> taken = taken_object(fat_binary, (*only_for)[i]))
       wanted[*taken].kernels = true;
   }
   for (std::size_t i = 0; choice.digests && i < wanted.size(); ++i)
-    wanted[i].digest = has_sibling_cubin(container, container.images[i]);
+    wanted[i].digest = has_sibling_cubin(fat_binary, fat_binary.objects[i]);
   return wanted;
 }
 
-bool has_readable_image(const Container& container) {
-  return std::any_of(container.images.begin(), container.images.end(), [](const Image& image) {
-    return image.kind == Image::Kind::sass || image.kind == Image::Kind::ptx;
-  });
+bool has_readable_object(const FatBinary& fat_binary) {
+  return std::any_of(
+      fat_binary.objects.begin(), fat_binary.objects.end(), [](const CodeObject& object) {
+        return object.kind == CodeObject::Kind::sass || object.kind == CodeObject::Kind::ptx;
+      });
 }
 
 }  // namespace
 
 FileKernelReader::FileKernelReader(const std::string& path, const DeviceCode& code,
-                                   const ImageChoice& choice)
+                                   const ObjectChoice& choice)
     : file_(path) {
   constexpr std::uint64_t highest_ratio = 200;  // Real libraries stay below 20.
   std::uint64_t stored = 0;
   std::uint64_t plain = 0;
   try {
-    for (const Container& container : code.containers) {
-      const std::vector<Wanted> wanted = wanted_images(container, choice);
-      for (const Origin& origin : container.origins) {
-        Unit& unit = units_.emplace_back(Unit{&container, &origin, wanted});
+    for (const FatBinary& fat_binary : code.fat_binaries) {
+      const std::vector<Wanted> wanted = wanted_objects(fat_binary, choice);
+      for (const Origin& origin : fat_binary.origins) {
+        Unit& unit = units_.emplace_back(Unit{&fat_binary, &origin, wanted});
         with_reader(unit, [&](const UnitReader& reader) {
           unit.peak_size = reader.peak_size();
           plain += reader.total_size();
@@ -60,7 +61,7 @@ FileKernelReader::FileKernelReader(const std::string& path, const DeviceCode& co
     reject(Code::file_damaged, format("{} cannot be read: {}", {path, damage.what}),
            "Build, copy or download it again.");
   }
-  if (plain > largest_plain_image + highest_ratio * stored)
+  if (plain > largest_plain_object + highest_ratio * stored)
     reject(Code::file_damaged,
            format("the GPU code of {} would decompress to {}, which is beyond the limit of 1 GiB "
                   "and {} times its size",
@@ -72,13 +73,13 @@ void FileKernelReader::with_reader(const Unit& unit,
                                    const std::function<void(const UnitReader&)>& use) const {
   std::optional<RandomAccessFile> member;
   ByteSource source(unit.origin->file.empty() ? file_ : member.emplace(unit.origin->file));
-  use(UnitReader(Bytes(source).slice(unit.origin->offset, unit.origin->size), *unit.container,
+  use(UnitReader(Bytes(source).slice(unit.origin->offset, unit.origin->size), *unit.fat_binary,
                  unit.wanted));
 }
 
 UnitKernels FileKernelReader::read_unit(std::size_t index, ZstdContext& zstd) const {
   UnitKernels result;
-  result.container = units_[index].container;
+  result.fat_binary = units_[index].fat_binary;
   try {
     with_reader(units_[index], [&](const UnitReader& reader) { result = reader.read(zstd); });
   } catch (const Damage& damage) {
@@ -111,12 +112,12 @@ std::optional<Finding> explain_unreadable_kernels(const FileCheck& file, const F
 }
 
 void UnlistedCode::add(const FileCheck& file) {
-  for (const Container& container : file.code.containers) {
+  for (const FatBinary& fat_binary : file.code.fat_binaries) {
     // A device link's result has the kernels of its inputs, and a library compiles embedded LTO
     // code itself.
-    if (container.place != Container::Place::loaded || has_readable_image(container)) continue;
-    if (only_sizes_ && !container.origins.empty()) continue;
-    code_.containers.push_back({container.place, container.images});
+    if (fat_binary.place != FatBinary::Place::loaded || has_readable_object(fat_binary)) continue;
+    if (only_sizes_ && !fat_binary.origins.empty()) continue;
+    code_.fat_binaries.push_back({fat_binary.place, fat_binary.objects});
     if (files_.empty() || files_.back() != file.path) files_.push_back(file.path);
   }
 }
@@ -127,7 +128,7 @@ std::optional<Finding> UnlistedCode::explain() const {
       Code::kernels_unknown,
       format(only_sizes_ ? "the code for {} in {} is not counted"
                          : "the kernels of {} in {} cannot be listed",
-             {list_text(image_names(code_), 6), list_text(files_, 2)}),
+             {list_text(object_names(code_), 6), list_text(files_, 2)}),
       "Only NVIDIA's machine code and PTX are read. `gpuprobe check` judges a file as a whole.");
 }
 

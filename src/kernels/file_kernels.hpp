@@ -1,4 +1,4 @@
-// Reads the kernels of a file, one container at a time.
+// Reads the kernels of a file, one fat binary at a time.
 #pragma once
 
 #include <functional>
@@ -9,11 +9,12 @@
 
 namespace gpuprobe::kernels {
 
-/// What to read of a file. By default it is the kernels of all its images.
-struct ImageChoice {
-  /// Just the images that these GPUs take. A kernel that is absent from all of them is not seen.
+/// What to read of a file. By default it is the kernels of all its code objects.
+struct ObjectChoice {
+  /// Just the code objects that these GPUs take. A kernel that is absent from all of them is not
+  /// seen.
   const Targets* only_for = nullptr;
-  /// Also the digests of those cubins that another in their container might replace.
+  /// Also the digests of those cubins that another in their fat binary might replace.
   bool digests = false;
 };
 
@@ -21,7 +22,8 @@ class FileKernelReader {
  public:
   /// `code` must outlive it and its results. Throws Error when the file does not open, or would
   /// decompress to more than its limit.
-  FileKernelReader(const std::string& path, const DeviceCode& code, const ImageChoice& choice = {});
+  FileKernelReader(const std::string& path, const DeviceCode& code,
+                   const ObjectChoice& choice = {});
 
   [[nodiscard]] std::size_t unit_count() const { return units_.size(); }
   /// The memory that read_unit() needs for decompressing.
@@ -31,7 +33,7 @@ class FileKernelReader {
 
  private:
   struct Unit {
-    const Container* container;
+    const FatBinary* fat_binary;
     const Origin* origin;
     std::vector<Wanted> wanted;
     std::uint64_t peak_size = 0;

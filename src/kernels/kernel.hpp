@@ -1,4 +1,4 @@
-// The kernels in a file's images.
+// The kernels in a file's code objects.
 #pragma once
 
 #include <map>
@@ -17,7 +17,7 @@ enum class Body {
   unknown,  ///< It was compiled for debugging, or is in a form that is not read.
 };
 
-/// One kernel in one image. PTX has no numbers: the driver settles them when it compiles.
+/// One kernel in one code object. PTX has no numbers: the driver settles them when it compiles.
 struct KernelCode {
   Body body = Body::unknown;
   Number registers;
@@ -26,20 +26,21 @@ struct KernelCode {
   Number launch_bound;  ///< The most threads that its source allows in a block.
 };
 
-struct ImageContents {
+struct ObjectContents {
   enum class State { not_opened, read, unreadable } state = State::not_opened;
   std::int64_t stored_size = 0;  ///< Its share of the file.
   std::int64_t plain_size = 0;
   std::optional<std::size_t> code_digest;  ///< Equal for cubins that do the same.
 };
 
-/// One container of a file.
+/// One fat binary of a file.
 struct UnitKernels {
-  const Container* container = nullptr;  ///< Its kind, in the file's DeviceCode.
-  std::vector<ImageContents> images;     ///< In the order of the container's.
-  /// By symbol. Each has a slot for each image, which is empty where that image lacks the kernel.
+  const FatBinary* fat_binary = nullptr;  ///< Its kind, in the file's DeviceCode.
+  std::vector<ObjectContents> objects;    ///< In the order of the fat binary's.
+  /// By symbol. Each has a slot for each code object, which is empty where that code object lacks
+  /// the kernel.
   std::map<std::string, std::vector<std::optional<KernelCode>>> kernels;
-  std::string problem;  ///< Why an image is unreadable.
+  std::string problem;  ///< Why a code object is unreadable.
 };
 
 using FileKernels = std::vector<UnitKernels>;

@@ -4,7 +4,7 @@
 
 #include "binary/cubin.hpp"
 #include "kernels/kernel_flow.hpp"
-#include "kernels/variant_kernels.hpp"
+#include "kernels/object_kernels.hpp"
 #include "loader/bytes.hpp"
 
 namespace gpuprobe::kernels {
@@ -159,13 +159,13 @@ bool is_cut_short(string_view text) {
 
 }  // namespace
 
-ImageKernels read_ptx_kernels(string_view ptx) {
+ObjectKernels read_ptx_kernels(string_view ptx) {
   if (!contains(ptx, ".version")) throw Damage{"it is marked as PTX, but has no .version line"};
   if (ptx.find_first_not_of('\0', ptx.find('\0')) != string_view::npos)
     throw Damage{"a part of its PTX was overwritten with zeros"};
   const bool for_debugging = contains(until(after(ptx, ".target "), "\n"), "debug");
   const Names error_texts = names_of_error_texts(ptx);
-  ImageKernels result;
+  ObjectKernels result;
   string_view tail = ptx;
   for (string_view rest = after(ptx, ".entry "); !rest.empty(); rest = after(rest, ".entry ")) {
     const string_view name = until(without_spaces(rest), " \t\r\n({;");

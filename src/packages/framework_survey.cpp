@@ -18,8 +18,8 @@ namespace {
 DeviceCode read_what_matters(const std::string& path, const Targets& gpus) {
   DeviceCode code = read_device_code(path, Search::headers);
   Version toolkit;
-  for (const Container& container : code.containers)
-    toolkit = std::max(toolkit, container_toolkit(container));
+  for (const FatBinary& fat_binary : code.fat_binaries)
+    toolkit = std::max(toolkit, toolkit_of(fat_binary));
   const bool matters = code.maker != Maker::nvidia && has_gpu_code(code) &&
                        std::any_of(gpus.begin(), gpus.end(), [&](const Target& gpu) {
                          return surely_runs(judge_code(code, gpu).verdict) && gpu.driver.cuda &&

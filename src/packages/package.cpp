@@ -84,7 +84,7 @@ bool has_library_name(string_view path) {
          (!version.empty() && version.find_first_not_of("0123456789.") == string_view::npos);
 }
 
-bool has_image_name(string_view path) {
+bool has_gpu_code_name(string_view path) {
   return is_one_of(extension_of(path), {"cubin", "fatbin", "ptx", "hsaco", "co"});
 }
 

@@ -50,8 +50,8 @@ Version lowest_allowed(string_view specifier);
 
 /// Whether it is named as a shared library or a Python module in machine code is.
 bool has_library_name(string_view path);
-/// Whether it is named as a fat binary or a single image is.
-bool has_image_name(string_view path);
+/// Whether it is named as a fat binary or a single code object is.
+bool has_gpu_code_name(string_view path);
 /// Whether it is named as Python code, a header or a text is.
 bool has_text_name(string_view path);
 

@@ -1,4 +1,4 @@
-// The readers of kernels: machine code, PTX, and compressed or concatenated images.
+// The readers of kernels: machine code, PTX, and compressed or concatenated code objects.
 #include "binary/reader.hpp"
 #include "kernels/demangle.hpp"
 #include "kernels/rules/kernel_sizes.hpp"
@@ -13,11 +13,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const DeviceCode code = read_device_code(Bytes(source), "", Search::headers);
   FileKernels units;
   ZstdContext zstd;
-  for (const Container& container : code.containers) {
-    for (const Origin& origin : container.origins) {
+  for (const FatBinary& fat_binary : code.fat_binaries) {
+    for (const Origin& origin : fat_binary.origins) {
       try {
-        const UnitReader reader(Bytes(source).slice(origin.offset, origin.size), container,
-                                std::vector(container.images.size(), Wanted{true, true}));
+        const UnitReader reader(Bytes(source).slice(origin.offset, origin.size), fat_binary,
+                                std::vector(fat_binary.objects.size(), Wanted{true, true}));
         if (reader.peak_size() < most_to_unpack) units.push_back(reader.read(zstd));
       } catch (const Damage&) {
         return 0;

@@ -31,12 +31,12 @@ DeviceCode code_in(const std::string& bytes) {
 
 }  // namespace
 
-TEST_CASE("containers follow one another, with or without padding") {
+TEST_CASE("fat binaries follow one another, with or without padding") {
   const DeviceCode code = code_in(fatbin(2, 90, 0x100000) + std::string(56, '\0') +
                                   fatbin(1, 100, 0x200000) + fatbin(1, 100, 0x200000));
   CHECK(code.damage.empty());
-  CHECK(join(image_names(code), " ") == "sm_90a compute_100f");
-  CHECK(code.containers.at(1).count == 2);
+  CHECK(join(object_names(code), " ") == "sm_90a compute_100f");
+  CHECK(code.fat_binaries.at(1).count == 2);
 }
 
 TEST_CASE("a fat binary that is cut anywhere is damaged") {
@@ -58,7 +58,7 @@ TEST_CASE("sizes that wrap around or stand still are damage") {
 }
 
 TEST_CASE("an entry of an unknown kind is kept as such") {
-  CHECK(join(image_names(code_in(fatbin(64, 90))), " ") == "unknown_90");
+  CHECK(join(object_names(code_in(fatbin(64, 90))), " ") == "unknown_90");
 }
 
 TEST_CASE("LZ4 blocks") {

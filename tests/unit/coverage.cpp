@@ -11,21 +11,22 @@ std::string verdict(const char* list, const Target& target, const char* toolkit 
       verdict_of(cover(parse_cmake_list(list), provenance_of(Version::parse(toolkit)), target)));
 }
 
-Container container(const char* list, Container::Place place = Container::Place::loaded) {
-  Container result{place, {}};
+FatBinary fat_binary(const char* list, FatBinary::Place place = FatBinary::Place::loaded) {
+  FatBinary result{place, {}};
   for (const Arch& arch : parse_cmake_list(list)) {
     if (arch.real)
-      result.images.push_back(
-          {Image::Kind::sass, arch.capability, arch.suffix, {1, 7}, {}, {}, {}});
+      result.objects.push_back(
+          {CodeObject::Kind::sass, arch.capability, arch.suffix, {1, 7}, {}, {}, {}});
     if (arch.ptx)
-      result.images.push_back({Image::Kind::ptx, arch.capability, arch.suffix, {8, 4}, {}, {}, {}});
+      result.objects.push_back(
+          {CodeObject::Kind::ptx, arch.capability, arch.suffix, {8, 4}, {}, {}, {}});
   }
   return result;
 }
 
-std::string file_verdict(const std::vector<Container>& containers, const Target& target,
+std::string file_verdict(const std::vector<FatBinary>& fat_binaries, const Target& target,
                          const char* damage = "") {
-  return verdict_name(judge_code({true, containers, 0, damage}, target).verdict);
+  return verdict_name(judge_code({true, fat_binaries, 0, damage}, target).verdict);
 }
 
 }  // namespace
@@ -68,22 +69,22 @@ TEST_CASE("AMD's code needs its own GPU, or its generic family") {
   CHECK(gfx_fit({"gfx90a:xnack+"}, {"gfx90a:xnack-"}) == Fit::no);
 }
 
-TEST_CASE("each container is judged alone") {
-  using Place = Container::Place;
-  CHECK(file_verdict({container("90"), container("80-real")}, target_of(90)) == "partial");
-  CHECK(file_verdict({container("90"), container("80")}, target_of(90)) == "jit");
+TEST_CASE("each fat binary is judged alone") {
+  using Place = FatBinary::Place;
+  CHECK(file_verdict({fat_binary("90"), fat_binary("80-real")}, target_of(90)) == "partial");
+  CHECK(file_verdict({fat_binary("90"), fat_binary("80")}, target_of(90)) == "jit");
   CHECK(file_verdict({}, target_of(90)) == "no-gpu-code");
-  CHECK(file_verdict({container("90")}, target_of(90), "cut short") == "unknown");
-  CHECK(file_verdict({container("75-real"), container("90", Place::embedded)}, target_of(90)) ==
+  CHECK(file_verdict({fat_binary("90")}, target_of(90), "cut short") == "unknown");
+  CHECK(file_verdict({fat_binary("75-real"), fat_binary("90", Place::embedded)}, target_of(90)) ==
         "fails");
 }
 
 TEST_CASE("the driver takes a link's result that fits, and else links its inputs anew") {
-  using Place = Container::Place;
+  using Place = FatBinary::Place;
   const auto linked = [](const char* result, const Strings& inputs, int capability) {
-    DeviceCode code{true, {container(result, Place::link_result)}, 1, {}};
+    DeviceCode code{true, {fat_binary(result, Place::link_result)}, 1, {}};
     for (const std::string& input : inputs)
-      code.containers.push_back(container(input.c_str(), Place::link_input));
+      code.fat_binaries.push_back(fat_binary(input.c_str(), Place::link_input));
     return std::string(verdict_name(judge_code(code, target_of(capability)).verdict));
   };
   CHECK(linked("80-real", {"80"}, 86) == "runs");

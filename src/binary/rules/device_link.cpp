@@ -7,13 +7,13 @@
 namespace gpuprobe::binary {
 namespace {
 
-using Place = Container::Place;
+using Place = FatBinary::Place;
 
-DeviceLink link_on(const Container& result, const Target& target) {
-  const std::optional<std::size_t> taken = taken_image(result, target);
-  if (!taken || result.images[*taken].kind != Image::Kind::sass) return {};
-  return {&result.images[*taken],
-          cover_object(result.images[*taken], container_toolkit(result), target)};
+DeviceLink link_on(const FatBinary& result, const Target& target) {
+  const std::optional<std::size_t> taken = taken_object(result, target);
+  if (!taken || result.objects[*taken].kind != CodeObject::Kind::sass) return {};
+  return {&result.objects[*taken],
+          cover_object(result.objects[*taken], toolkit_of(result), target)};
 }
 
 }  // namespace
@@ -21,10 +21,10 @@ DeviceLink link_on(const Container& result, const Target& target) {
 std::vector<DeviceLink> links_on(const DeviceCode& code, const Target& target) {
   std::map<std::string, DeviceLink> distinct;
   std::int64_t results = 0;
-  for (const Container& result : code.containers) {
+  for (const FatBinary& result : code.fat_binaries) {
     if (result.place != Place::link_result) continue;
     const DeviceLink link = link_on(result, target);
-    distinct.try_emplace(link.taken ? image_name(*link.taken) : "", link);
+    distinct.try_emplace(link.taken ? object_name(*link.taken) : "", link);
     results += result.count;
   }
   if (results == 0 || results < code.device_links) distinct.try_emplace("");
@@ -34,14 +34,15 @@ std::vector<DeviceLink> links_on(const DeviceCode& code, const Target& target) {
   return links;
 }
 
-bool link_keeps(const Container& input, const Image& result) {
-  return std::any_of(input.images.begin(), input.images.end(), [&result](const Image& image) {
-    if (image.kind == Image::Kind::opaque_nvidia) return true;
-    const Arch code = entry_of(image);
-    const Capability linked_for = entry_of(result).capability;
-    if (image.kind == Image::Kind::sass) return real_fit(code, linked_for, {}) != Fit::no;
-    return ptx_fits(code, linked_for) && (image.suffix != 'a' || result.suffix == 'a');
-  });
+bool link_keeps(const FatBinary& input, const CodeObject& result) {
+  return std::any_of(
+      input.objects.begin(), input.objects.end(), [&result](const CodeObject& object) {
+        if (object.kind == CodeObject::Kind::opaque_nvidia) return true;
+        const Arch code = entry_of(object);
+        const Capability linked_for = entry_of(result).capability;
+        if (object.kind == CodeObject::Kind::sass) return real_fit(code, linked_for, {}) != Fit::no;
+        return ptx_fits(code, linked_for) && (object.suffix != 'a' || result.suffix == 'a');
+      });
 }
 
 }  // namespace gpuprobe::binary

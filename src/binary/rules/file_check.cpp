@@ -10,37 +10,37 @@ bool serves(const std::string& list, const Build& build, const Target& target) {
 }
 
 // `code` without what the build has meant for other GPUs than `target`. Such code is known by its
-// list. A group excuses no more containers than it has sources, so a stale one with the same list
+// list. A group excuses no more fat binaries than it has sources, so a stale one with the same list
 // stays.
 DeviceCode needed_code(const DeviceCode& code, const Build& build, const Target& target) {
   DeviceCode needed = code;
-  needed.containers.clear();
+  needed.fat_binaries.clear();
   std::vector<KernelGroup> groups = build.kernel_groups;
-  for (Container container : code.containers) {
-    const std::string list = list_of(container);
+  for (FatBinary fat_binary : code.fat_binaries) {
+    const std::string list = list_of(fat_binary);
     // The driver links all inputs or none, so one without code is never harmless there.
-    if (container.place == Container::Place::loaded && !serves(list, build, target)) {
+    if (fat_binary.place == FatBinary::Place::loaded && !serves(list, build, target)) {
       if (includes(build.optional_architectures, list)) continue;
       for (KernelGroup& group : groups) {
         const auto excused = static_cast<int>(
-            group.architectures == list ? std::min<std::int64_t>(group.sources, container.count)
+            group.architectures == list ? std::min<std::int64_t>(group.sources, fat_binary.count)
                                         : 0);
         group.sources -= excused;
-        container.count -= excused;
+        fat_binary.count -= excused;
       }
     }
-    if (container.count > 0) needed.containers.push_back(container);
+    if (fat_binary.count > 0) needed.fat_binaries.push_back(fat_binary);
   }
   return needed;
 }
 
 }  // namespace
 
-std::string list_of(const Container& container) {
+std::string list_of(const FatBinary& fat_binary) {
   ArchList list;
-  for (const Image& image : container.images) {
-    if (image.kind == Image::Kind::sass || is_compiled_by_driver(image))
-      merge(list, entry_of(image));
+  for (const CodeObject& object : fat_binary.objects) {
+    if (object.kind == CodeObject::Kind::sass || is_compiled_by_driver(object))
+      merge(list, entry_of(object));
   }
   return cmake_text(list);
 }

@@ -12,8 +12,8 @@ struct FileCheck {
   std::vector<Judgement> judgements;  ///< One for each target.
 };
 
-/// The value of CUDA_ARCHITECTURES that builds such a container.
-std::string list_of(const Container& container);
+/// The value of CUDA_ARCHITECTURES that builds such a fat binary.
+std::string list_of(const FatBinary& fat_binary);
 
 /// Where the targets are of both vendors, a file with one vendor's code is not held against the
 /// other's.

@@ -14,15 +14,15 @@ struct Complaint {
   Strings paths;
   Targets gpus;
   Judgement judgement;  ///< The first file's on the first GPU.
-  DeviceCode code;      ///< The files' containers, without their origins.
+  DeviceCode code;      ///< The files' fat binaries, without their origins.
   bool same_numbers = true;
 };
 
 bool has_link_trouble(const DeviceCode& code) {
   return std::any_of(
-      code.containers.begin(), code.containers.end(), [&code](const Container& container) {
-        return container.place == Container::Place::unlinked ||
-               (container.place == Container::Place::link_input && code.device_links > 1);
+      code.fat_binaries.begin(), code.fat_binaries.end(), [&code](const FatBinary& fat_binary) {
+        return fat_binary.place == FatBinary::Place::unlinked ||
+               (fat_binary.place == FatBinary::Place::link_input && code.device_links > 1);
       });
 }
 
@@ -45,7 +45,7 @@ std::optional<Finding> explain_complaint(const Complaint& complaint) {
   const Maker maker = complaint.code.maker;
   const bool one_file = complaint.paths.size() == 1;
   const std::string subject = (one_file ? "" : "each of ") + list_text(complaint.paths, 3);
-  const std::string built = join(image_names(complaint.code), " ");
+  const std::string built = join(object_names(complaint.code), " ");
   const std::string gpus = target_labels(complaint.gpus);
   const std::string advice = maker == Maker::user
                                  ? rebuild_advice(complaint.gpus)
@@ -110,8 +110,8 @@ class Complaints {
       complaint.paths.push_back(file.path);
       complaint.code.maker = file.code.maker;
       complaint.code.device_links = std::max(complaint.code.device_links, file.code.device_links);
-      for (const Container& container : file.code.containers)
-        complaint.code.containers.push_back({container.place, container.images});
+      for (const FatBinary& fat_binary : file.code.fat_binaries)
+        complaint.code.fat_binaries.push_back({fat_binary.place, fat_binary.objects});
     }
   }
 

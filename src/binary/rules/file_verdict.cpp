@@ -11,41 +11,42 @@
 namespace gpuprobe::binary {
 namespace {
 
-using Place = Container::Place;
+using Place = FatBinary::Place;
 
-Coverage cover_container(const Container& container, const Target& target, const char*& doubt) {
-  const Version toolkit = container_toolkit(container);
+Coverage cover_fat_binary(const FatBinary& fat_binary, const Target& target, const char*& doubt) {
+  const Version toolkit = toolkit_of(fat_binary);
   Coverage best;
   const char* opaque = nullptr;
-  for (const Image& image : container.images) {
-    if (vendor_of(image) != target.arch.vendor()) continue;
-    switch (image.kind) {
-      case Image::Kind::sass:
-      case Image::Kind::ptx:
-      case Image::Kind::tile:
-      case Image::Kind::amd: keep_better(best, cover_object(image, toolkit, target)); break;
-      case Image::Kind::lto:
+  for (const CodeObject& object : fat_binary.objects) {
+    if (vendor_of(object) != target.arch.vendor()) continue;
+    switch (object.kind) {
+      case CodeObject::Kind::sass:
+      case CodeObject::Kind::ptx:
+      case CodeObject::Kind::tile:
+      case CodeObject::Kind::amd: keep_better(best, cover_object(object, toolkit, target)); break;
+      case CodeObject::Kind::lto:
         // The driver does not finish what a device link has left as LTO code.
-        if (container.place != Place::link_input &&
-            ptx_fits(entry_of(image), target.arch.capability()))
+        if (fat_binary.place != Place::link_input &&
+            ptx_fits(entry_of(object), target.arch.capability()))
           opaque = "it has only LTO code, so its link decides what runs";
         break;
-      case Image::Kind::opaque_nvidia:
-        opaque = container.place == Place::link_input
+      case CodeObject::Kind::opaque_nvidia:
+        opaque = fat_binary.place == Place::link_input
                      ? "some inputs of its device link are in other files"
                      : "its code is in a form that cannot be read";
         break;
-      case Image::Kind::opaque_amd:
-        opaque = image.gfx.name == "split-hip" ? "its code is in a separate ROCm package"
-                                               : "the architectures of its HIP code cannot be read";
+      case CodeObject::Kind::opaque_amd:
+        opaque = object.gfx.name == "split-hip"
+                     ? "its code is in a separate ROCm package"
+                     : "the architectures of its HIP code cannot be read";
         break;
     }
   }
-  if (container.place == Place::unlinked && may_run(best)) {
+  if (fat_binary.place == Place::unlinked && may_run(best)) {
     doubt = "its relocatable code needs a device link, which is not in this file";
     return {Coverage::Outcome::unconfirmed, {}};
   }
-  if (container.place == Place::bare) {
+  if (fat_binary.place == Place::bare) {
     opaque = "it embeds single cubins, and chooses among them itself";
   } else if (opaque && driver_is_too_old(target.driver.cuda, toolkit)) {
     return {Coverage::Outcome::driver_too_old, {toolkit.major, 0}};
@@ -60,22 +61,22 @@ class Tally {
   Tally(const DeviceCode& code, const Target& target) : code_(code), target_(target) {}
 
   void count(Place place) {
-    for (const Container& container : code_.containers) {
-      if (container.place == place) count(container);
+    for (const FatBinary& fat_binary : code_.fat_binaries) {
+      if (fat_binary.place == place) count(fat_binary);
     }
   }
 
-  void count(const Container& container) {
-    if (vendor_of(container.images[0]) != target_.arch.vendor() && has_own_vendor_) return;
-    if (container.place == Place::link_input && links_.empty()) links_ = links_on(code_, target_);
-    const Coverage coverage = container.place == Place::link_input
-                                  ? cover_input(container, links_)
-                                  : cover_container(container, target_, doubt_);
+  void count(const FatBinary& fat_binary) {
+    if (vendor_of(fat_binary.objects[0]) != target_.arch.vendor() && has_own_vendor_) return;
+    if (fat_binary.place == Place::link_input && links_.empty()) links_ = links_on(code_, target_);
+    const Coverage coverage = fat_binary.place == Place::link_input
+                                  ? cover_input(fat_binary, links_)
+                                  : cover_fat_binary(fat_binary, target_, doubt_);
     const Verdict verdict = verdict_of(coverage);
     (verdict == Verdict::runs      ? runs_
      : verdict == Verdict::jit     ? jit_
      : verdict == Verdict::unknown ? unknown_
-                                   : fails_) += container.count;
+                                   : fails_) += fat_binary.count;
     if (verdict == Verdict::fails) keep_better(failure_, coverage);
     if (verdict == Verdict::unknown) keep_better(uncertainty_, coverage);
   }
@@ -98,14 +99,14 @@ class Tally {
 
  private:
   // A file does not say which of several links took an input, so the answer must hold for each.
-  Coverage cover_input(const Container& input, const std::vector<DeviceLink>& links) {
+  Coverage cover_input(const FatBinary& input, const std::vector<DeviceLink>& links) {
     Coverage best;
     Coverage worst{Coverage::Outcome::real, {}};
     for (const DeviceLink& link : links) {
       const bool dropped = link.taken && !link_keeps(input, *link.taken);
       const Coverage coverage = dropped      ? Coverage()
                                 : link.taken ? link.coverage
-                                             : cover_container(input, target_, doubt_);
+                                             : cover_fat_binary(input, target_, doubt_);
       dropped_ |= dropped;
       keep_better(best, coverage);
       if (coverage.outcome > worst.outcome) worst = coverage;
@@ -130,26 +131,26 @@ class Tally {
   bool dropped_ = false;
 };
 
-bool is_judged_for(const Container& container, const Target& target) {
-  return container.place != Place::link_result &&
-         vendor_of(container.images[0]) == target.arch.vendor();
+bool is_judged_for(const FatBinary& fat_binary, const Target& target) {
+  return fat_binary.place != Place::link_result &&
+         vendor_of(fat_binary.objects[0]) == target.arch.vendor();
 }
 
-Judgement judge_container(const DeviceCode& code, const Container& container,
-                          const Target& target) {
+Judgement judge_fat_binary(const DeviceCode& code, const FatBinary& fat_binary,
+                           const Target& target) {
   Tally tally(code, target);
-  tally.count(container);
+  tally.count(fat_binary);
   return tally.judgement();
 }
 
-// The best verdict among the containers that `counts`, with the numbers of `whole`.
+// The best verdict among the fat binaries that `counts`, with the numbers of `whole`.
 template <class Predicate>
 Judgement judge_by_best(const DeviceCode& code, const Target& target, const Judgement& whole,
                         Predicate counts) {
   std::optional<Judgement> best;
-  for (const Container& container : code.containers) {
-    if (!is_judged_for(container, target) || !counts(container)) continue;
-    const Judgement own = judge_container(code, container, target);
+  for (const FatBinary& fat_binary : code.fat_binaries) {
+    if (!is_judged_for(fat_binary, target) || !counts(fat_binary)) continue;
+    const Judgement own = judge_fat_binary(code, fat_binary, target);
     if (!best || worse_verdict(own.verdict, best->verdict) != own.verdict) best = own;
   }
   Judgement judgement = best.value_or(whole);
@@ -158,20 +159,21 @@ Judgement judge_by_best(const DeviceCode& code, const Target& target, const Judg
   return judgement;
 }
 
-std::size_t major_versions_reached(const Container& container) {
+std::size_t major_versions_reached(const FatBinary& fat_binary) {
   std::set<int> majors;
-  for (const Image& image : container.images) {
-    if (image.kind == Image::Kind::sass) majors.insert(entry_of(image).capability.major);
+  for (const CodeObject& object : fat_binary.objects) {
+    if (object.kind == CodeObject::Kind::sass) majors.insert(entry_of(object).capability.major);
   }
-  return vendor_of(container.images[0]) == Vendor::amd ? container.images.size() : majors.size();
+  return vendor_of(fat_binary.objects[0]) == Vendor::amd ? fat_binary.objects.size()
+                                                         : majors.size();
 }
 
 // A library that picks kernels for each GPU has one list for its common code, the trunk, beside
 // narrower ones for its specialised kernels.
 Judgement judge_by_trunk(const DeviceCode& code, const Target& target, const Judgement& whole) {
   const std::size_t widest = trunk_width(code, target.arch.vendor());
-  return judge_by_best(code, target, whole, [widest](const Container& container) {
-    return is_registered(container) && major_versions_reached(container) == widest;
+  return judge_by_best(code, target, whole, [widest](const FatBinary& fat_binary) {
+    return is_registered(fat_binary) && major_versions_reached(fat_binary) == widest;
   });
 }
 
@@ -180,14 +182,14 @@ Judgement judge_by_trunk(const DeviceCode& code, const Target& target, const Jud
 void count_embedded_ptx(Judgement& judgement, const DeviceCode& code, const Target& target) {
   std::int64_t blocked = 0;
   Coverage obstacle;
-  for (const Container& container : code.containers) {
-    if (container.place != Place::embedded) continue;
-    const Judgement own = judge_container(code, container, target);
+  for (const FatBinary& fat_binary : code.fat_binaries) {
+    if (fat_binary.place != Place::embedded) continue;
+    const Judgement own = judge_fat_binary(code, fat_binary, target);
     if (own.verdict == Verdict::jit) judgement.verdict = Verdict::jit;
     if (own.verdict == Verdict::fails &&
         (own.obstacle.outcome == Coverage::Outcome::ptx_too_new ||
          own.obstacle.outcome == Coverage::Outcome::jit_disabled)) {
-      blocked += container.count;
+      blocked += fat_binary.count;
       obstacle = own.obstacle;
     }
   }
@@ -202,9 +204,9 @@ Judgement judge_embedded_code(const DeviceCode& code, const Target& target) {
   if (tally.offers_nothing()) tally.count(Place::bare);
   const Judgement whole = tally.judgement();
   if (whole.verdict != Verdict::partial || code.maker != Maker::nvidia) return whole;
-  // cuFFT has a container for each kernel and GPU.
-  return judge_by_best(code, target, whole, [](const Container& container) {
-    return container.place == Place::embedded;
+  // cuFFT has a fat binary for each kernel and GPU.
+  return judge_by_best(code, target, whole, [](const FatBinary& fat_binary) {
+    return fat_binary.place == Place::embedded;
   });
 }
 
@@ -234,10 +236,10 @@ void add_generation(Strings& names, const DeviceCode& code, const char* generati
 
 std::size_t trunk_width(const DeviceCode& code, Vendor vendor) {
   std::size_t widest = 0;
-  for (const Container& container : code.containers) {
-    if (is_registered(container) && container.place != Place::link_result &&
-        vendor_of(container.images[0]) == vendor)
-      widest = std::max(widest, major_versions_reached(container));
+  for (const FatBinary& fat_binary : code.fat_binaries) {
+    if (is_registered(fat_binary) && fat_binary.place != Place::link_result &&
+        vendor_of(fat_binary.objects[0]) == vendor)
+      widest = std::max(widest, major_versions_reached(fat_binary));
   }
   return widest;
 }
@@ -260,14 +262,14 @@ Judgement judge_code(const DeviceCode& code, const Target& target) {
 Judgement excuse_suffixed_code(const Judgement& judgement, const DeviceCode& code,
                                const Target& target) {
   if (judgement.verdict != Verdict::partial || !target.arch.is_nvidia()) return judgement;
-  for (const Container& container : code.containers) {
-    if (!is_judged_for(container, target) || !is_registered(container) ||
-        judge_container(code, container, target).verdict != Verdict::fails)
+  for (const FatBinary& fat_binary : code.fat_binaries) {
+    if (!is_judged_for(fat_binary, target) || !is_registered(fat_binary) ||
+        judge_fat_binary(code, fat_binary, target).verdict != Verdict::fails)
       continue;
     // The driver links all inputs or none, so one without code is never harmless there.
-    if (container.place != Place::loaded ||
-        !std::all_of(container.images.begin(), container.images.end(),
-                     [](const Image& image) { return image.suffix != 0; }))
+    if (fat_binary.place != Place::loaded ||
+        !std::all_of(fat_binary.objects.begin(), fat_binary.objects.end(),
+                     [](const CodeObject& object) { return object.suffix != 0; }))
       return judgement;
   }
   Judgement by_trunk = judge_by_trunk(code, target, judgement);
@@ -281,13 +283,13 @@ Verdict verdict_from_file_alone(const DeviceCode& code, const Target& target) {
 }
 
 Version oldest_driver_for(const DeviceCode& code) {
-  const bool has_registered = has_registered_code(code.containers, Vendor::nvidia);
+  const bool has_registered = has_registered_code(code.fat_binaries, Vendor::nvidia);
   Version cuda;
-  for (const Container& container : code.containers) {
-    if (has_registered && !is_registered(container)) continue;
-    if (const Version toolkit = container_toolkit(container))
+  for (const FatBinary& fat_binary : code.fat_binaries) {
+    if (has_registered && !is_registered(fat_binary)) continue;
+    if (const Version toolkit = toolkit_of(fat_binary))
       cuda = std::max(cuda, Version{toolkit.major, 0});
-    cuda = std::max(cuda, first_cuda_reading(container.images[0].packing));
+    cuda = std::max(cuda, first_cuda_reading(fat_binary.objects[0].packing));
   }
   return cuda;
 }

@@ -1,5 +1,5 @@
-// Whether the code in a file runs on a GPU. Each container is judged on its own, because a kernel
-// can only come from the container of its own source file.
+// Whether the code in a file runs on a GPU. Each fat binary is judged on its own, because a kernel
+// can only come from the fat binary of its own source file.
 #pragma once
 
 #include "binary/device_code.hpp"
@@ -9,9 +9,9 @@ namespace gpuprobe::binary {
 
 struct Judgement {
   Verdict verdict = Verdict::no_gpu_code;
-  std::int64_t served = 0;  ///< Containers.
+  std::int64_t served = 0;  ///< Fat binaries.
   std::int64_t total = 0;
-  Coverage obstacle;            ///< What keeps the other containers from running.
+  Coverage obstacle;            ///< What keeps the other fat binaries from running.
   const char* doubt = nullptr;  ///< Why the verdict is unknown, where `obstacle` does not say.
   bool dropped = false;         ///< It fails because a device link has dropped its code.
 };

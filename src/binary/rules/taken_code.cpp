@@ -7,35 +7,37 @@
 
 namespace gpuprobe::binary {
 
-Version container_toolkit(const Container& container) {
+Version toolkit_of(const FatBinary& fat_binary) {
   Version toolkit;
-  for (const Image& image : container.images) {
-    toolkit = std::max(toolkit, image.toolkit);
-    if (image.kind == Image::Kind::ptx) toolkit = std::max(toolkit, cuda_for_ptx(image.version));
+  for (const CodeObject& object : fat_binary.objects) {
+    toolkit = std::max(toolkit, object.toolkit);
+    if (object.kind == CodeObject::Kind::ptx)
+      toolkit = std::max(toolkit, cuda_for_ptx(object.version));
   }
   return toolkit;
 }
 
-Coverage cover_object(const Image& image, const Version& toolkit, const Target& target) {
-  if (image.kind == Image::Kind::amd) return cover(GfxList{image.gfx}, target);
-  if (image.kind != Image::Kind::sass && !is_compiled_by_driver(image)) return {};
-  const Version compiler_needed = image.kind == Image::Kind::ptx    ? cuda_for_ptx(image.version)
-                                  : image.kind == Image::Kind::tile ? image.version
-                                                                    : Version();
-  return cover(entry_of(image), {toolkit, compiler_needed, image.packing}, target);
+Coverage cover_object(const CodeObject& object, const Version& toolkit, const Target& target) {
+  if (object.kind == CodeObject::Kind::amd) return cover(GfxList{object.gfx}, target);
+  if (object.kind != CodeObject::Kind::sass && !is_compiled_by_driver(object)) return {};
+  const Version compiler_needed = object.kind == CodeObject::Kind::ptx
+                                      ? cuda_for_ptx(object.version)
+                                  : object.kind == CodeObject::Kind::tile ? object.version
+                                                                          : Version();
+  return cover(entry_of(object), {toolkit, compiler_needed, object.packing}, target);
 }
 
-std::optional<std::size_t> taken_image(const Container& container, const Target& target) {
-  const Version toolkit = container_toolkit(container);
-  const auto preference = [](const Image& image) {
-    const int specificity = image.suffix == 'a' ? 2 : image.suffix == 'f' ? 1 : 0;
-    return std::tuple(image.kind == Image::Kind::sass, image.capability, specificity);
+std::optional<std::size_t> taken_object(const FatBinary& fat_binary, const Target& target) {
+  const Version toolkit = toolkit_of(fat_binary);
+  const auto preference = [](const CodeObject& object) {
+    const int specificity = object.suffix == 'a' ? 2 : object.suffix == 'f' ? 1 : 0;
+    return std::tuple(object.kind == CodeObject::Kind::sass, object.capability, specificity);
   };
   std::optional<std::size_t> taken;
-  for (std::size_t i = 0; i < container.images.size(); ++i) {
-    const Image& image = container.images[i];
-    if (may_run(cover_object(image, toolkit, target)) &&
-        (!taken || preference(image) > preference(container.images[*taken])))
+  for (std::size_t i = 0; i < fat_binary.objects.size(); ++i) {
+    const CodeObject& object = fat_binary.objects[i];
+    if (may_run(cover_object(object, toolkit, target)) &&
+        (!taken || preference(object) > preference(fat_binary.objects[*taken])))
       taken = i;
   }
   return taken;

@@ -6,12 +6,12 @@
 
 namespace gpuprobe::binary {
 
-/// One image of a container that `toolkit` made. Only machine code, PTX and Tile IR can run.
-Coverage cover_object(const Image& image, const Version& toolkit, const Target& target);
-/// Which image the driver takes: the nearest machine code, else the newest PTX or Tile IR.
-std::optional<std::size_t> taken_image(const Container& container, const Target& target);
+/// One code object of a fat binary that `toolkit` made. Only machine code, PTX and Tile IR can run.
+Coverage cover_object(const CodeObject& object, const Version& toolkit, const Target& target);
+/// Which code object the driver takes: the nearest machine code, else the newest PTX or Tile IR.
+std::optional<std::size_t> taken_object(const FatBinary& fat_binary, const Target& target);
 
-/// The images of a container come from one toolkit, so what one shows of it holds for all.
-Version container_toolkit(const Container& container);
+/// The code objects of a fat binary come from one toolkit, so what one shows of it holds for all.
+Version toolkit_of(const FatBinary& fat_binary);
 
 }  // namespace gpuprobe::binary

@@ -60,8 +60,8 @@ void warn_of_linked_toolkits(CheckReport& report, const Driver& driver) {
 DeviceCode joined_code(const std::vector<const FileCheck*>& files) {
   DeviceCode code;
   for (const FileCheck* file : files)
-    code.containers.insert(code.containers.end(), file->code.containers.begin(),
-                           file->code.containers.end());
+    code.fat_binaries.insert(code.fat_binaries.end(), file->code.fat_binaries.begin(),
+                             file->code.fat_binaries.end());
   return code;
 }
 

@@ -33,7 +33,7 @@ struct CheckReport {
   Verdict verdict = Verdict::no_gpu_code;
 };
 
-/// The containers of all of `files`.
+/// The fat binaries of all of `files`.
 DeviceCode joined_code(const std::vector<const FileCheck*>& files);
 /// served_generations() for files of which a package loads one.
 Strings generations_served_by_any(const std::vector<const FileCheck*>& files, bool partly);

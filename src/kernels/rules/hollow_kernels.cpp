@@ -26,7 +26,7 @@ std::string describe_hollow_kernel(const KernelReport& kernel, const Targets& ta
 bool lacks_a_suffix(const KernelReport& kernel, const Targets& targets) {
   for (std::size_t i = 0; i < targets.size(); ++i) {
     if (is_hollow_by_accident(kernel, i) && targets[i].arch.capability() >= sm(90) &&
-        is_digit(kernel.gpus[i].image.back()))
+        is_digit(kernel.gpus[i].object.back()))
       return true;
   }
   return false;
@@ -38,7 +38,7 @@ bool is_hollow_by_accident(const KernelReport& kernel, std::size_t target) {
   // CUB asks the runtime about this kernel to learn which architecture was loaded.
   const bool on_purpose =
       contains(kernel.symbol, "3cub") && contains(kernel.symbol, "11EmptyKernel");
-  return is_hollow(kernel.gpus[target].state) && !kernel.gpus[target].image.empty() && !on_purpose;
+  return is_hollow(kernel.gpus[target].state) && !kernel.gpus[target].object.empty() && !on_purpose;
 }
 
 std::optional<Finding> explain_hollow_kernels(const std::vector<KernelReport>& kernels,

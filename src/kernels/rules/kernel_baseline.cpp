@@ -68,7 +68,7 @@ Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const T
                                  allowance.max_block.value_or(0), *now.max_block}));
       if (is_hollow(now.state) && allowance.hollow-- > 0) now.state = KernelState::runs;
       // A kernel that had code for the GPU was meant for it, though its source now has none.
-      if (now.image.empty()) now.image = "none";
+      if (now.object.empty()) now.object = "none";
     }
     newly_hollow.push_back(std::move(changes));
   }

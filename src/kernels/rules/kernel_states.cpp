@@ -11,7 +11,7 @@ namespace {
 
 using Slots = std::vector<std::optional<KernelCode>>;
 
-// One container on one GPU.
+// One fat binary on one GPU.
 struct Taken {
   std::optional<std::size_t> index;
   std::string name;
@@ -19,18 +19,18 @@ struct Taken {
   bool dropped = false;  ///< By the device link whose result the driver takes in its place.
 };
 
-Taken take_image(const DeviceCode& code, const Container& container, const Target& target) {
+Taken take_object(const DeviceCode& code, const FatBinary& fat_binary, const Target& target) {
   Taken taken;
-  taken.index = taken_image(container, target);
+  taken.index = taken_object(fat_binary, target);
   if (taken.index) {
-    const Image& image = container.images[*taken.index];
-    taken.name = image_name(image);
-    taken.verdict = verdict_of(cover_object(image, container_toolkit(container), target));
+    const CodeObject& object = fat_binary.objects[*taken.index];
+    taken.name = object_name(object);
+    taken.verdict = verdict_of(cover_object(object, toolkit_of(fat_binary), target));
   }
-  if (container.place == Container::Place::link_input) {
+  if (fat_binary.place == FatBinary::Place::link_input) {
     const std::vector<DeviceLink> links = links_on(code, target);
-    taken.dropped = std::all_of(links.begin(), links.end(), [&container](const DeviceLink& link) {
-      return link.taken && !link_keeps(container, *link.taken);
+    taken.dropped = std::all_of(links.begin(), links.end(), [&fat_binary](const DeviceLink& link) {
+      return link.taken && !link_keeps(fat_binary, *link.taken);
     });
   }
   return taken;
@@ -52,9 +52,9 @@ KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& 
                       const Target& target) {
   KernelOnGpu result;
   if (!taken.index || taken.dropped) return result;
-  result.image = taken.name;
+  result.object = taken.name;
   const std::optional<KernelCode>& kernel = slots[*taken.index];
-  if (unit.images[*taken.index].state != ImageContents::State::read)
+  if (unit.objects[*taken.index].state != ObjectContents::State::read)
     result.state = KernelState::unknown;
   if (!kernel || result.state == KernelState::unknown) return result;
   result.state = state_of(kernel->body, slots, taken.verdict);
@@ -65,11 +65,11 @@ KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& 
   return result;
 }
 
-// Of the containers that have one kernel, the greatest speaks for it.
+// Of the fat binaries that have one kernel, the greatest speaks for it.
 using Claim = std::tuple<bool, bool, KernelState>;
 
-Claim claim_of(const KernelOnGpu& kernel, const Container& container) {
-  return {!kernel.image.empty(), container.place == Container::Place::link_result, kernel.state};
+Claim claim_of(const KernelOnGpu& kernel, const FatBinary& fat_binary) {
+  return {!kernel.object.empty(), fat_binary.place == FatBinary::Place::link_result, kernel.state};
 }
 
 }  // namespace
@@ -83,10 +83,10 @@ bool is_hollow(KernelState state) { return state >= KernelState::empty; }
 
 Targets own_targets(const DeviceCode& code) {
   std::set<Capability> capabilities;
-  for (const Container& container : code.containers) {
-    for (const Image& image : container.images) {
-      if (image.capability && container.place != Container::Place::link_result)
-        capabilities.insert(*image.capability);
+  for (const FatBinary& fat_binary : code.fat_binaries) {
+    for (const CodeObject& object : fat_binary.objects) {
+      if (object.capability && fat_binary.place != FatBinary::Place::link_result)
+        capabilities.insert(*object.capability);
     }
   }
   Targets targets;
@@ -116,18 +116,18 @@ std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernel
     std::vector<Claim> claims;
   };
   std::map<string_view, Merged> by_symbol;
-  std::map<const Container*, std::vector<Taken>> by_kind;
+  std::map<const FatBinary*, std::vector<Taken>> by_kind;
   for (const UnitKernels& unit : units) {
-    std::vector<Taken>& taken = by_kind[unit.container];
+    std::vector<Taken>& taken = by_kind[unit.fat_binary];
     for (std::size_t i = taken.size(); i < targets.size(); ++i)
-      taken.push_back(take_image(code, *unit.container, targets[i]));
+      taken.push_back(take_object(code, *unit.fat_binary, targets[i]));
     for (const auto& [symbol, slots] : unit.kernels) {
       Merged& merged = by_symbol[symbol];
       merged.gpus.resize(targets.size());
       merged.claims.resize(targets.size());
       for (std::size_t i = 0; i < targets.size(); ++i) {
         KernelOnGpu kernel = kernel_on(unit, slots, taken[i], targets[i]);
-        const Claim claim = claim_of(kernel, *unit.container);
+        const Claim claim = claim_of(kernel, *unit.fat_binary);
         if (claim <= merged.claims[i]) continue;
         merged.claims[i] = claim;
         merged.gpus[i] = std::move(kernel);

@@ -16,7 +16,7 @@ bool is_hollow(KernelState state);
 struct KernelOnGpu {
   KernelState state = KernelState::absent;
   std::string
-      image;  ///< The one that the driver takes. Empty when its source has no code for the GPU.
+      object;  ///< The one that the driver takes. Empty when its source has no code for the GPU.
   Number registers;
   Number shared_memory;
   Number stack;

@@ -10,7 +10,7 @@ namespace {
 
 std::string describe_build(const PackageCheck& check, const PackageLoading& loading) {
   constexpr const char* titles[] = {"CUDA", "ROCm", "DirectML", "the CPU only"};
-  const Version toolkit = check.built_for == BuiltFor::cuda ? toolkit_of(check) : Version();
+  const Version toolkit = check.built_for == BuiltFor::cuda ? packages_toolkit(check) : Version();
   Strings parts{std::string(
       trim(format("built for {} {}", {titles[static_cast<int>(check.built_for)], toolkit})))};
   if (check.built_for == BuiltFor::cpu && !check.files.empty())

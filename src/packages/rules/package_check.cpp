@@ -17,7 +17,7 @@ string_view name_of(const FileCheck& file) {
 bool is_loaded_at_run_time(const FileCheck& file) {
   const string_view name = name_of(file);
   return !ends_with(name, ".a") && !ends_with(name, ".lib") && !ends_with(name, ".o") &&
-         !is_profilers_file(name) && !(has_image_name(name) && contains(file.path, "/tests/"));
+         !is_profilers_file(name) && !(has_gpu_code_name(name) && contains(file.path, "/tests/"));
 }
 
 // libx_cuda124.so is the variant of "libx" for CUDA 12.4.
@@ -38,12 +38,12 @@ LibraryVariant variant_of(const FileCheck& file) {
 }
 
 auto weight_of(const FileCheck& file, Vendor vendor) {
-  std::int64_t containers = 0;
-  for (const Container& container : file.code.containers) containers += container.count;
+  std::int64_t fat_binaries = 0;
+  for (const FatBinary& fat_binary : file.code.fat_binaries) fat_binaries += fat_binary.count;
   // A package may carry a copy of one of NVIDIA's libraries, which serves more GPUs than its own
   // code.
-  return std::tuple(!has_image_name(file.path), file.code.maker != Maker::nvidia,
-                    trunk_width(file.code, vendor), containers);
+  return std::tuple(!has_gpu_code_name(file.path), file.code.maker != Maker::nvidia,
+                    trunk_width(file.code, vendor), fat_binaries);
 }
 
 // A package with variants loads the newest that is not newer than its framework's toolkit.
@@ -67,7 +67,7 @@ Files main_files(const Files& files, Vendor vendor, const Version& frameworks_to
                                             [vendor](const FileCheck* a, const FileCheck* b) {
                                               return weight_of(*a, vendor) < weight_of(*b, vendor);
                                             });
-  if (has_image_name(main->path)) return candidates;  // The package picks one for each GPU.
+  if (has_gpu_code_name(main->path)) return candidates;  // The package picks one for each GPU.
   Files variants;
   std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(variants),
                [main](const FileCheck* file) {
@@ -249,7 +249,7 @@ bool needs_package(const PackageCheck& check, const Package* package) {
                      [package](const Need& need) { return need.installed == package; });
 }
 
-Version toolkit_of(const PackageCheck& package) {
+Version packages_toolkit(const PackageCheck& package) {
   if (package.package().cuda || package.main.empty()) return package.package().cuda;
   const Version variant = variant_of(*package.main[0]).cuda;
   const Version driver = oldest_driver_for(package.main[0]->code);

@@ -56,6 +56,6 @@ bool has_part(const PackageCheck& check, const Package* package);
 /// Whether `check` needs it, directly or not.
 bool needs_package(const PackageCheck& check, const Package* package);
 /// The toolkit that built it, as well as that is known.
-Version toolkit_of(const PackageCheck& package);
+Version packages_toolkit(const PackageCheck& package);
 
 }  // namespace gpuprobe::packages

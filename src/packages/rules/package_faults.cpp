@@ -14,7 +14,7 @@ Version major_needed(const PackageCheck& check, const std::string& library) {
   if (const Version lowest = need ? lowest_allowed(need->dependency->specifier) : Version();
       lowest && need->dependency->extras.empty())
     return lowest;
-  if (is_one_of(library, {"cudart", "cublas", "nvrtc"})) return toolkit_of(check);
+  if (is_one_of(library, {"cudart", "cublas", "nvrtc"})) return packages_toolkit(check);
   return need && need->installed ? first_version(need->installed->version) : Version();
 }
 

@@ -29,7 +29,7 @@ std::string advice_for_missing_code(const PackageCheck& check, const Targets& gp
     return format("Install a build of {} for {} that has code for {}.",
                   {name, gpus[0].arch.is_nvidia() ? "CUDA" : "ROCm", target_labels(gpus)});
   const Architecture* known = find_architecture(gpus[0].arch.capability());
-  const Version toolkit = toolkit_of(check);
+  const Version toolkit = packages_toolkit(check);
   if (known && known->last_toolkit && known->last_toolkit.major < toolkit.major)
     return format("Install a build of {} for CUDA {}, which may mean an older release.",
                   {name, known->last_toolkit.major});

@@ -54,7 +54,7 @@ class BuildJudge {
     excuse_optional_code(check, targets_, build_, library);
     for_nvidia_ |= has_code_for(check.code, Vendor::nvidia);
     for_amd_ |= has_code_for(check.code, Vendor::amd);
-    if (result_.built.empty()) result_.built = join(image_names(check.code), " ");
+    if (result_.built.empty()) result_.built = join(object_names(check.code), " ");
     FileCheck explained{library ? check.path : "this program", check.code,
                         std::vector<Judgement>(targets_.size())};
     for (std::size_t i = 0; i < targets_.size(); ++i) {

@@ -1,4 +1,4 @@
-// The kernels in one image that is not compressed. All throw Damage.
+// The kernels in one code object that is not compressed. All throw Damage.
 #pragma once
 
 #include "kernels/kernel.hpp"
@@ -6,10 +6,10 @@
 namespace gpuprobe::kernels {
 
 /// With their symbols.
-using ImageKernels = std::vector<std::pair<std::string, KernelCode>>;
+using ObjectKernels = std::vector<std::pair<std::string, KernelCode>>;
 
-ImageKernels read_cubin_kernels(string_view cubin, Capability capability);
-ImageKernels read_ptx_kernels(string_view ptx);
+ObjectKernels read_cubin_kernels(string_view cubin, Capability capability);
+ObjectKernels read_ptx_kernels(string_view ptx);
 
 /// Equal for cubins with the same code, data, relocations and attributes of kernels.
 std::size_t cubin_code_digest(string_view cubin);
