@@ -98,7 +98,7 @@ function(_gpuprobe_finish_targets)
   if(NOT _gp_answer STREQUAL "")
     _gpuprobe_collect_findings()
   endif()
-  _gpuprobe_finish_programs("${targets}")
+  _gpuprobe_finish_programs("${targets}" "${builds_list}")
 endfunction()
 
 # Under Inject.cmake, what kept GpuProbe from choosing matters only if the project has GPU code.

@@ -24,6 +24,14 @@ bool has_code_for(const DeviceCode& code, Vendor vendor) {
 
 bool has_gpu_code(const DeviceCode& code) { return !code.fat_binaries.empty(); }
 
+bool is_for_other_processor(const DeviceCode& code, const Gpu& gpu) {
+  return !code.processor.empty() && !gpu.processor.empty() && code.processor != gpu.processor;
+}
+
+bool matters_to_gpus(const DeviceCode& code) {
+  return has_gpu_code(code) || code.linked_toolkit || !code.damage.empty();
+}
+
 bool is_registered(const FatBinary& fat_binary) {
   return fat_binary.place != FatBinary::Place::embedded &&
          fat_binary.place != FatBinary::Place::bare;
@@ -35,6 +43,24 @@ bool has_registered_code(const std::vector<FatBinary>& fat_binaries, Vendor vend
         return fat_binary.count > 0 && !fat_binary.objects.empty() && is_registered(fat_binary) &&
                vendor_of(fat_binary.objects[0]) == vendor;
       });
+}
+
+std::size_t breadth_of(const FatBinary& fat_binary) {
+  if (vendor_of(fat_binary.objects[0]) == Vendor::amd) return fat_binary.objects.size();
+  std::set<int> majors;
+  for (const CodeObject& object : fat_binary.objects) {
+    if (object.kind == CodeObject::Kind::sass) majors.insert(entry_of(object).capability.major);
+  }
+  return majors.size();
+}
+
+ArchList list_of(const FatBinary& fat_binary) {
+  ArchList list;
+  for (const CodeObject& object : fat_binary.objects) {
+    if (object.kind == CodeObject::Kind::sass || is_compiled_by_driver(object))
+      merge(list, entry_of(object));
+  }
+  return list;
 }
 
 bool is_compiled_by_driver(const CodeObject& object) {

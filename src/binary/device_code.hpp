@@ -5,7 +5,8 @@
 
 #include "binary/module.hpp"
 #include "gpu/arch.hpp"
-#include "gpu/rules/coverage_findings.hpp"
+#include "gpu/rules/coverage.hpp"
+#include "loader/linkage.hpp"
 
 namespace gpuprobe::binary {
 
@@ -42,7 +43,14 @@ struct FatBinary {
   std::vector<CodeObject> objects;
   std::int64_t count = 1;         ///< How many such fat binaries the file has.
   std::set<Origin> origins = {};  ///< Of each, for NVIDIA's code.
+  /// Its build declared that this source is for some GPUs only. For a kernel group, the list is
+  /// that of the GPUs on which the file works with or without it.
+  std::optional<ArchList> optional_among = {};
+  bool is_nvidias = false;  ///< It came from one of NVIDIA's static libraries.
 };
+
+/// Who built a file. Someone else's has gaps by design, and its user cannot rebuild it.
+enum class Maker { user, package, nvidia };
 
 struct DeviceCode {
   bool recognised = false;              ///< The file is of a kind that can hold GPU code.
@@ -51,14 +59,29 @@ struct DeviceCode {
   std::string damage;                   ///< What is wrong with the file, if anything.
   Maker maker = Maker::user;
   Version linked_toolkit = {};  ///< Of the CUDA libraries that it links, or is one of.
+  std::string processor = {};   ///< That its host code is for: "x86_64". Empty when it has none.
+  Linkage linkage = {};
 };
 
 Vendor vendor_of(const CodeObject& object);
 bool has_code_for(const DeviceCode& code, Vendor vendor);
 bool has_gpu_code(const DeviceCode& code);
+bool is_for_other_processor(const DeviceCode& code, const Gpu& gpu);
+/// Whether a file bears on a verdict: it has GPU code, needs a driver, or is damaged.
+bool matters_to_gpus(const DeviceCode& code);
 /// Whether the CUDA or HIP runtime loads it, and not the program by itself.
 bool is_registered(const FatBinary& fat_binary);
+/// Whether it is registered, and not from one of NVIDIA's static libraries.
+inline bool is_own_source(const FatBinary& fat_binary) {
+  return is_registered(fat_binary) && !fat_binary.is_nvidias;
+}
 bool has_registered_code(const std::vector<FatBinary>& fat_binaries, Vendor vendor);
+/// How many major versions its machine code reaches, or how many of AMD's architectures.
+std::size_t breadth_of(const FatBinary& fat_binary);
+
+/// The value of CUDA_ARCHITECTURES that builds it.
+ArchList list_of(const FatBinary& fat_binary);
+
 /// Whether the driver compiles it: PTX and Tile IR.
 bool is_compiled_by_driver(const CodeObject& object);
 /// A fat binary of one code object whose architecture cannot be read.

@@ -11,11 +11,13 @@ constexpr string_view compressed_signature = "CCOB";
 
 // After the signature: the number of entries, then for each its offset, size, id length and id.
 // `bundle` may be only the start of one that has `whole_size` bytes. Returns where the bundle ends.
-std::uint64_t read_hip_bundle(const Bytes& bundle, std::uint64_t whole_size, FatBinarySet& found) {
+std::uint64_t read_hip_bundle(const Bytes& bundle, std::uint64_t whole_size, const Wrapper& wrapper,
+                              FatBinarySet& found) {
   if (!bundle.starts_with(bundle_signature)) throw Damage{"a HIP bundle's header is malformed"};
   const std::uint64_t count = bundle.number(bundle_signature.size(), 8);
   if (count > max_objects) throw Damage{"a HIP bundle has more entries than there are GPUs"};
   FatBinary fat_binary;
+  fat_binary.optional_among = wrapper.optional_among;
   std::uint64_t at = bundle_signature.size() + 8;
   std::uint64_t end = 0;
   for (std::uint64_t i = 0; i < count; ++i) {
@@ -53,7 +55,8 @@ std::optional<CompressedBundle> describe_compressed_bundle(const Bytes& bytes) {
 }
 
 // The ids stand at a bundle's start, so only that is decompressed. Returns the bundle's size.
-std::uint64_t read_compressed_bundle(const Bytes& bytes, FatBinarySet& found) {
+std::uint64_t read_compressed_bundle(const Bytes& bytes, const Wrapper& wrapper,
+                                     FatBinarySet& found) {
   constexpr std::size_t most_input = 160U << 10U;  // More than one block of zstd.
   constexpr std::size_t most_output = 64U << 10U;  // More than the ids of `max_objects`.
   constexpr std::uint64_t zlib = 0;
@@ -68,7 +71,7 @@ std::uint64_t read_compressed_bundle(const Bytes& bytes, FatBinarySet& found) {
   }
   if (header && !start.empty()) {
     ByteSource source(start);
-    read_hip_bundle(Bytes(source), header->plain_size, found);
+    read_hip_bundle(Bytes(source), header->plain_size, wrapper, found);
   } else {
     found.add(opaque_hip_fat_binary("compressed-hip"));
   }
@@ -97,11 +100,15 @@ void add_hip_object(FatBinary& fat_binary, string_view id) {
   fat_binary.objects.push_back(object);
 }
 
-void read_hip_bundles(const Bytes& bytes, FatBinarySet& found) {
+void read_hip_bundles(const Section& section, const Wrappers& wrappers, FatBinarySet& found) {
+  const Bytes& bytes = section.bytes;
+  std::size_t index = 0;
   for (std::uint64_t at = bytes.skip_zeros(0); at < bytes.size(); at = bytes.skip_zeros(at)) {
     const Bytes rest = bytes.from(at);
-    at += rest.starts_with(compressed_signature) ? read_compressed_bundle(rest, found)
-                                                 : read_hip_bundle(rest, rest.size(), found);
+    const Wrapper wrapper = wrappers.find(section.address + at, index++);
+    at += rest.starts_with(compressed_signature)
+              ? read_compressed_bundle(rest, wrapper, found)
+              : read_hip_bundle(rest, rest.size(), wrapper, found);
   }
 }
 

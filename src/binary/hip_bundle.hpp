@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binary/fat_binary_set.hpp"
+#include "binary/wrappers.hpp"
 #include "loader/bytes.hpp"
 
 namespace gpuprobe::binary {
@@ -10,7 +11,7 @@ inline constexpr string_view bundle_signature = "__CLANG_OFFLOAD_BUNDLE__";
 
 bool is_hip_bundle(const Bytes& bytes);
 /// Reads a range that holds nothing but bundles and padding.
-void read_hip_bundles(const Bytes& bytes, FatBinarySet& found);
+void read_hip_bundles(const Section& section, const Wrappers& wrappers, FatBinarySet& found);
 /// Adds the code object for an id such as "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-", unless it is
 /// the host's.
 void add_hip_object(FatBinary& fat_binary, string_view id);

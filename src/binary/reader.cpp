@@ -11,6 +11,7 @@
 #include "binary/fatbin.hpp"
 #include "binary/hip_bundle.hpp"
 #include "binary/registered_code.hpp"
+#include "binary/static_libraries.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "loader/elf.hpp"
 #include "loader/pe.hpp"
@@ -37,8 +38,16 @@ class CodeReader {
       code.damage = damage.what;
     }
     code.fat_binaries = found_.take();
-    if (is_nvidias_library(linkage_.soname)) code.maker = Maker::nvidia;
+    code.processor = processor_;
+    code.linkage = linkage_;
     date_by_linkage(code);
+    if (is_nvidias_library(linkage_.soname)) code.maker = Maker::nvidia;
+    try {
+      if (code.maker != Maker::nvidia && code.damage.empty())
+        mark_nvidias_code(code.fat_binaries, file);
+    } catch (const Damage& damage) {
+      code.damage = damage.what;
+    }
     return code;
   }
 
@@ -72,9 +81,10 @@ class CodeReader {
       });
       fatbins.date_compressed();
     } else if (is_hip_bundle(file)) {
-      read_hip_bundles(file, found_);
+      read_hip_bundles({{}, file}, {}, found_);
     } else if (is_pe(file)) {
       if (depth == 0) linkage_ = pe_linkage(file);
+      processor_ = pe_processor(file);
       read_sections(pe_sections(file));
     } else if (CodeObject object; read_ptx(file, object)) {
       expect_whole(file);
@@ -94,6 +104,7 @@ class CodeReader {
       found_.add(read_hip_code_object(file));
     } else {
       if (depth == 0) linkage_ = elf_linkage(file);
+      processor_ = elf_processor(file);
       read_sections(sections);
     }
   }
@@ -131,13 +142,10 @@ class CodeReader {
   }
 
   void read_hip_section(const Section& section, const Sections& sections) {
-    const bool is_split =
-        std::any_of(sections.list.begin(), sections.list.end(),
-                    [](const Section& other) { return other.name == split_hip_section; });
-    if (is_split) return;
+    if (find_section(sections, split_hip_section)) return;
     if (section.bytes.skip_zeros(0) == section.bytes.size())
       throw Damage{"its HIP code was overwritten with zeros"};
-    read_hip_bundles(section.bytes, found_);
+    read_hip_bundles(section, Wrappers(sections, Vendor::amd), found_);
   }
 
   void read_archive(const Bytes& file, const std::string& folder, int depth) {
@@ -176,6 +184,7 @@ class CodeReader {
 
   Search search_;
   Linkage linkage_;
+  std::string processor_;
   FatBinarySet found_;
   RegisteredCode registered_{found_};
   std::set<std::string> visited_;

@@ -33,9 +33,7 @@ struct Variant {
   bool held_to_requirements =
       true;  ///< A dependency need not meet the project's gpuprobe_require().
   bool built_by_default = true;
-  Strings optional_lists;                  ///< Those of its libraries that are for some GPUs.
-  std::vector<KernelGroup> linked_groups;  ///< Its own and those of its libraries.
-  std::vector<NamedGroup> groups;          ///< Those that its header tells of.
+  std::vector<NamedGroup> groups;  ///< Those that its header tells of.
 };
 
 /// "target app's CUDA_ARCHITECTURES", or "the CUDA_ARCHITECTURES of the targets a, b and 3 more".

@@ -1,17 +1,13 @@
 #include "check/binary_files.hpp"
 
 #include "base/os/file.hpp"
+#include "binary/libraries.hpp"
 #include "check/archive_members.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "packages/archive.hpp"
 
 namespace gpuprobe::check {
 namespace {
-
-bool is_system_library(const std::string& key) {
-  return starts_with(key, "/usr/lib/") || starts_with(key, "/usr/lib64/") ||
-         starts_with(key, "/opt/rocm");
-}
 
 // A copy that was preallocated and never filled is not just a file of another kind.
 bool is_blank_binary(const std::string& name, const std::string& path) {
@@ -105,8 +101,10 @@ void BinaryFileFinder::read_file(const std::string& path, const std::string& key
            format("{} is not an executable, library, object, cubin, PTX file, wheel or archive",
                   {path}),
            "Name one of those, or a folder.");
-  if (owner ? !owner->built_here : is_system_library(key))
-    file.code.maker = std::max(file.code.maker, Maker::package);
+  const Maker maker = !owner              ? maker_by_place(path)
+                      : owner->built_here ? Maker::user
+                                          : Maker::package;
+  file.code.maker = std::max(file.code.maker, maker);
   offer(std::move(file));
 }
 

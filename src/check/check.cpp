@@ -1,16 +1,13 @@
 #include "check/check.hpp"
 
 #include <algorithm>
-#include <utility>
-
 #include "base/os/file.hpp"
+#include "binary/rules/explanation.hpp"
 #include "check/dependencies.hpp"
-#include "check/parallel_kernels.hpp"
-#include "check/rules/supposed_driver.hpp"
-#include "kernels/rules/hollow_kernels.hpp"
+#include "check/own_kernels.hpp"
+#include "kernels/rules/kernel_states.hpp"
 #include "packages/package_loading.hpp"
 #include "packages/rules/package_conflicts.hpp"
-#include "packages/rules/package_findings.hpp"
 
 namespace gpuprobe::check {
 namespace {
@@ -23,29 +20,24 @@ class Checker {
         index_(packages),
         announce_(announce),
         finder_(
-            packages, Search::everywhere, [this](BinaryFile file) { take(std::move(file)); },
-            announce) {
-    report_.targets = request.targets;
+            packages, request.read_kernels ? Search::exhaustive : Search::everywhere,
+            [this](BinaryFile file) { take(std::move(file)); }, announce) {
+    facts_->wants_gpu_code = request.require_gpu_code;
   }
 
   CheckReport run() {
     for (const std::string& path : request_.paths) read_named(path);
-    const Strings loose = assign_files();
+    follow_libraries(assign_files());
     if (request_.dependencies) {
-      const std::size_t before = report_.files.size();
-      check_dependencies(loose, request_.for_this_machine, finder_, report_);
-      for (std::size_t i = before; i < report_.files.size(); ++i)
-        report_.loose_files.push_back(&report_.files[i]);
       for (const Named& named : named_) note_unfollowed_archives(named);
     }
-    judge_the_packages();
-    count_what_was_not_read();
-    if (request_.driver && request_.targets.empty())
-      hold_code_against_driver(report_, *request_.driver);
-    conclude_check(report_);
-    if (request_.driver) hold_gpus_against_driver(report_, *request_.driver);
-    add_all(report_.findings, hollow_);
-    return std::move(report_);
+    read_packages();
+    if (request_.require_gpu_code) require_gpu_code();
+    for (const Finding& finding : finder_.findings()) note_unread(finding);
+    add_all(facts_->remarks, index_.findings());  // The files of such a package count one by one.
+    if (!hollow_files_.empty())
+      add(facts_->remarks, explain_hollow_kernels(hollow_files_, hollow_on_own_gpus_));
+    return make_check_report(std::move(facts_), request_.destinations, request_.occasion);
   }
 
  private:
@@ -53,7 +45,7 @@ class Checker {
     std::string key;
     std::string path;  ///< Empty in an archive.
     bool named;
-    const FileCheck* check;  ///< Null when it has no GPU code.
+    const CodeFile* file;  ///< Null when it does not bear on a verdict.
   };
 
   struct Named {
@@ -72,50 +64,41 @@ class Checker {
                       finder_.findings().size() == findings_before});
   }
 
-  void take(BinaryFile file) {
-    const bool listed = file.named || has_gpu_code(file.code) || !file.code.damage.empty();
-    report_.without_code += listed ? 0 : 1;
-    seen_.push_back({file.key, file.in_archive ? "" : file.path, file.named, nullptr});
-    if (!listed) return;
-    FileCheck& check =
-        report_.files.emplace_back(judge_file(file.name, std::move(file.code), report_.targets));
-    for (std::size_t i = 0; i < report_.targets.size(); ++i)
-      check.judgements[i] =
-          excuse_suffixed_code(check.judgements[i], check.code, report_.targets[i]);
-    if (request_.look_at_kernels && check.code.maker == Maker::user && check.code.damage.empty())
-      look_at_kernels(check, file.path);
-    for (FatBinary& fat_binary : check.code.fat_binaries) fat_binary.origins.clear();
-    seen_.back().check = &check;
+  void take(BinaryFile found) {
+    Seen& seen = seen_.emplace_back(
+        Seen{found.key, found.in_archive ? "" : found.path, found.named, nullptr});
+    // A package's libraries are known by what it needs.
+    const bool only_links_cuda =
+        !has_gpu_code(found.code) && found.code.damage.empty() && found.code.maker != Maker::user;
+    if (!found.named && (!matters_to_gpus(found.code) || (only_links_cuda && !is_following_))) {
+      ++facts_->without_code;
+      return;
+    }
+    CodeFile& file = facts_->files.emplace_back(CodeFile{found.name, std::move(found.code)});
+    seen.file = &file;
+    if (request_.read_kernels && !is_following_) {
+      if (const std::optional<Finding> unread = request_.read_kernels(file, found.path))
+        note_unread(*unread);
+    } else {
+      look_at_kernels(file, found.path);
+    }
+    for (FatBinary& fat_binary : file.code.fat_binaries) fat_binary.origins.clear();  // Frees them.
   }
 
-  void look_at_kernels(FileCheck& check, const std::string& path) {
-    const Targets gpus =
-        report_.targets.empty() ? own_targets(check.code) : nvidia_targets(report_.targets);
-    if (gpus.empty() || !has_registered_code(check.code.fat_binaries, Vendor::nvidia)) return;
-    for (FatBinary& fat_binary : check.code.fat_binaries) {
-      if (!is_registered(fat_binary)) fat_binary.origins.clear();
-    }
-    try {
-      const FileKernelReader reader(path, check.code);
-      const FileKernels units =
-          read_kernels_in_parallel(reader, [&](std::size_t /*done*/) { announce_(check.path); });
-      for (KernelReport& kernel : report_kernels(check, units, gpus)) {
-        if (std::any_of(kernel.gpus.begin(), kernel.gpus.end(),
-                        [](const KernelOnGpu& gpu) { return is_hollow(gpu.state); }))
-          hollow_kernels_.push_back(std::move(kernel));
-      }
-      if (report_.targets.empty())
-        add(hollow_, explain_hollow_kernels(std::exchange(hollow_kernels_, {}), gpus));
-      if (const std::optional<Finding> damage = explain_unreadable_kernels(check, units))
-        note_unread(*damage);
-    } catch (const Error& error) {
-      note_unread(with_severity(error.finding(), Severity::warning));
-    }
+  void look_at_kernels(CodeFile& file, const std::string& path) {
+    const bool only_lists = request_.destinations.hosts.empty();
+    const Hosts hosts = only_lists ? own_gpus(file.code) : nvidias_;
+    if (const std::optional<Finding> unread =
+            look_at_own_kernels(file, path, hosts, [&] { announce_(file.path); }))
+      note_unread(*unread);
+    if (!only_lists || file.kernels.empty()) return;
+    hollow_files_.push_back(file.path);
+    hollow_on_own_gpus_.insert(hollow_on_own_gpus_.end(), file.kernels.begin(), file.kernels.end());
   }
 
   void note_unread(const Finding& finding) {
-    add(report_.findings, finding);
-    report_.obstacles.push_back({Verdict::unknown, "not everything could be read"});
+    if (finding.severity == Severity::error) add(facts_->remarks, finding);  // Bad input.
+    facts_->loose.faults.push_back({Effect::unread, finding, {}, "not everything could be read"});
   }
 
   // The loader finds libraries from where a file lies, which for a packed file is not known yet.
@@ -123,14 +106,19 @@ class Checker {
     std::size_t packed = 0;
     for (std::size_t i = named.first; i < named.end; ++i) packed += seen_[i].path.empty() ? 1U : 0U;
     if (packed == 0) return;
-    add(report_.findings, Severity::warning, Code::file_unreadable,
+    const Finding finding = make_finding(
+        Code::file_unreadable,
         format("--deps does not follow files inside archives, so it passed over {} in {}",
                {counted(static_cast<std::int64_t>(packed), "binary file"), named.path}),
         "Install or unpack the archive, and check the result.");
     // A build folder may hold its own package beside the files that were followed.
-    if (packed == named.end - named.first)
-      report_.obstacles.push_back(
-          {Verdict::unknown, format("the libraries that {} needs were not checked", {named.path})});
+    if (packed < named.end - named.first) {
+      add(facts_->remarks, finding);
+    } else {
+      facts_->loose.faults.push_back(
+          {Effect::unread, finding, named.path,
+           format("the libraries that {} needs were not checked", {named.path})});
+    }
   }
 
   // A part of a package says nothing about the whole.
@@ -148,48 +136,76 @@ class Checker {
   Strings assign_files() {
     std::map<const Package*, bool> whole;
     Strings loose;
-    for (const Seen& file : seen_) {
-      const Package* owner = file.named ? nullptr : index_.owner(file.key);
+    for (const Seen& seen : seen_) {
+      const Package* owner = seen.named ? nullptr : index_.owner(seen.key);
       if (owner && whole.count(owner) == 0) whole[owner] = was_read_whole(*owner);
-      std::vector<const FileCheck*>& list =
-          owner && whole[owner] ? package_files_[owner] : report_.loose_files;
-      if (file.check) list.push_back(file.check);
-      if (&list == &report_.loose_files && !file.path.empty()) loose.push_back(file.path);
+      if (owner && whole[owner]) {
+        CodeFiles& files = package_files_[owner];
+        if (seen.file && (has_gpu_code(seen.file->code) || !seen.file->code.damage.empty()))
+          files.push_back(seen.file);
+        continue;
+      }
+      if (!seen.path.empty()) loose.push_back(seen.path);
+      if (!seen.file) continue;
+      const bool stands_alone = seen.named || !seen.file->code.linkage.interpreter.empty();
+      facts_->loose.parts.push_back(
+          {{seen.file}, stands_alone ? Part::Role::core : Part::Role::library});
     }
     return loose;
   }
 
-  void judge_the_packages() {
+  [[nodiscard]] bool follows_whole_loader() const {
+    const Destinations& destinations = request_.destinations;
+    return request_.dependencies ||
+           std::any_of(destinations.hosts.begin(), destinations.hosts.end(),
+                       [](const Host& host) { return host.machine == this_machine; });
+  }
+
+  void follow_libraries(const Strings& paths) {
+    is_following_ = true;
+    Dependencies dependencies = find_dependencies(
+        paths, follows_whole_loader() ? Reach::whole_loader : Reach::own_libraries);
+    for (const LinkedLibrary& library : dependencies.libraries) {
+      const std::size_t before = seen_.size();
+      finder_.read_library(library.path);
+      if (seen_.size() > before && seen_.back().file)
+        facts_->loose.parts.push_back({{seen_.back().file}, library.role});
+    }
+    // A listing says what files hold, wherever their libraries are.
+    if (request_.destinations.hosts.empty() && !request_.dependencies) return;
+    std::vector<Fault>& faults = facts_->loose.faults;
+    faults.insert(faults.end(), dependencies.faults.begin(), dependencies.faults.end());
+    add_all(facts_->remarks, dependencies.remarks);
+  }
+
+  void read_packages() {
     Packages all;
     for (const Package& package : index_.packages()) all.push_back(&package);
-    report_.packages = judge_packages(all, package_files_, report_.targets);
-    find_conflicts(report_.packages, all,
+    facts_->packages = describe_packages(all, package_files_, [this](const PackageCheck& check) {
+      return check.package().in_archive &&
+             std::any_of(named_.begin(), named_.end(), [&check](const Named& named) {
+               return recorded_path(named.path) == check.package().root;
+             });
+    });
+    find_conflicts(facts_->packages, all,
                    [this](const std::string& path) { return index_.owner(path); });
-    if (request_.dependencies)
-      check_package_loading(report_.packages, index_, report_.targets, request_.isolation);
-    for (PackageCheck& package : report_.packages) {
-      if (!request_.for_this_machine) doubt_missing_libraries(package);
-    }
-    if (request_.require_gpu_code) require_gpu_code();
+    if (follows_whole_loader())
+      check_package_loading(facts_->packages, index_, gpus_of(nvidias_), request_.isolation);
   }
 
   // A framework's CPU build counts as answered, since it has a finding of its own.
-  [[nodiscard]] bool has_or_answers_for_gpu_code(const Seen& file) const {
-    const Package* owner = file.named ? nullptr : index_.owner(file.key);
+  [[nodiscard]] bool has_or_answers_for_gpu_code(const Seen& seen) const {
+    const Package* owner = seen.named ? nullptr : index_.owner(seen.key);
     if (package_files_.count(owner) == 0)
-      return file.check && (has_gpu_code(file.check->code) || !file.check->code.damage.empty());
-    return std::any_of(report_.packages.begin(), report_.packages.end(),
+      return seen.file && (has_gpu_code(seen.file->code) || !seen.file->code.damage.empty());
+    return std::any_of(facts_->packages.begin(), facts_->packages.end(),
                        [owner](const PackageCheck& package) {
-                         return has_part(package, owner) &&
+                         return has_member(package, owner) &&
                                 (package.framework || package.built_for != BuiltFor::cpu);
                        });
   }
 
   void require_gpu_code() {
-    for (PackageCheck& package : report_.packages) {
-      if (package.framework && package.built_for == BuiltFor::cpu)
-        add(package.faults, with_severity(explain_cpu_build(package), Severity::error));
-    }
     Strings without;
     for (const Named& named : named_) {
       bool has_code = !named.was_read;
@@ -199,40 +215,25 @@ class Checker {
     }
     if (without.empty()) return;
     const std::string reason = format("there is no GPU code in {}", {list_text(without, 3)});
-    add(report_.findings, Severity::error, Code::cpu_only_build,
-        reason + ", and --require-gpu-code asks for some",
-        "Build it with CUDA or HIP switched on, or install a build for GPUs.");
-    report_.obstacles.push_back({Verdict::fails, reason});
-  }
-
-  // Another machine may have a library that this one lacks.
-  void doubt_missing_libraries(PackageCheck& package) {
-    for (Finding& fault : package.faults) {
-      if (!has_code(fault, Code::library_not_found)) continue;
-      fault.severity = Severity::warning;
-      report_.obstacles.push_back(
-          {Verdict::unknown, format("{} needs a library that this machine lacks",
-                                    {package_label(package.package())})});
-    }
-  }
-
-  void count_what_was_not_read() {
-    for (const Finding& finding : finder_.findings()) note_unread(finding);
-    add_all(report_.findings,
-            index_.findings());  // The files of such a package are judged one by one.
-    add(hollow_, explain_hollow_kernels(hollow_kernels_, nvidia_targets(report_.targets)));
+    facts_->loose.faults.push_back(
+        {Effect::fails,
+         make_finding(Code::cpu_only_build, reason + ", and --require-gpu-code asks for some",
+                      "Build it with CUDA or HIP switched on, or install a build for GPUs."),
+         without[0], reason});
   }
 
   const CheckRequest& request_;
   PackageIndex& index_;
   const BinaryFileFinder::Announce& announce_;
   BinaryFileFinder finder_;
-  CheckReport report_;
+  Hosts nvidias_ = distinct(nvidia_only(request_.destinations.hosts));
+  std::unique_ptr<CheckFacts> facts_ = std::make_unique<CheckFacts>();
   std::vector<Named> named_;
   std::vector<Seen> seen_;
+  bool is_following_ = false;  ///< What is read now was not named, but is loaded.
   PackageFiles package_files_;
-  std::vector<KernelReport> hollow_kernels_;
-  Findings hollow_;
+  Strings hollow_files_;
+  std::vector<KernelsOnGpu> hollow_on_own_gpus_;
 };
 
 }  // namespace

@@ -1,21 +1,22 @@
-// Reads what `gpuprobe check` is given, and has it judged.
+// Reads what `gpuprobe check` is given, and has it assessed.
 #pragma once
 
 #include "base/timeout.hpp"
 #include "check/binary_files.hpp"
-#include "check/rules/check_answer.hpp"
+#include "check/rules/check_report.hpp"
 
 namespace gpuprobe::check {
 
 struct CheckRequest {
   Strings paths;
-  Targets targets;
-  std::optional<Driver> driver;  ///< The targets have it already.
-  bool for_this_machine = false;
-  bool dependencies = false;
+  Destinations destinations;
+  Occasion occasion;
+  bool dependencies = false;  ///< The whole loader counts, as it always does for this machine.
   bool require_gpu_code = false;
-  bool look_at_kernels = true;
   Isolation isolation;
+  /// For a caller that reads the kernels of what was named anyway, in all code that it holds. It
+  /// takes the place of look_at_own_kernels().
+  std::function<std::optional<Finding>(CodeFile& file, const std::string& path)> read_kernels;
 };
 
 /// The report points into `packages`.

@@ -1,59 +1,65 @@
 #include "check/dependencies.hpp"
 
+#include <map>
 #include "base/os/file.hpp"
-#include "gpu/tables/nvidia_libraries.hpp"
-#include "loader/load_order.hpp"
 #include "loader/rules/symbols.hpp"
 
 namespace gpuprobe::check {
+namespace {
 
-void check_dependencies(const Strings& paths, bool for_this_machine, BinaryFileFinder& finder,
-                        CheckReport& report) {
-  LoadOrderReader reader;
+void add_symbol_faults(Dependencies& dependencies, const LoadOrder& order,
+                       LoadOrderReader& reader) {
+  for (const SymbolFault& fault : find_symbol_faults(
+           order, [&reader](const std::string& library) { return reader.symbols(library); })) {
+    const Finding finding = explain_symbol_fault(
+        fault, "Install the release of the library that it was built against.");
+    if (fault.certain) {
+      dependencies.faults.push_back({Effect::fails, finding, fault.needed_by,
+                                     format("{} lacks {}", {fault.needed_by, fault.symbols[0]})});
+    } else {
+      add(dependencies.remarks, finding);
+    }
+  }
+}
+
+}  // namespace
+
+Dependencies find_dependencies(const Strings& paths, Reach reach) {
   std::map<std::string, FoundLibrary> checked_together;
-  for (const std::string& path : paths)
-    checked_together.try_emplace(std::string(file_name(path)),
-                                 FoundLibrary{path, "the files that are checked with it"});
-
-  std::map<std::string, Strings> users_by_missing;
   for (const std::string& path : paths) {
-    // A plug-in's program may have loaded its neighbours. A program has only the loader.
-    reader.perhaps_loaded = read_linkage(path).interpreter.empty()
-                                ? checked_together
-                                : std::map<std::string, FoundLibrary>();
-    const LoadOrder order = reader.read(path);
-    for (const LoadedFile& file : order.files) {
-      if (!is_driver_library(file_name(file.found.path))) finder.read_library(file.found.path);
-    }
-    for (const MissingLibrary& missing : order.missing) {
-      if (!is_driver_library(missing.name))
-        append_once(users_by_missing[describe_missing(missing)], missing.needed_by);
-    }
-    if (order.cut_short) {
-      add(report.findings, Code::file_damaged,
-          format("{} names more libraries than any real file, so they were not all checked",
-                 {path}),
-          "Build, copy or download it again.");
-      report.obstacles.push_back({Verdict::unknown, format("{} is damaged", {path})});
-    }
-    for (const SymbolFault& fault : find_symbol_faults(
-             order, [&reader](const std::string& library) { return reader.symbols(library); })) {
-      add(report.findings,
-          explain_symbol_fault(fault,
-                               "Install the release of the library that it was built against."));
-      if (fault.certain)
-        report.obstacles.push_back(
-            {Verdict::fails, format("{} lacks {}", {fault.needed_by, fault.symbols[0]})});
-    }
+    for (const std::string& name : {std::string(file_name(path)), read_linkage(path).soname})
+      checked_together.try_emplace(name, FoundLibrary{path, "the files that are checked with it"});
   }
-  for (const auto& [lack, users] : users_by_missing) {
-    const std::string reason =
-        format("{} {} {}", {list_text(users, 3), users.size() == 1 ? "needs" : "need", lack});
-    add(report.findings, for_this_machine ? Severity::error : Severity::warning,
-        Code::library_not_found, "on this machine, " + reason,
-        "Install it, or put its folder on the library path.");
-    report.obstacles.push_back({for_this_machine ? Verdict::fails : Verdict::unknown, reason});
+  // A plug-in's program may have loaded its neighbours. Where it is installed as it is here, a
+  // program has only the loader.
+  LoadOrderReader with_neighbours;
+  with_neighbours.perhaps_loaded = checked_together;
+  LoadOrderReader alone;
+
+  Dependencies dependencies;
+  std::vector<MissingLibrary> missing;
+  for (const std::string& path : paths) {
+    const Linkage linkage = read_linkage(path);
+    if (linkage.needed.empty()) continue;
+    LoadOrderReader& reader =
+        linkage.interpreter.empty() || reach == Reach::own_libraries ? with_neighbours : alone;
+    const LinkedLibraries linked = find_linked_libraries(path, reader, reach);
+    dependencies.libraries.insert(dependencies.libraries.end(), linked.found.begin(),
+                                  linked.found.end());
+    missing.insert(missing.end(), linked.missing.begin(), linked.missing.end());
+    if (linked.order.cut_short)
+      dependencies.faults.push_back(
+          {Effect::unread,
+           make_finding(
+               Code::file_damaged,
+               format("{} names more libraries than any real file, so they were not all checked",
+                      {path}),
+               "Build, copy or download it again."),
+           path, format("{} is damaged", {path})});
+    if (linked.is_whole) add_symbol_faults(dependencies, linked.order, reader);
   }
+  for (Fault& fault : faults_of(missing)) dependencies.faults.push_back(std::move(fault));
+  return dependencies;
 }
 
 }  // namespace gpuprobe::check

@@ -3,10 +3,12 @@
 
 #include "fleet/module.hpp"
 #include "kernels/module.hpp"
+#include "machine/module.hpp"
 #include "packages/module.hpp"
 
 namespace gpuprobe::check {
 using namespace fleet;
 using namespace kernels;
+using namespace machine;
 using namespace packages;
 }  // namespace gpuprobe::check

@@ -21,8 +21,7 @@ struct Explanation {
       append_all(gpus, local_targets(configuration.facts, Vendor::nvidia));
     for (const Arch& entry : configuration.answer.cuda.list)
       machines.push_back(machines_needing(entry, configuration.answer.cuda.list,
-                                          configuration.answer.cuda.targets,
-                                          configuration.facts.cuda.compiler));
+                                          configuration.answer.cuda.targets));
     if (!gpus.empty()) toolkits = allowed_toolkits(gpus);
   }
 };
@@ -67,8 +66,8 @@ void print_explanation(const Configuration& configuration) {
 
 void print_hip_explanation(const Configuration& configuration) {
   Table table;
-  for (const Target& target : distinct_targets(configuration.answer.hip.targets))
-    table.add({{target.arch.text(), Colour::bold}, target_label(target)});
+  for (const Target& target : distinct(configuration.answer.hip.targets))
+    table.add({{target.arch.text(), Colour::bold}, gpu_label(target)});
   print(
       format("For HIP, {}:\n{}", {printable(configuration.answer.hip.origin), table.text(stderr)}),
       stderr);

@@ -1,3 +1,7 @@
+#include <set>
+#include "binary/rules/answer_text.hpp"
+#include "binary/rules/explanation.hpp"
+#include "binary/rules/reach.hpp"
 #include "cli/check_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "gpu/tables/releases.hpp"
@@ -6,16 +10,31 @@
 namespace gpuprobe::cli {
 namespace {
 
-void begin_target(JsonWriter& json, const Target& target, Verdict verdict) {
+void begin_target(JsonWriter& json, const Host& host, Verdict verdict) {
   json.begin_object();
-  json.text("name", target.name);
-  json.text("arch", arch_key(target));
-  json.text("machine", target.machine);
-  json.text("driver_cuda", target.driver.cuda.str());
+  json.text("name", host.name);
+  json.text("arch", arch_key(host));
+  json.text("machine", host.machine);
+  json.text("driver_cuda", host.driver.cuda.str());
   json.text("verdict", verdict_name(verdict));
 }
 
-void write_contents(JsonWriter& json, const std::vector<const FileCheck*>& files) {
+void write_causes(JsonWriter& json, const Assessment& answer, const Host& host) {
+  std::set<std::pair<std::string, std::string>> written;
+  json.begin_array("causes");
+  for (const Cause& cause : answer.causes) {
+    if (cause.effect == Effect::meant) continue;
+    const auto [entry, is_new] = written.emplace(code_of(cause, host), part_name(cause));
+    if (!is_new) continue;
+    json.begin_object();
+    json.text("code", entry->first);
+    json.text("part", entry->second);
+    json.end();
+  }
+  json.end();
+}
+
+void write_contents(JsonWriter& json, const CodeFiles& files) {
   const CudaRelease* release =
       files.empty() ? nullptr : find_release(oldest_driver_for(files.back()->code));
   json.texts("holds", object_names(joined_code(files)));
@@ -23,37 +42,41 @@ void write_contents(JsonWriter& json, const std::vector<const FileCheck*>& files
   json.number("oldest_driver", release ? Number(release->driver_branch) : Number());
 }
 
-void write_file_check(JsonWriter& json, const FileCheck& file, const Targets& targets) {
-  const bool judged =
-      !targets.empty() || object_names(file.code).empty() || !file.code.damage.empty();
+// GPU code that was only listed has no verdict.
+void write_verdict(JsonWriter& json, Verdict verdict, bool has_code) {
+  json.text("verdict", has_code && verdict == Verdict::no_gpu_code ? "" : verdict_name(verdict));
+}
+
+void write_file_row(JsonWriter& json, const CodeFile& file, const CheckReport& report) {
+  const ReportRow& row = report.file_rows.at(&file);
   json.begin_object();
   json.text("path", file.path);
-  json.text("verdict", judged ? verdict_name(file_verdict(file)) : "");
+  write_verdict(json, row.verdict, has_gpu_code(file.code));
   write_contents(json, {&file});
   json.begin_array("targets");
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    begin_target(json, targets[i], file.judgements[i].verdict);
-    json.number("served", file.judgements[i].served);
-    json.number("total", file.judgements[i].total);
+  for (std::size_t i = 0; i < report.hosts.size(); ++i) {
+    begin_target(json, report.hosts[i], row.cells[i].verdict);
+    json.number("served", row.cells[i].served);
+    json.number("total", row.cells[i].total);
     json.end();
   }
   json.end();
   json.end();
 }
 
-void write_package_check(JsonWriter& json, const PackageCheck& package, const Targets& targets) {
-  const bool judged = !targets.empty() || package.main.empty() || has_error(package.faults);
+void write_package_row(JsonWriter& json, const PackageCheck& package, const ReportRow& row,
+                       const Hosts& hosts) {
   json.begin_object();
   json.text("name", package.package().name);
   json.text("version", package.package().version);
-  json.text("verdict", judged ? verdict_name(package_verdict(package)) : "");
+  write_verdict(json, row.verdict, !package.main.empty());
   json.text("built_for", built_for_name(package.built_for));
   json.flag("decides", package.role == PackageCheck::Role::leading);
   json.text("main_library", package.main.empty() ? "" : package.main[0]->path);
   write_contents(json, package.main);
   json.begin_array("targets");
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    begin_target(json, targets[i], package_verdict(package, i));
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    begin_target(json, hosts[i], row.cells[i].verdict);
     json.end();
   }
   json.end();
@@ -62,34 +85,39 @@ void write_package_check(JsonWriter& json, const PackageCheck& package, const Ta
 
 }  // namespace
 
-std::string check_json(const CheckReport& report, const std::vector<MachineVerdict>& machines,
-                       bool ok) {
-  JsonWriter json;
-  json.flag("ok", ok);
-  const bool only_listed =
-      report.targets.empty() && !report.files.empty() && report.verdict == Verdict::no_gpu_code;
-  json.text("verdict", only_listed ? "" : verdict_name(report.verdict));
+void write_answers(JsonWriter& json, const CheckReport& report) {
+  write_verdict(json, report.verdict, report.hosts.empty() && !report.facts->files.empty());
   json.begin_array("targets");
-  for (std::size_t i = 0; i < report.targets.size(); ++i) {
-    begin_target(json, report.targets[i], report.answers[i].verdict);
-    json.text("reason", report.answers[i].reason);
+  for (std::size_t i = 0; i < report.hosts.size(); ++i) {
+    const Assessment& answer = report.answers[i];
+    begin_target(json, report.hosts[i], answer.verdict);
+    json.text("reason", brief_reason(answer, report.hosts[i]));
+    write_causes(json, answer, report.hosts[i]);
+    json.texts("without", left_out_parts(answer));
     json.end();
   }
   json.end();
+}
+
+std::string check_json(const CheckReport& report) {
+  const CheckFacts& facts = *report.facts;
+  JsonWriter json;
+  json.flag("ok", report.status == exit_yes);
+  write_answers(json, report);
   json.begin_array("packages");
-  for (const PackageCheck& package : report.packages)
-    write_package_check(json, package, report.targets);
+  for (std::size_t i = 0; i < facts.packages.size(); ++i)
+    write_package_row(json, facts.packages[i], report.package_rows[i], report.hosts);
   json.end();
   json.begin_array("files");
-  for (const FileCheck& file : report.files) write_file_check(json, file, report.targets);
+  for (const CodeFile& file : facts.files) write_file_row(json, file, report);
   json.end();
-  json.number("files_without_gpu_code", report.without_code);
+  json.number("files_without_gpu_code", facts.without_code);
   json.begin_array("machines");
-  for (const MachineVerdict& machine : machines) {
+  for (const MachineVerdict& entry : report.machines) {
     json.begin_object();
-    json.text("name", machine.machine->name);
-    json.text("host", machine.machine->host);
-    json.text("verdict", verdict_name(machine.verdict));
+    json.text("name", entry.machine.name);
+    json.text("host", entry.machine.host);
+    json.text("verdict", verdict_name(entry.verdict));
     json.end();
   }
   json.end();

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include "binary/rules/answer_text.hpp"
+#include "binary/rules/reach.hpp"
 #include "cli/check_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/output.hpp"
@@ -11,8 +13,8 @@ namespace {
 // A package, a file, or files that look alike.
 struct Entry {
   std::string name;
-  std::vector<Judgement> judgements;
-  std::vector<const FileCheck*> code;  ///< Alternatives.
+  std::vector<ReportRow::Cell> cells;
+  CodeFiles code;  ///< Alternatives.
   int more = 0;
 };
 
@@ -22,9 +24,9 @@ Colour colour_of(Verdict verdict) {
   return colours[static_cast<int>(verdict)];
 }
 
-std::string verdict_text(const Judgement& judgement) {
-  return format(judgement.verdict == Verdict::partial ? "{} {}/{}" : "{}",
-                {verdict_name(judgement.verdict), judgement.served, judgement.total});
+std::string verdict_text(const ReportRow::Cell& cell) {
+  return format(cell.verdict == Verdict::partial && cell.served < cell.total ? "{} {}/{}" : "{}",
+                {verdict_name(cell.verdict), cell.served, cell.total});
 }
 
 // "sm_80 sm_90 compute_90" is shorter as "sm_80,90 compute_90".
@@ -45,17 +47,15 @@ std::string entry_name(const Entry& entry) {
 
 std::vector<Entry> package_entries(const CheckReport& report, bool verbose) {
   std::vector<Entry> entries;
-  for (const PackageCheck& package : report.packages) {
-    const bool stands_alone = report.packages.size() == 1;
+  for (std::size_t i = 0; i < report.package_rows.size(); ++i) {
+    const PackageCheck& package = report.facts->packages[i];
+    const bool stands_alone = report.facts->packages.size() == 1;
     const bool is_minor = package.role == PackageCheck::Role::library ||
                           (package.main.empty() && !package.framework && !stands_alone);
     if (is_minor && !verbose) continue;
-    Entry entry{package_label(package.package()), {}, package.main};
+    Entry entry{package_label(package.package()), report.package_rows[i].cells, package.main};
     if (package.built_for == BuiltFor::directml) entry.name += " (DirectML)";
     if (package.role != PackageCheck::Role::leading) entry.name += " *";
-    for (std::size_t i = 0; i < package.gpus.size(); ++i)
-      entry.judgements.emplace_back(package.gpus[i].judgement).verdict =
-          package_verdict(package, i);
     entries.push_back(std::move(entry));
   }
   return entries;
@@ -63,23 +63,24 @@ std::vector<Entry> package_entries(const CheckReport& report, bool verbose) {
 
 std::vector<Entry> file_entries(const CheckReport& report, bool verbose) {
   constexpr std::size_t most_apart = 12;
-  std::vector<const FileCheck*> files = report.loose_files;
-  if (verbose) files.clear();
-  for (std::size_t i = 0; verbose && i < report.files.size(); ++i)
-    files.push_back(&report.files[i]);
-
+  CodeFiles files;
+  if (verbose) {
+    for (const CodeFile& file : report.facts->files) files.push_back(&file);
+  } else {
+    for (const Part& part : report.facts->loose.parts) files.push_back(part.files[0]);
+  }
   std::vector<Entry> entries;
   std::map<std::string, std::size_t> places;
-  for (const FileCheck* file : files) {
-    const Entry entry{file->path, file->judgements, {file}};
-    std::string look = report.targets.empty() ? holdings(entry) + file->code.damage : "";
-    for (const Judgement& judgement : file->judgements) look += verdict_name(judgement.verdict);
+  for (const CodeFile* file : files) {
+    const Entry entry{file->path, report.file_rows.at(file).cells, {file}};
+    std::string look = report.hosts.empty() ? holdings(entry) + file->code.damage : "";
+    for (const ReportRow::Cell& cell : entry.cells) look += verdict_name(cell.verdict);
     const auto [place, is_new] = places.try_emplace(look, entries.size());
     if (is_new || verbose || files.size() <= most_apart) {
       entries.push_back(entry);
     } else {
       ++entries[place->second].more;
-      if (!report.targets.empty()) entries[place->second].code.push_back(file);
+      if (!report.hosts.empty()) entries[place->second].code.push_back(file);
     }
   }
   return entries;
@@ -93,8 +94,7 @@ Columns columns_of(const std::vector<Entry>& entries, std::size_t targets, bool 
     const auto alike =
         std::find_if(columns.begin(), columns.end(), [&](const std::vector<std::size_t>& column) {
           return join_alike && std::all_of(entries.begin(), entries.end(), [&](const Entry& entry) {
-                   return verdict_text(entry.judgements[i]) ==
-                          verdict_text(entry.judgements[column[0]]);
+                   return verdict_text(entry.cells[i]) == verdict_text(entry.cells[column[0]]);
                  });
         });
     (alike == columns.end() ? columns.emplace_back() : *alike).push_back(i);
@@ -102,7 +102,7 @@ Columns columns_of(const std::vector<Entry>& entries, std::size_t targets, bool 
   return columns;
 }
 
-Table verdict_table(const char* heading, const std::vector<Entry>& entries, const Targets& targets,
+Table verdict_table(const char* heading, const std::vector<Entry>& entries, const Hosts& targets,
                     bool join_alike) {
   const Strings names = column_titles(targets);
   const Columns columns = columns_of(entries, targets.size(), join_alike);
@@ -115,8 +115,8 @@ Table verdict_table(const char* heading, const std::vector<Entry>& entries, cons
   for (const Entry& entry : entries) {
     Table::Row row{entry_name(entry)};
     for (const auto& column : columns)
-      row.emplace_back(verdict_text(entry.judgements[column[0]]),
-                       colour_of(entry.judgements[column[0]].verdict));
+      row.emplace_back(verdict_text(entry.cells[column[0]]),
+                       colour_of(entry.cells[column[0]].verdict));
     row.emplace_back(or_dash(holdings(entry)));
     table.add(row);
   }
@@ -126,7 +126,7 @@ Table verdict_table(const char* heading, const std::vector<Entry>& entries, cons
 }
 
 std::string fitted_table(const char* heading, const std::vector<Entry>& entries,
-                         const Targets& targets) {
+                         const Hosts& targets) {
   if (entries.empty()) return {};
   const Table table = verdict_table(heading, entries, targets, false);
   return (table.width() <= output_width() ? table : verdict_table(heading, entries, targets, true))
@@ -156,32 +156,24 @@ std::string listing(const std::vector<Entry>& entries) {
   return out;
 }
 
-std::string answer_text(const GpuAnswer& answer) {
-  switch (answer.verdict) {
-    case Verdict::runs: return "yes";
-    case Verdict::jit: return "yes, once the driver has compiled its PTX";
-    case Verdict::partial: return "in part, " + answer.reason;
-    case Verdict::fails: return "no, " + answer.reason;
-    case Verdict::unknown: return "cannot tell, " + answer.reason;
-    case Verdict::no_gpu_code: break;
+std::string fleet_line(const std::vector<MachineVerdict>& machines) {
+  std::map<Verdict, Strings> names;
+  for (const MachineVerdict& entry : machines)
+    names[surely_runs(entry.verdict) ? Verdict::runs : entry.verdict].push_back(entry.machine.name);
+  std::string line = format("It runs on {} of {}",
+                            {names[Verdict::runs].size(),
+                             counted(static_cast<std::int64_t>(machines.size()), "machine")});
+  const std::pair<Verdict, const char*> others[] = {{Verdict::partial, ", partly on {}"},
+                                                    {Verdict::fails, ", and not on {}"},
+                                                    {Verdict::unknown, ". Cannot tell for {}"}};
+  for (const auto& [verdict, pattern] : others) {
+    if (!names[verdict].empty()) line += format(pattern, {list_text(names[verdict], 4)});
   }
-  return "there is no code for a GPU of this vendor";
+  return line + '.';
 }
 
-std::string fleet_line(const std::vector<MachineVerdict>& machines) {
-  Strings others;
-  std::int64_t broken = 0;
-  for (const MachineVerdict& machine : machines) {
-    if (!surely_runs(machine.verdict)) others.push_back(machine.machine->name);
-    broken += machine.machine->fault ? 1 : 0;
-  }
-  const std::string line = format("It runs on {} of {}",
-                                  {machines.size() - others.size(),
-                                   counted(static_cast<std::int64_t>(machines.size()), "machine")});
-  if (others.empty()) return line + '.';
-  return format(broken > 0 ? "{}, and not on {}. Of those, {} had a fault when recorded."
-                           : "{}, and not on {}.",
-                {line, list_text(others, 4), broken});
+std::string answer_line(const std::string& text, Verdict verdict) {
+  return paint(wrap(printable(text), output_width()), colour_of(verdict)) + '\n';
 }
 
 }  // namespace
@@ -189,53 +181,81 @@ std::string fleet_line(const std::vector<MachineVerdict>& machines) {
 std::string check_details(const CheckReport& report, bool verbose) {
   const std::vector<Entry> packages = package_entries(report, verbose);
   const std::vector<Entry> files = file_entries(report, verbose);
-  std::string out = report.targets.empty() ? listing(packages)
-                                           : fitted_table("PACKAGE", packages, report.targets);
+  std::string out =
+      report.hosts.empty() ? listing(packages) : fitted_table("PACKAGE", packages, report.hosts);
   if (std::any_of(packages.begin(), packages.end(),
                   [](const Entry& entry) { return ends_with(entry.name, "*"); }))
     out += "* is needed by another package, and does not decide the answer by itself\n";
-  if (packages.size() < report.packages.size())
-    out += format("--verbose shows {}, and each file\n",
-                  {counted(static_cast<std::int64_t>(report.packages.size() - packages.size()),
-                           "more package")});
-  out += report.targets.empty() ? listing(files) : fitted_table("FILE", files, report.targets);
-  if (report.without_code > 0 && packages.empty()) {
+  if (packages.size() < report.facts->packages.size())
     out +=
-        format("{}: {} without GPU code\n",
-               {verdict_name(Verdict::no_gpu_code),
-                counted(report.without_code, files.empty() ? "binary file" : "other binary file")});
+        format("--verbose shows {}, and each file\n",
+               {counted(static_cast<std::int64_t>(report.facts->packages.size() - packages.size()),
+                        "more package")});
+  out += report.hosts.empty() ? listing(files) : fitted_table("FILE", files, report.hosts);
+  if (report.facts->without_code > 0 && packages.empty()) {
+    out += format(
+        "{}: {} without GPU code\n",
+        {verdict_name(Verdict::no_gpu_code),
+         counted(report.facts->without_code, files.empty() ? "binary file" : "other binary file")});
   }
   return out;
 }
 
-std::string check_answers(const CheckReport& report, const std::vector<MachineVerdict>& machines) {
+std::string check_answers(const CheckReport& report) {
   constexpr std::size_t most_apart = 8;
   if (report.verdict == Verdict::no_gpu_code) return {};
-  const Strings titles = column_titles(report.targets);
-  std::vector<std::pair<Strings, const GpuAnswer*>> lines;
-  for (std::size_t i = 0; i < report.targets.size(); ++i) {
-    const Target& gpu = report.targets[i];
-    const GpuAnswer& answer = report.answers[i];
-    const auto alike = std::find_if(lines.begin(), lines.end(), [&](const auto& line) {
-      return titles.size() > most_apart && answer_text(*line.second) == answer_text(answer);
+  struct Line {
+    Strings labels;
+    std::string answer;
+    Verdict verdict;
+  };
+  std::vector<Line> lines;
+  const Strings titles = column_titles(report.hosts);
+  for (std::size_t i = 0; i < report.hosts.size(); ++i) {
+    const Host& gpu = report.hosts[i];
+    const std::string answer = answer_text(report.answers[i], gpu);
+    const auto alike = std::find_if(lines.begin(), lines.end(), [&](const Line& line) {
+      return titles.size() > most_apart && line.answer == answer;
     });
     // The GPUs of a generation share its name.
     const bool title_is_enough =
         gpu.name.empty() || (titles[i] == gpu.name && !includes(titles, gpu.name + " #2"));
-    std::string label =
-        title_is_enough || titles.size() > most_apart ? titles[i] : target_label(gpu);
+    std::string label = title_is_enough || titles.size() > most_apart ? titles[i] : gpu_label(gpu);
     if (contains(titles[i], "#") && label != titles[i])
       label = format("{}, {}", {titles[i], label});
-    (alike == lines.end() ? lines.emplace_back(Strings(), &answer) : *alike).first.push_back(label);
+    (alike == lines.end() ? lines.emplace_back(Line{{}, answer, report.answers[i].verdict})
+                          : *alike)
+        .labels.push_back(label);
   }
-  std::string out = lines.empty() ? "" : "\n";
-  for (const auto& [labels, answer] : lines)
-    out += paint(wrap(printable(format("{}: {}", {join(labels, ", "), answer_text(*answer)})),
-                      output_width()),
-                 colour_of(answer->verdict)) +
-           '\n';
-  return machines.size() > 1 ? out + wrap(printable(fleet_line(machines)), output_width()) + '\n'
-                             : out;
+  if (const Assessment& any = report.on_any_gpu; !any.causes.empty())
+    lines.push_back({{"Any GPU"}, answer_text(any, any_gpu_with(report.driver)), any.verdict});
+  if (report.this_machine_is_unknown)
+    lines.push_back({{"This machine"}, "cannot tell, it shows no GPU", Verdict::unknown});
+
+  std::string out = "\n";
+  for (const Line& line : lines)
+    out += answer_line(format("{}: {}", {join(line.labels, ", "), line.answer}), line.verdict);
+  const std::vector<MachineVerdict>& machines = report.machines;
+  if (machines.size() > 1 || (machines.size() == 1 && machines[0].verdict == Verdict::unknown))
+    out += answer_line(fleet_line(machines), report.verdict);
+  return out;
+}
+
+DeviceCode joined_code(const CodeFiles& files) {
+  DeviceCode code;
+  for (const CodeFile* file : files)
+    code.fat_binaries.insert(code.fat_binaries.end(), file->code.fat_binaries.begin(),
+                             file->code.fat_binaries.end());
+  return code;
+}
+
+Strings generations_served_by_any(const CodeFiles& files, bool partly) {
+  Strings generations;
+  for (auto file = files.rbegin(); file != files.rend(); ++file) {
+    for (const std::string& generation : served_generations((*file)->code, partly))
+      append_once(generations, generation);
+  }
+  return generations;
 }
 
 }  // namespace gpuprobe::cli

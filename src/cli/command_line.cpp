@@ -227,7 +227,8 @@ class CommandLine {
         ->required();
     add_list(check, "--targets", "LIST",
              "GPU names, architectures or profiles; default: this machine", check_.targets);
-    check.add_flag("--deps", check_.dependencies, "Check the libraries that they would load too");
+    check.add_flag("--deps", check_.dependencies,
+                   "Follow this machine's whole loader for named GPUs too");
     check.add_flag("--allow-partial", check_.allow_partial, "Count the verdict partial as yes");
     add_text(check, "--driver", "VERSION", "Suppose that the GPUs have this driver: 535",
              [this](const std::string& text) { check_.driver = text; });
@@ -245,6 +246,9 @@ class CommandLine {
     add_list(kernels, "--targets", "LIST",
              "GPU names, architectures, profiles or native; default: what the files are built for",
              kernels_.targets);
+    add_text(kernels, "--driver", "VERSION", "Suppose that the GPUs have this driver: 535",
+             [this](const std::string& text) { kernels_.driver = text; });
+    kernels.add_flag("--allow-partial", kernels_.allow_partial, "Count the verdict partial as yes");
     add_text(kernels, "--filter", "REGEX", "Only the kernels whose names match",
              [this](const std::string& text) { kernels_.filter = text; });
     kernels.add_flag("--size", kernels_.size,

@@ -2,8 +2,9 @@
 
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
+#include "binary/rules/occasion.hpp"
+#include "check/framework_survey.hpp"
 #include "cli/survey.hpp"
-#include "packages/framework_survey.hpp"
 #include "runtime/machine_json.hpp"
 #include "setup/doctor.hpp"
 
@@ -58,7 +59,9 @@ std::string doctor_json(const Diagnosis& diagnosis, const FrameworkRows& rows,
     json.text("version", row.version);
     json.text("built_for", built_for_name(row.built_for));
     json.flag("ok", row.ok);
+    json.text("verdict", verdict_name(row.verdict));
     json.text("reason", row.reason);
+    json.texts("without", row.without);
     json.begin_array("loads");
     for (const LoadedPackageLibrary& library : row.libraries) {
       json.begin_object();
@@ -100,13 +103,20 @@ std::string doctor_verdict(const Diagnosis& diagnosis, const FrameworkRows& rows
                            bool machine_works, int status) {
   Strings users;
   Strings reasons;
+  Verdict worst = Verdict::runs;
   for (const FrameworkRow& row : rows) {
     if (row.ok) users.push_back(format("{} {}", {row.name, row.version}));
-    if (!row.reason.empty() && (diagnosis.ok || row.worst == Severity::error))
+    if (!row.reason.empty() && (diagnosis.ok || row.status == status))
       append_once(reasons, row.reason);
+    worst = worse_verdict(worst, row.status == exit_yes ? Verdict::runs : row.verdict);
   }
+  if (status == exit_cannot_tell && !machine_works)
+    return "cannot tell, because the driver does not answer";
   if (status == exit_cannot_tell)
-    return machine_works ? "cannot tell" : "cannot tell, because the driver does not answer";
+    return reasons.empty()
+               ? "cannot tell"
+               : format(worst == Verdict::partial ? "partly ready, {}" : "cannot tell, {}",
+                        {list_text(reasons, 2)});
   if (!diagnosis.ok)
     return machine_works && !reasons.empty() ? "not ready, " + list_text(reasons, 2)
                                              : "not ready; start with the first error above";
@@ -133,8 +143,14 @@ int doctor_command(const Common& common, const DoctorArguments& arguments) {
   Diagnosis diagnosis = about_python && !arguments.toolkit ? run_doctor_on_driver(machine)
                                                            : run_doctor(machine, isolation);
   const bool machine_works = diagnosis.ok;
-  const FrameworkRows rows = diagnose_frameworks(survey.facts(), arguments.packages, diagnosis);
-  const int status = machine_status(diagnosis.ok, diagnosis.findings);
+  const FrameworkRows rows = diagnose_frameworks(survey.facts(), arguments.packages,
+                                                 diagnosis.machine, diagnosis.findings);
+  ExitStatus status =
+      machine_status(machine_works && !has_error(diagnosis.findings), diagnosis.findings);
+  for (const FrameworkRow& row : rows) {
+    if (machine_works) status = worse_status(status, row.status);
+  }
+  diagnosis.ok = status == exit_yes;
   if (common.json) {
     print(doctor_json(diagnosis, rows, environment));
     return status;

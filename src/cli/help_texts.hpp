@@ -35,15 +35,15 @@ Examples:
 )"},
     {"check", R"(
 Verdicts:
-    runs         All of the code has machine code for the GPU.
-    jit          All of it runs, some after the driver has compiled its PTX.
+    runs         Every part has machine code for the GPU, or is meant for others.
+    jit          The same, once the driver has compiled some PTX.
     no-gpu-code  There is nothing to run.
-    partial      Only some source files have code for the GPU. Status 3.
-    unknown      Something could not be read, or no vendor promises that it runs. Status 3.
+    partial      Some code or kernel cannot work, and that is not meant. Status 3.
+    unknown      Something that decides could not be read or asked. Status 3.
     fails        It does not run. Status 1.
 
 Examples:
-    gpuprobe check build/app --deps
+    gpuprobe check build/app
     gpuprobe check .venv --targets "V100;H100" --driver 535
     gpuprobe check dist --require-gpu-code
 )"},
@@ -55,6 +55,8 @@ States:
     empty        It returns at once, and computes nothing.
     trap         It always ends in a trap or a failed assertion.
     unknown      It cannot be judged, as when it was compiled with -G.
+
+With --targets it ends with the answer and the status of `gpuprobe check`.
 
 Examples:
     gpuprobe kernels build/app --targets "A100;H100"

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "binary/rules/file_findings.hpp"
-#include "check/binary_files.hpp"
+#include "check/check.hpp"
 #include "check/parallel_kernels.hpp"
+#include "cli/check_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
@@ -15,7 +15,7 @@ namespace {
 // Then most code objects need not be decompressed.
 bool wants_only_sizes(const Common& common, const KernelsArguments& arguments) {
   return arguments.size && arguments.targets.empty() && !arguments.filter && !arguments.baseline &&
-         !arguments.verbose && !common.json;
+         !arguments.driver && !arguments.verbose && !common.json;
 }
 
 class KernelSurvey {
@@ -26,28 +26,43 @@ class KernelSurvey {
     if (arguments.size) report.sizes.emplace();
   }
 
-  void run() {
-    if (!report_.targets_named && !only_sizes_) add_own_targets();
-    add_all(report_.findings, walk([this](BinaryFile file) { read(std::move(file)); }));
-    add(report_.findings, unlisted_.explain());
-    add_all(report_.findings, explain_files(refused_, report_.targets), Severity::warning);
-  }
-
- private:
   // The GPUs that the files are compiled for, behind those of a baseline.
-  void add_own_targets() {
+  void add_own_targets(const Driver& driver) {
     DeviceCode all;
     walk([&all](const BinaryFile& file) {
       for (const FatBinary& fat_binary : file.code.fat_binaries)
         all.fat_binaries.push_back({fat_binary.place, fat_binary.objects});
     });
-    Targets& targets = report_.targets;
-    for (const Target& own : own_targets(all)) {
-      const auto is_same = [&own](const Target& known) { return known.arch == own.arch; };
+    Hosts& targets = report_.targets;
+    for (const Host& own : own_gpus(all)) {
+      const auto is_same = [&own](const Host& known) { return known.arch == own.arch; };
       if (std::none_of(targets.begin(), targets.end(), is_same)) targets.push_back(own);
     }
+    for (Host& target : targets) target.driver = driver;
   }
 
+  void list() {
+    add_all(report_.findings, walk([this](BinaryFile found) {
+              CodeFile file{found.name, std::move(found.code)};
+              if (!file.code.damage.empty())
+                add(report_.findings, Code::file_damaged,
+                    format("{} cannot be read: {}", {file.path, file.code.damage}),
+                    "Build, copy or download it again.");
+              add(report_.findings, read(file, found.path));
+            }));
+    add(report_.findings, unlisted_.explain());
+  }
+
+  void list_and_check(CheckRequest request, PackageIndex& packages) {
+    request.read_kernels = [this](CodeFile& file, const std::string& path) {
+      return read(file, path);
+    };
+    report_.check =
+        run_check(request, packages, [this](const std::string& name) { progress_.show(name); });
+    add(report_.findings, unlisted_.explain());
+  }
+
+ private:
   Findings walk(const BinaryFileFinder::Visit& visit) {
     PackageIndex packages;
     BinaryFileFinder finder(packages, Search::exhaustive, visit,
@@ -56,44 +71,29 @@ class KernelSurvey {
     return finder.findings();
   }
 
-  // Where the driver refuses a file's code, its kernels are absent, and the table cannot say why.
-  void note_refused_code(const FileCheck& file) {
-    FileCheck refused = judge_file(file.path, file.code, report_.targets);
-    for (Judgement& judgement : refused.judgements) {
-      if (judgement.verdict != Verdict::fails ||
-          judgement.obstacle.outcome == Coverage::Outcome::no_image)
-        judgement = {};
-    }
-    if (file_verdict(refused) == Verdict::fails) refused_.push_back(std::move(refused));
-  }
-
-  void read(BinaryFile found) {
-    const FileCheck file{found.name, std::move(found.code), {}};
-    if (!file.code.damage.empty()) {
-      add(report_.findings, Code::file_damaged,
-          format("{} cannot be read: {}", {file.path, file.code.damage}),
-          "Build, copy or download it again.");
-      return;
-    }
-    if (report_.targets_named) note_refused_code(file);
+  std::optional<Finding> read(CodeFile& file, const std::string& path) {
+    if (!file.code.damage.empty()) return {};
     try {
       // Only the other code objects can show that a kernel is absent, and a library leaves kernels
       // out on purpose.
-      const bool all_objects = file.code.maker == Maker::user && !only_sizes_;
-      const FileKernelReader reader(found.path, file.code,
-                                    {all_objects ? nullptr : &report_.targets, arguments_.size});
+      const bool is_own = file.code.maker == Maker::user && !only_sizes_;
+      const FileKernelReader reader(path, file.code,
+                                    {is_own ? nullptr : &report_.targets, arguments_.size});
       const FileKernels units = read_kernels_in_parallel(reader, [&](std::size_t done) {
         progress_.show(format("{}: {} of {} source files", {file.path, done, reader.unit_count()}));
       });
-      add(report_.findings, explain_unreadable_kernels(file, units));
       unlisted_.add(file);
       if (report_.sizes) add_sizes(*report_.sizes, units);
-      for (KernelReport& kernel : report_kernels(file, units, report_.targets)) {
+      std::vector<KernelReport> kernels = report_kernels(file, units, report_.targets);
+      if (is_own && report_.targets_named)
+        file.kernels = find_hollow_kernels(kernels, report_.targets);
+      for (KernelReport& kernel : kernels) {
         if (!filter_ || matches_kernel(*filter_, kernel))
           report_.kernels.push_back(std::move(kernel));
       }
+      return explain_unreadable_kernels(file, units);
     } catch (const Error& error) {
-      add(report_.findings, with_severity(error.finding(), Severity::warning));
+      return with_severity(error.finding(), Severity::warning);
     }
   }
 
@@ -101,23 +101,40 @@ class KernelSurvey {
   KernelsReport& report_;
   bool only_sizes_;  ///< Then there are no targets.
   UnlistedCode unlisted_{only_sizes_};
-  std::vector<FileCheck> refused_;
   std::optional<std::regex> filter_;
   Progress progress_;
 };
 
-Targets targets_for(const Common& common, const KernelsArguments& arguments,
-                    const std::optional<KernelBaseline>& baseline, Findings& findings) {
-  if (arguments.targets.empty()) return baseline ? baseline->targets : Targets();
-  Targets targets = distinct_targets(
-      nvidia_targets(read_named_gpus(arguments.targets, isolation_of(common), findings).all));
-  if (targets.empty())
+CheckRequest check_request(const Common& common, const KernelsArguments& arguments) {
+  CheckRequest request;
+  request.paths = arguments.paths;
+  request.occasion.allows_partial = arguments.allow_partial;
+  request.isolation = isolation_of(common);
+  if (arguments.targets.empty()) {
+    if (arguments.driver) request.destinations.driver = parse_driver(*arguments.driver);
+    return request;
+  }
+  request.destinations = read_destinations(arguments.targets, arguments.driver, request.isolation);
+  if (nvidia_only(request.destinations.hosts).empty())
     reject(Code::bad_target, "--targets names no NVIDIA GPU, and only NVIDIA's kernels are read",
            "Name one, or leave it out.");
-  return targets;
+  return request;
 }
 
-int kernels_status(const Findings& findings) {
+void survey_kernels(const KernelsArguments& arguments, const CheckRequest& request, bool only_sizes,
+                    PackageIndex& packages, KernelsReport& report) {
+  KernelSurvey survey(arguments, only_sizes, report);
+  if (!report.targets_named && !only_sizes) survey.add_own_targets(request.destinations.driver);
+  // With a baseline, the question is only what has become worse.
+  if (arguments.baseline || (arguments.targets.empty() && !arguments.driver)) {
+    report.findings = request.destinations.findings;
+    survey.list();
+  } else {
+    survey.list_and_check(request, packages);
+  }
+}
+
+ExitStatus listing_status(const Findings& findings) {
   if (has_error(findings)) return exit_status(false, findings);
   const bool unread = find_code(findings, Code::file_damaged) ||
                       find_code(findings, Code::file_unreadable) ||
@@ -130,12 +147,16 @@ int kernels_status(const Findings& findings) {
 int kernels_command(const Common& common, const KernelsArguments& arguments) {
   std::optional<KernelBaseline> baseline;
   if (arguments.baseline) baseline = read_kernel_baseline(*arguments.baseline);
+  PackageIndex packages;
   KernelsReport report;
-  report.targets = targets_for(common, arguments, baseline, report.findings);
+  const CheckRequest request = check_request(common, arguments);
+  report.targets = baseline && arguments.targets.empty()
+                       ? baseline->targets
+                       : distinct(nvidia_only(request.destinations.hosts));
   report.targets_named = !arguments.targets.empty() ||
                          (baseline && baseline->targets_named && !report.targets.empty());
   const bool only_sizes = wants_only_sizes(common, arguments);
-  KernelSurvey(arguments, only_sizes, report).run();
+  survey_kernels(arguments, request, only_sizes, packages, report);
   if (baseline) {
     add_all(report.findings, compare_with_baseline(report.kernels, report.targets, *baseline));
     add(report.findings, explain_unknown_kernels(report.kernels));
@@ -148,7 +169,9 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
     add(report.findings, Code::kernels_unknown,
         format("no kernel matches \"{}\"", {*arguments.filter}),
         "Leave --filter out to see their names.");
-  const int status = kernels_status(report.findings);
+  const ExitStatus status =
+      worse_status(listing_status(report.findings), report.check ? report.check->status : exit_yes);
+  if (report.check) add_all(report.findings, report.check->findings);
   if (common.json) {
     print_kernels_json(report, status == exit_yes);
     return status;
@@ -162,6 +185,7 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
     print(tables);
   } else if (status != exit_bad_input) {
     print(kernel_summary(report));
+    if (report.check) print(check_answers(*report.check));
   }
   return status;
 }

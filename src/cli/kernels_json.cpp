@@ -1,4 +1,5 @@
 #include "base/os/file.hpp"
+#include "cli/check_report.hpp"
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/output.hpp"
@@ -9,7 +10,7 @@
 namespace gpuprobe::cli {
 namespace {
 
-void write_kernel(JsonWriter& json, const KernelReport& kernel, const Targets& targets) {
+void write_kernel(JsonWriter& json, const KernelReport& kernel, const Hosts& targets) {
   json.begin_object();
   json.text("name", kernel.name);
   json.text("symbol", kernel.symbol);
@@ -49,10 +50,10 @@ KernelState read_state(const Json& word) {
   throw SyntaxError{word.source().data(), format("a kernel's state is \"{}\"", {word.text()})};
 }
 
-Target read_target(const Json& entry) {
+Host read_target(const Json& entry) {
   const std::optional<Arch> arch = parse_cmake_arch(after(entry["arch"].text(), "sm_"));
   if (!arch) throw SyntaxError{entry.source().data(), "a kernel's target has no arch"};
-  return Target(arch->capability);
+  return Host(arch->capability);
 }
 
 KernelBaseline read_baseline(const Json& document) {
@@ -88,6 +89,7 @@ void print_kernels_json(const KernelsReport& report, bool ok) {
   constexpr std::size_t kernels_at_once = 256;
   JsonWriter json;
   json.flag("ok", ok);
+  if (report.check) write_answers(json, *report.check);
   json.flag("targets_named", report.targets_named);
   json.begin_array("kernels");
   for (std::size_t i = 0; i < report.kernels.size(); ++i) {

@@ -1,6 +1,7 @@
 // How `gpuprobe kernels` shows its report, and reads an earlier one.
 #pragma once
 
+#include "check/rules/check_report.hpp"
 #include "cli/module.hpp"
 #include "kernels/rules/kernel_baseline.hpp"
 #include "kernels/rules/kernel_sizes.hpp"
@@ -8,10 +9,11 @@
 namespace gpuprobe::cli {
 
 struct KernelsReport {
-  Targets targets;
+  Hosts targets;
   bool targets_named = false;  ///< Otherwise they are all that the files are compiled for.
   std::vector<KernelReport> kernels;
   std::optional<std::vector<ArchitectureSize>> sizes;
+  std::optional<CheckReport> check;  ///< Where GPUs or a driver were named, and no baseline.
   Findings findings;
 };
 

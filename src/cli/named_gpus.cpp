@@ -1,56 +1,66 @@
 #include "cli/named_gpus.hpp"
 
-#include "check/rules/supposed_driver.hpp"
 #include "fleet/target_list.hpp"
 #include "gpu/tables/releases.hpp"
-#include "machine/evidence.hpp"
 #include "machine/gpus.hpp"
-#include "startup/rules/verification.hpp"
+#include "machine/hosts.hpp"
 #include "toolchain/rules/portable.hpp"
 
 namespace gpuprobe::cli {
 namespace {
 
-Targets local_gpus(const Isolation& isolation, bool demanded, Findings& findings) {
+// Without a GPU the files are listed, unless the user has `demanded` a verdict or there may be one.
+void add_this_machine(Destinations& destinations, bool demanded, const Isolation& isolation) {
   const Machine machine = survey_gpus(Depth::enough, isolation);
-  Targets targets = machine_targets(machine, Vendor::nvidia);
-  append_all(targets, machine_targets(machine, Vendor::amd));
-  for (Target& target : targets) target = with_jit_variables(target, read_jit_variables());
+  destinations.hosts = local_hosts(machine);
+  destinations.this_machine_is_unknown =
+      destinations.hosts.empty() && (demanded || is_cuda_machine(machine));
   for (const Finding& finding : machine.findings) {
-    // Without a GPU the files are listed, unless the user wanted a verdict or the driver hung.
-    const bool is_error = targets.empty() && (demanded || is_probe_fault(finding));
-    if (is_error || !has_code(finding, Code::no_gpu))
-      add_all(findings, {finding}, is_error ? Severity::error : Severity::warning);
+    if (destinations.this_machine_is_unknown || !has_code(finding, Code::no_gpu))
+      add_all(destinations.findings, {finding}, Severity::warning);
   }
-  return targets;
+}
+
+void add_hosts(Destinations& destinations, const Targets& targets, bool of_portable) {
+  for (const Target& target : targets) {
+    Host& host = destinations.hosts.emplace_back(target);
+    host.is_of_portable = of_portable;
+    if (host.machine.empty()) host.processor = processor_sold_with(host.name);
+  }
+}
+
+Host with_supposed_driver(Host host, const Driver& driver) {
+  if (!driver.cuda || !host.arch.is_nvidia()) return host;
+  host.driver = driver;
+  host.driver_is_supposed = true;
+  host.fault.reset();  // The question is what another driver would do.
+  host.jit.lacks_compiler = false;
+  return host;
 }
 
 }  // namespace
 
-NamedGpus read_named_gpus(const Strings& given, const Isolation& isolation, Findings& findings,
-                          const std::optional<Driver>& driver) {
+Destinations read_destinations(const Strings& given, const std::optional<std::string>& driver,
+                               const Isolation& isolation) {
+  Destinations destinations;
+  if (driver) destinations.driver = parse_driver(*driver);
   const Compiler compiler = generic_compiler();
-  TargetSet set = read_target_list(given.empty() ? "native" : join(given, ";"), {}, compiler,
-                                   findings, ProfileLoader::BadFiles::counted_as_broken);
-  NamedGpus gpus{std::move(set.nvidia), std::move(set.machines), set.native};
-  if (set.native) {
-    const Targets local = local_gpus(isolation, !given.empty(), findings);
-    gpus.all.insert(gpus.all.begin(), local.begin(), local.end());
-  }
-  append_all(gpus.all, set.amd);
+  TargetSet set =
+      read_target_list(given.empty() ? "native" : join(given, ";"), {}, compiler,
+                       destinations.findings, ProfileLoader::BadFiles::counted_as_broken);
+  destinations.machines = std::move(set.machines);
+  if (set.native) add_this_machine(destinations, !given.empty(), isolation);
+  add_hosts(destinations, set.nvidia, false);
+  add_hosts(destinations, set.amd, false);
   if (set.portable) {
     for (const Capability gpu : portable_gpus(compiler, false)) {
-      if (!driver || !driver_gap(gpu, *driver)) gpus.all.emplace_back(gpu);
+      if (!driver_gap(with_supposed_driver(Host(gpu), destinations.driver)))
+        add_hosts(destinations, {Target(gpu)}, true);
     }
-    append_all(gpus.all, portable_hip_targets({}));
+    add_hosts(destinations, portable_hip_targets({}), true);
   }
-  for (Target& target : gpus.all) {  // 90a and 8.6+PTX name the same GPUs as 90 and 8.6.
-    target.form = Target::Form::best;
-    target.suffix = 0;
-    target.optional = false;
-    if (driver && target.arch.is_nvidia()) target.driver = *driver;
-  }
-  return gpus;
+  for (Host& host : destinations.hosts) host = with_supposed_driver(host, destinations.driver);
+  return destinations;
 }
 
 Driver parse_driver(const std::string& text) {
@@ -63,15 +73,15 @@ Driver parse_driver(const std::string& text) {
   return {text, cuda, {}};
 }
 
-std::string arch_key(const Target& target) {
+std::string arch_key(const Gpu& target) {
   return target.arch.is_nvidia() ? format("sm_{}", {target.arch.capability().number()})
                                  : target.arch.text();
 }
 
-Strings column_titles(const Targets& targets) {
+Strings column_titles(const Hosts& targets) {
   constexpr std::size_t longest = 10;
   Strings titles;
-  for (const Target& target : targets) {
+  for (const Host& target : targets) {
     const bool has_short_name =
         !target.name.empty() && target.name.size() <= longest && target.machine.empty();
     const std::string base = has_short_name ? target.name : target.arch.text();

@@ -25,8 +25,8 @@ string_view first_character(string_view text) {
 
 }  // namespace
 
-int machine_status(bool ok, const Findings& findings) {
-  const int status = exit_status(ok, findings);
+ExitStatus machine_status(bool ok, const Findings& findings) {
+  const ExitStatus status = exit_status(ok, findings);
   return status == exit_bad_input ? exit_no : status;
 }
 

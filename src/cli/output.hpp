@@ -10,7 +10,7 @@ namespace gpuprobe::cli {
 
 /// exit_status() for an answer about the machine, whose bad settings are a "no" like any other
 /// fault.
-int machine_status(bool ok, const Findings& findings);
+ExitStatus machine_status(bool ok, const Findings& findings);
 
 /// Writes and flushes. Ends the program quietly, and not with 0, when the reader has gone; throws
 /// Error otherwise.

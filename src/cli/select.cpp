@@ -1,13 +1,13 @@
 #include "runtime/select.hpp"
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
+#include "binary/rules/answer_text.hpp"
 #include "build/rules/requirement_words.hpp"
 #include "check/check.hpp"
 #include "cli/commands.hpp"
 #include "gpu/rules/requirements.hpp"
 #include "inventory/rules/mask.hpp"
-#include "machine/evidence.hpp"
-#include "startup/rules/verification.hpp"
+#include "machine/hosts.hpp"
 
 namespace gpuprobe::cli {
 namespace {
@@ -35,39 +35,37 @@ class Demands {
       return make_finding(Code::requirement_unmet,
                           format("the architecture of {} is unknown", {device_label(device)}),
                           "Leave out --require and --runs.");
-    const Target gpu =
-        with_jit_variables(make_target(device, driver, this_machine), read_jit_variables());
+    const Host gpu(make_gpu(device, driver, this_machine), read_jit_rules(driver));
     if (const std::string lack = shortfall(requirements_, gpu); !lack.empty())
-      return make_finding(Code::requirement_unmet, format("{} {}", {target_label(gpu), lack}),
+      return make_finding(Code::requirement_unmet, format("{} {}", {gpu_label(gpu), lack}),
                           "Ask for less, or use another machine.");
     if (programs_.empty()) return {};
     const auto [place, is_new] = answers_.try_emplace(gpu.arch.text());
-    if (is_new) place->second = answer_for(gpu);
-    if (surely_runs(place->second.verdict)) return {};
-    const std::string& reason = place->second.reason;
-    return make_finding(
-        Code::no_kernel_image,
-        format("{} cannot be chosen: {}",
-               {target_label(gpu), reason.empty() ? "there is no GPU code for it" : reason}),
-        "`gpuprobe check` has the details.");
+    if (is_new) place->second = objection_to(gpu);
+    return place->second;
   }
 
  private:
-  [[nodiscard]] GpuAnswer answer_for(const Target& gpu) const {
+  [[nodiscard]] std::optional<Finding> objection_to(const Host& gpu) const {
     CheckRequest request;
     request.paths = programs_;
-    request.targets = {gpu};
-    request.look_at_kernels = false;
+    request.destinations.hosts = {gpu};
     PackageIndex packages;
     const CheckReport report = run_check(request, packages, [](const std::string& /*name*/) {});
     if (const Finding* bad = find_code(report.findings, Code::bad_input)) throw Error(*bad);
-    return report.answers[0];
+    if (surely_runs(report.verdict)) return {};
+    const std::string reason = brief_reason(report.answers[0], gpu);
+    return make_finding(
+        Code::no_kernel_image,
+        format("{} cannot be chosen: {}",
+               {gpu_label(gpu), reason.empty() ? "there is no GPU code for it" : reason}),
+        "`gpuprobe check` has the details.");
   }
 
   Requirements requirements_;
   Strings programs_;
-  std::map<std::string, GpuAnswer>
-      answers_;  ///< By architecture, because waiting asks again and again.
+  /// By architecture, because waiting asks again and again.
+  std::map<std::string, std::optional<Finding>> answers_;
 };
 
 std::string shell_word(string_view text) {

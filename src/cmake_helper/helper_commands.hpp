@@ -10,7 +10,7 @@ namespace gpuprobe::cmake_helper {
 
 void print_build_findings(const Findings& findings);
 /// A list that the user wrote on a machine without a GPU has no targets but its own entries.
-Targets targets_to_serve(const BuildFile& file);
+Gpus gpus_to_serve(const BuildFile& file);
 
 struct BinaryCheck {
   bool allow_partial = false;

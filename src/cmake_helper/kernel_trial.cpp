@@ -54,7 +54,7 @@ int run_kernel(const std::string& source, const std::string& folder, bool cross)
   const std::string image = compile_to_fatbin(kernel.compile_command, source);
   if (cross) return report_kernel_not_run("a cross build cannot run it");
   const Isolation isolation = isolation_of(build);
-  const Targets targets = targets_to_serve(build);
+  const Gpus targets = gpus_to_serve(build);
   const Machine machine = kernel.machine ? *kernel.machine : survey_gpus(Depth::enough, isolation);
   const ArchList list = parse_cmake_list(Build::parse(build.build).architectures);
   Findings findings;
@@ -62,9 +62,9 @@ int run_kernel(const std::string& source, const std::string& folder, bool cross)
   for (const Device& device : machine.devices) {
     if (!device.cuda_index || !device.usable || !device.compute_capability) continue;
     // A GPU that the build was never meant for may fail.
-    const Target gpu = make_target(device, {}, this_machine);
+    const Gpu gpu = make_gpu(device, {}, this_machine);
     bool meant = may_run(cover(list, {}, gpu));
-    for (const Target& target : targets) meant |= target.arch == gpu.arch;
+    for (const Gpu& target : targets) meant |= target.arch == gpu.arch;
     if (meant && run_trial_kernel(device, image, isolation, findings))
       passed.push_back(printable(device_label(device)));
   }

@@ -9,8 +9,8 @@
 #include "gpu/device.hpp"
 #include "handover/build_files.hpp"
 #include "inventory/rules/mask.hpp"
-#include "machine/evidence.hpp"
 #include "machine/gpus.hpp"
+#include "machine/hosts.hpp"
 #include "startup/rules/verification.hpp"
 
 namespace gpuprobe::cmake_helper {
@@ -33,8 +33,8 @@ Build build_for(const BuildFile& file, const std::string& program) {
 
 Verification verify_folder(const std::string& folder, const std::string& program = {}) {
   const BuildFile file = read_build_file(folder);
-  return judge_build(build_for(file, program), {}, survey_gpus(Depth::enough, isolation_of(file)),
-                     read_jit_variables());
+  const Machine machine = survey_gpus(Depth::enough, isolation_of(file));
+  return judge_lists(build_for(file, program), {machine, read_jit_rules(machine.driver)});
 }
 
 // Fitting GPUs under their ids in the resource file.

@@ -23,8 +23,8 @@ std::string gpu_summary(const Configuration& configuration) {
     return driver_gave_no_answer(*facts.machine) ? "cannot tell which GPUs there are" : "no GPU";
   Strings parts;
   for (const Target& gpu : gpus)
-    parts.push_back(gpu.count > 1 ? format("{} x {}", {gpu.count, target_label(gpu)})
-                                  : target_label(gpu));
+    parts.push_back(gpu.count > 1 ? format("{} x {}", {gpu.count, gpu_label(gpu)})
+                                  : gpu_label(gpu));
   const Driver& driver = facts.machine->driver;
   if (driver.cuda || !driver.version.empty()) parts.push_back(driver_label(driver));
   return printable(join(parts, ", "));

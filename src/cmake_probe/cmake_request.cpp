@@ -108,8 +108,6 @@ Variant read_variant(const Records& records) {
   variant.planned_apart = records.flag("PLANNED_APART");
   variant.held_to_requirements = !records.flag("FREE_OF_REQUIREMENTS");
   variant.built_by_default = !records.flag("EXCLUDED_FROM_ALL");
-  variant.optional_lists = split(records.text("OPTIONAL_LISTS"), " ");
-  variant.linked_groups = Build::parse(records.text("LINKED_GROUPS")).kernel_groups;
   for (const std::string& name : records.list("GROUPS")) {
     variant.groups.push_back({name, parse_cmake_list(records.text("LIST_OF_" + name)),
                               parse_requirements(records.list("NEEDS_OF_" + name))});

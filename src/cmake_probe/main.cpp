@@ -74,9 +74,9 @@ class Probe {
     const auto& [request, facts, answer] = configuration;
     write_file(join_path(folder, "gpu_config.h"),
                config_header(read_text(asked_.header_template) + '\n', configuration));
-    Targets targets = distinct_targets(answer.cuda.targets);
-    append_all(targets, distinct_targets(answer.hip.targets));
-    write_build_file(folder, {build_text(build_of(request, facts, answer)), targets,
+    Targets targets = distinct(answer.cuda.targets);
+    append_all(targets, distinct(answer.hip.targets));
+    write_build_file(folder, {build_text(build_of(request, facts, answer)), gpus_of(targets),
                               static_cast<std::int64_t>(request.isolation.timeout * 1000)});
   }
 

@@ -74,10 +74,18 @@ bool is_ready(const Json& node) {
   return true;
 }
 
+// Kubernetes has Go's names for them.
+std::string processor_of_node(const Json& node, const NodeLabels& labels) {
+  std::string name = node["status"]["nodeInfo"]["architecture"].text();
+  if (name.empty()) name = labels.first({"kubernetes.io/arch", "beta.kubernetes.io/arch"});
+  return name == "amd64" ? "x86_64" : name == "arm64" ? "aarch64" : name;
+}
+
 Machine read_node(const Json& node) {
   const NodeLabels labels(node);
   Machine machine;
   machine.hostname = node["metadata"]["name"].text();
+  machine.cpu.architecture = processor_of_node(node, labels);
   const Number allocatable = gpus_among(node["status"]["allocatable"]);
   const bool is_labelled =
       !labels

@@ -127,7 +127,7 @@ void ProfileLoader::take(const Machine& machine, string_view label) {
 
 void ProfileLoader::count_gpus_of(const Machine& machine, const std::string& name) {
   const auto add_gpus = [&](Targets& targets, Vendor vendor) {
-    const Targets gpus = machine_targets(machine, vendor, name);
+    const Targets gpus = targets_for(machine_gpus(machine, vendor, name));
     append_all(targets, gpus);
     return count_gpus(gpus);
   };

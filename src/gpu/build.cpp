@@ -24,10 +24,6 @@ void take_fact(Build& build, string_view key, string_view value) {
   Requirements& needs = build.requirements;
   if (key == "architectures") build.architectures = value;
   if (key == "hip") build.hip_architectures = value;
-  if (key == "optional") append_once(build.optional_architectures, value);
-  if (key == "group")
-    build.kernel_groups.push_back({std::string(until(value, ":")),
-                                   static_cast<int>(parse_number(after(value, ":")).value_or(0))});
   if (key == "has") append_once(build.features, value);
   if (key == "MEMORY") needs.memory = parse_number(value);
   if (key == "SHARED_MEMORY") needs.shared_memory = parse_number(value);
@@ -48,9 +44,6 @@ std::string build_text(const Build& build) {
   Strings words;
   put_fact(words, "architectures", build.architectures);
   put_fact(words, "hip", build.hip_architectures);
-  for (const std::string& list : build.optional_architectures) put_fact(words, "optional", list);
-  for (const KernelGroup& group : build.kernel_groups)
-    put_fact(words, "group", format("{}:{}", {group.architectures, group.sources}));
   for (const BuildVersion& fact : build_versions)
     put_fact(words, fact.key, (build.*fact.member).str());
   for (const std::string& feature : build.features) put_fact(words, "has", feature);

@@ -23,8 +23,7 @@ inline constexpr VersionRequirement version_requirements[] = {
     {"TENSORRT", "10.3", &Requirements::tensorrt},
 };
 
-/// What Build::parse() reads: words of the form key=value. Programs carry this text, so a later
-/// release may add keys but never change one.
+/// What Build::parse() reads: words of the form key=value.
 std::string build_text(const Build& build);
 
 }  // namespace gpuprobe::gpu

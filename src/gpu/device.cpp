@@ -50,6 +50,10 @@ bool driver_gave_no_answer(const Machine& machine) {
          std::any_of(machine.findings.begin(), machine.findings.end(), is_probe_fault);
 }
 
+bool runs_kernels(const Device& device) {
+  return device.usable && !device.arch.empty() && (device.cuda_index || device.hip_index);
+}
+
 bool runs_directml(const Device& device) {
   return includes(device.apis, "directml") && !device.software;
 }

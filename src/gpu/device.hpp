@@ -66,6 +66,9 @@ bool is_cuda_machine(const Machine& machine);
 /// Whether a source hung or crashed and no other found a GPU to use, so that "no GPU" would be a
 /// guess.
 bool driver_gave_no_answer(const Machine& machine);
+/// Whether this process can run CUDA's or HIP's kernels on it, and its architecture is known.
+bool runs_kernels(const Device& device);
+
 /// Whether DirectML works on it, and it is no software adapter.
 bool runs_directml(const Device& device);
 /// "NVIDIA H100 (9.0)", for messages.

@@ -3,7 +3,7 @@
 
 #include "base/timeout.hpp"
 #include "gpu/build.hpp"
-#include "gpu/target.hpp"
+#include "gpu/gpu.hpp"
 #include "handover/module.hpp"
 
 namespace gpuprobe::handover {
@@ -11,7 +11,7 @@ namespace gpuprobe::handover {
 /// For CHECK_BINARY and the tests.
 struct BuildFile {
   std::string build;  ///< As in gpu_config.h's GPUPROBE_BUILD.
-  Targets targets;
+  Gpus gpus;          ///< That it is meant to serve.
   std::int64_t timeout_ms = 0;
 };
 

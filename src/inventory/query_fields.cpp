@@ -6,7 +6,6 @@ namespace gpuprobe::inventory {
 namespace {
 
 // Each reader has the signature of QueryField::read.
-using Gpu = const QueriedGpu&;
 using Field = const QueryField&;
 
 int as_number(int status, std::int64_t number, std::string& value) {
@@ -14,45 +13,45 @@ int as_number(int status, std::int64_t number, std::string& value) {
   return status;
 }
 
-int read_timestamp(Gpu /*gpu*/, Field /*field*/, std::string& value) {
+int read_timestamp(const QueriedGpu& /*gpu*/, Field /*field*/, std::string& value) {
   value = local_timestamp();
   return 0;
 }
 
-int read_index(Gpu gpu, Field field, std::string& value) {
+int read_index(const QueriedGpu& gpu, Field field, std::string& value) {
   return as_number(0, field.detail ? gpu.count : gpu.index, value);
 }
 
-int read_driver_version(Gpu gpu, Field /*field*/, std::string& value) {
+int read_driver_version(const QueriedGpu& gpu, Field /*field*/, std::string& value) {
   char text[96] = {};
   const int status = gpu.nvml.call("nvmlSystemGetDriverVersion", text, unsigned{sizeof text});
   value = buffer_text(text, sizeof text);
   return status;
 }
 
-int read_words(Gpu gpu, Field field, std::string& value) {
+int read_words(const QueriedGpu& gpu, Field field, std::string& value) {
   return read_nvml_text(gpu.nvml, field.function, gpu.handle, value);
 }
 
-int read_unsigned(Gpu gpu, Field field, std::string& value) {
+int read_unsigned(const QueriedGpu& gpu, Field field, std::string& value) {
   unsigned number = 0;
   const int status = gpu.nvml.call(field.function, gpu.handle, &number);
   return as_number(status, number, value);
 }
 
-int read_of_kind(Gpu gpu, Field field, std::string& value) {
+int read_of_kind(const QueriedGpu& gpu, Field field, std::string& value) {
   unsigned number = 0;
   const int status = gpu.nvml.call(field.function, gpu.handle, field.detail, &number);
   return as_number(status, number, value);
 }
 
-int read_one_of_two(Gpu gpu, Field field, std::string& value) {
+int read_one_of_two(const QueriedGpu& gpu, Field field, std::string& value) {
   unsigned numbers[2] = {};
   const int status = gpu.nvml.call(field.function, gpu.handle, &numbers[0], &numbers[1]);
   return as_number(status, numbers[field.detail], value);
 }
 
-int read_field_value(Gpu gpu, Field field, std::string& value) {
+int read_field_value(const QueriedGpu& gpu, Field field, std::string& value) {
   NvmlFieldValue answer{};
   answer.id = static_cast<unsigned>(field.detail);
   const int status = gpu.nvml.call("nvmlDeviceGetFieldValues", gpu.handle, 1, &answer);
@@ -60,7 +59,7 @@ int read_field_value(Gpu gpu, Field field, std::string& value) {
 }
 
 // The detail's upper bit picks uncorrected errors, and its lower one those of the GPU's whole life.
-int read_ecc_errors(Gpu gpu, Field field, std::string& value) {
+int read_ecc_errors(const QueriedGpu& gpu, Field field, std::string& value) {
   unsigned long long count = 0;
   const int status = gpu.nvml.call("nvmlDeviceGetTotalEccErrors", gpu.handle, field.detail / 2,
                                    field.detail % 2, &count);
@@ -68,7 +67,7 @@ int read_ecc_errors(Gpu gpu, Field field, std::string& value) {
 }
 
 // The detail is one reason's bit, or 0 for the whole mask. Drivers before 535 say "Throttle".
-int read_clock_reasons(Gpu gpu, Field field, std::string& value) {
+int read_clock_reasons(const QueriedGpu& gpu, Field field, std::string& value) {
   unsigned long long mask = 0;
   int status = VendorApi::missing_symbol;
   for (const char* word : {"Event", "Throttle"}) {
@@ -81,28 +80,28 @@ int read_clock_reasons(Gpu gpu, Field field, std::string& value) {
   return status;
 }
 
-int read_yes_or_no(Gpu gpu, Field field, std::string& value) {
+int read_yes_or_no(const QueriedGpu& gpu, Field field, std::string& value) {
   const int status = read_unsigned(gpu, field, value);
   value = value == "0" ? "No" : "Yes";
   return status;
 }
 
-template <int (*read)(Gpu, Field, std::string&)>
-int read_switch(Gpu gpu, Field field, std::string& value) {
+template <int (*read)(const QueriedGpu&, Field, std::string&)>
+int read_switch(const QueriedGpu& gpu, Field field, std::string& value) {
   const int status = read(gpu, field, value);
   value = value == "0" ? "Disabled" : "Enabled";
   return status;
 }
 
-template <int (*read)(Gpu, Field, std::string&)>
-int read_watts(Gpu gpu, Field field, std::string& value) {
+template <int (*read)(const QueriedGpu&, Field, std::string&)>
+int read_watts(const QueriedGpu& gpu, Field field, std::string& value) {
   const int status = read(gpu, field, value);
   const std::int64_t hundredths = (parse_number(value).value_or(0) + 5) / 10;
   value = format("{}.{}{}", {hundredths / 100, hundredths / 10 % 10, hundredths % 10});
   return status;
 }
 
-int read_display_mode(Gpu gpu, Field field, std::string& value) {
+int read_display_mode(const QueriedGpu& gpu, Field field, std::string& value) {
   constexpr int first_driver_without = 580;
   read_driver_version(gpu, field, value);
   return first_version(value).major >= first_driver_without
@@ -110,14 +109,14 @@ int read_display_mode(Gpu gpu, Field field, std::string& value) {
              : read_switch<read_unsigned>(gpu, field, value);
 }
 
-int read_pstate(Gpu gpu, Field field, std::string& value) {
+int read_pstate(const QueriedGpu& gpu, Field field, std::string& value) {
   const int status = read_unsigned(gpu, field, value);
   if (status == 0 && parse_number(value) > Number(15)) return nvml_status::not_supported;
   value.insert(0, "P");
   return status;
 }
 
-int read_compute_mode(Gpu gpu, Field field, std::string& value) {
+int read_compute_mode(const QueriedGpu& gpu, Field field, std::string& value) {
   constexpr const char* modes[] = {"Default", "Exclusive_Thread", "Prohibited",
                                    "Exclusive_Process"};
   unsigned mode = 0;
@@ -127,7 +126,7 @@ int read_compute_mode(Gpu gpu, Field field, std::string& value) {
   return status;
 }
 
-int read_capability(Gpu gpu, Field field, std::string& value) {
+int read_capability(const QueriedGpu& gpu, Field field, std::string& value) {
   int major = 0;
   int minor = 0;
   const int status = gpu.nvml.call(field.function, gpu.handle, &major, &minor);
@@ -135,7 +134,7 @@ int read_capability(Gpu gpu, Field field, std::string& value) {
   return status;
 }
 
-int read_pci(Gpu gpu, Field field, std::string& value) {
+int read_pci(const QueriedGpu& gpu, Field field, std::string& value) {
   NvmlPciInfo pci{};
   const int status = gpu.nvml.call("nvmlDeviceGetPciInfo_v3", gpu.handle, &pci);
   const unsigned parts[] = {
@@ -146,7 +145,7 @@ int read_pci(Gpu gpu, Field field, std::string& value) {
   return status;
 }
 
-int read_memory(Gpu gpu, Field field, std::string& value) {
+int read_memory(const QueriedGpu& gpu, Field field, std::string& value) {
   NvmlMemory memory;
   const int status = read_nvml_memory(gpu.nvml, gpu.handle, memory);
   const std::uint64_t parts[] = {memory.total, memory.reserved, memory.used, memory.free};
@@ -155,7 +154,7 @@ int read_memory(Gpu gpu, Field field, std::string& value) {
                                                                  : status;
 }
 
-int read_utilization(Gpu gpu, Field field, std::string& value) {
+int read_utilization(const QueriedGpu& gpu, Field field, std::string& value) {
   NvmlUtilization load{};
   const int status = gpu.nvml.call("nvmlDeviceGetUtilizationRates", gpu.handle, &load);
   return as_number(status, field.detail ? load.memory : load.gpu, value);

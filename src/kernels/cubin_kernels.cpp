@@ -13,6 +13,7 @@ namespace {
 namespace nv_info {
 enum : std::uint64_t {
   most_threads = 0x05,
+  parameters = 0x0a,
   externs = 0x0f,
   required_threads = 0x10,
   least_stack = 0x12,
@@ -172,6 +173,7 @@ class CubinReader {
     SassKernel sass{own.code, {}, {}, {}};
     Words externs;
     const auto note_record = [&](std::uint64_t attribute, const Bytes& payload) {
+      kernel.has_parameters |= attribute == nv_info::parameters;
       if (attribute == nv_info::exits) append_words(sass.exits, payload);
       if (attribute == nv_info::system_calls) append_words(sass.system_calls, payload);
       if (attribute == nv_info::externs) append_words(externs, payload);

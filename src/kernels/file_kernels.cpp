@@ -19,7 +19,7 @@ bool has_sibling_cubin(const FatBinary& fat_binary, const CodeObject& object) {
 }
 
 std::vector<Wanted> wanted_objects(const FatBinary& fat_binary, const ObjectChoice& choice) {
-  const Targets* only_for = choice.only_for;
+  const Hosts* only_for = choice.only_for;
   std::vector<Wanted> wanted(fat_binary.objects.size(), Wanted{only_for == nullptr});
   for (std::size_t i = 0; only_for && i < only_for->size(); ++i) {
     if (const std::optional<std::size_t> taken = taken_object(fat_binary, (*only_for)[i]))
@@ -47,6 +47,7 @@ FileKernelReader::FileKernelReader(const std::string& path, const DeviceCode& co
   std::uint64_t plain = 0;
   try {
     for (const FatBinary& fat_binary : code.fat_binaries) {
+      if (choice.takes && !choice.takes(fat_binary)) continue;
       const std::vector<Wanted> wanted = wanted_objects(fat_binary, choice);
       for (const Origin& origin : fat_binary.origins) {
         Unit& unit = units_.emplace_back(Unit{&fat_binary, &origin, wanted});
@@ -90,8 +91,8 @@ UnitKernels FileKernelReader::read_unit(std::size_t index, ZstdContext& zstd) co
   return result;
 }
 
-std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernels& units,
-                                         const Targets& targets) {
+std::vector<KernelReport> report_kernels(const CodeFile& file, const FileKernels& units,
+                                         const Hosts& targets) {
   std::vector<KernelReport> reports = judge_kernels(file.code, units, targets);
   for (KernelReport& report : reports) {
     report.name = demangle(report.symbol);
@@ -100,7 +101,7 @@ std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernel
   return reports;
 }
 
-std::optional<Finding> explain_unreadable_kernels(const FileCheck& file, const FileKernels& units) {
+std::optional<Finding> explain_unreadable_kernels(const CodeFile& file, const FileKernels& units) {
   for (const UnitKernels& unit : units) {
     if (!unit.problem.empty())
       return make_finding(
@@ -111,7 +112,7 @@ std::optional<Finding> explain_unreadable_kernels(const FileCheck& file, const F
   return {};
 }
 
-void UnlistedCode::add(const FileCheck& file) {
+void UnlistedCode::add(const CodeFile& file) {
   for (const FatBinary& fat_binary : file.code.fat_binaries) {
     // A device link's result has the kernels of its inputs, and a library compiles embedded LTO
     // code itself.

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "binary/rules/file_check.hpp"
+#include "binary/rules/software.hpp"
 #include "kernels/rules/kernel_states.hpp"
 #include "kernels/unit_kernels.hpp"
 
@@ -13,9 +13,11 @@ namespace gpuprobe::kernels {
 struct ObjectChoice {
   /// Just the code objects that these GPUs take. A kernel that is absent from all of them is not
   /// seen.
-  const Targets* only_for = nullptr;
+  const Hosts* only_for = nullptr;
   /// Also the digests of those cubins that another in their fat binary might replace.
   bool digests = false;
+  /// Just these fat binaries.
+  std::function<bool(const FatBinary&)> takes = {};
 };
 
 class FileKernelReader {
@@ -46,10 +48,10 @@ class FileKernelReader {
 };
 
 /// The kernels of `units`, with their names and the file's.
-std::vector<KernelReport> report_kernels(const FileCheck& file, const FileKernels& units,
-                                         const Targets& targets);
+std::vector<KernelReport> report_kernels(const CodeFile& file, const FileKernels& units,
+                                         const Hosts& targets);
 
-std::optional<Finding> explain_unreadable_kernels(const FileCheck& file, const FileKernels& units);
+std::optional<Finding> explain_unreadable_kernels(const CodeFile& file, const FileKernels& units);
 
 /// Gathers the code that is of a kind whose kernels are not read, such as AMD's.
 class UnlistedCode {
@@ -57,7 +59,7 @@ class UnlistedCode {
   /// With `only_sizes`, it is just the code whose size is not known either.
   explicit UnlistedCode(bool only_sizes = false) : only_sizes_(only_sizes) {}
 
-  void add(const FileCheck& file);
+  void add(const CodeFile& file);
   [[nodiscard]] std::optional<Finding> explain() const;
 
  private:

@@ -20,6 +20,7 @@ enum class Body {
 /// One kernel in one code object. PTX has no numbers: the driver settles them when it compiles.
 struct KernelCode {
   Body body = Body::unknown;
+  bool has_parameters = false;
   Number registers;
   Number shared_memory;  ///< Static, in bytes, without what the driver reserves.
   Number stack;

@@ -179,6 +179,7 @@ ObjectKernels read_ptx_kernels(string_view ptx) {
     const PtxBody body = read_ptx_body(statements, error_texts);
     tail = rest = statements.rest();
     KernelCode kernel;
+    kernel.has_parameters = contains(head, ".param");
     if (!for_debugging)
       kernel.body = classify_body(
           body.steps.size(), [&body](std::size_t at) { return body.steps[at]; },

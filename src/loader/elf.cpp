@@ -140,6 +140,15 @@ Bytes ElfSectionTable::content(const ElfSection& section) const {
   return file_.slice(section.offset, section.size);
 }
 
+const char* elf_processor(const Bytes& file) {
+  switch (elf_machine(file)) {
+    case 21: return "ppc64le";
+    case 62: return "x86_64";
+    case 183: return "aarch64";
+    default: return "";
+  }
+}
+
 Sections elf_sections(const Bytes& file) {
   constexpr std::uint64_t allocated = 2;
   constexpr std::uint64_t executable = 4;

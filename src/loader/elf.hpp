@@ -21,6 +21,9 @@ enum : std::uint64_t {
 
 bool is_elf(const Bytes& file);
 std::uint64_t elf_machine(const Bytes& file);
+/// "x86_64", "aarch64" or "ppc64le", the processors beside which GPUs compute. Else nothing.
+const char* elf_processor(const Bytes& file);
+
 /// The bytes of an address: 4 or 8. Most fields are that wide, so their offsets follow from it.
 std::size_t elf_word(const Bytes& file);
 /// Whether it is an executable or a shared library, and no object.

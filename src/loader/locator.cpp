@@ -119,7 +119,8 @@ std::vector<FoundLibrary> LibraryLocator::copies(const std::string& name,
   std::vector<FoundLibrary> found;
   Strings real_paths;
   const auto consider = [&](const std::string& path, const std::string& through) {
-    if (!exists(path)) return;
+    // The loader passes over a file that this user may not read.
+    if (std::string start; !exists(path) || (is_file(path) && !read_file(path, 1, start))) return;
     const std::string real = real_path(path);
     if (includes(real_paths, real)) return;
     // The loader passes over a library for another processor, but stops at a damaged one.

@@ -95,6 +95,11 @@ Sections pe_sections(const Bytes& file) {
   return sections;
 }
 
+const char* pe_processor(const Bytes& file) {
+  const std::uint64_t machine = read_coff_header(file).machine;
+  return machine == 0x8664 ? "x86_64" : machine == 0xaa64 ? "aarch64" : "";
+}
+
 Linkage pe_linkage(const Bytes& file) {
   const CoffHeader header = read_coff_header(file);
   Linkage linkage;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loader/bytes.hpp"
+#include "loader/linkage.hpp"
 
 namespace gpuprobe::loader {
 
@@ -24,16 +25,12 @@ struct Sections {
   std::vector<Section> list;
 };
 
-/// What a file asks of the loader.
-struct Linkage {
-  std::uint64_t machine = 0;  ///< A library must be for the same one.
-  bool for_windows = false;
-  Strings needed;
-  std::string soname;
-  std::string interpreter;  ///< The loader that a program asks for.
-  std::string rpath;
-  std::optional<std::string> runpath;  ///< Even an empty one makes the loader ignore `rpath`.
-  bool skips_system_folders = false;
-};
+/// Null when there is none.
+inline const Section* find_section(const Sections& sections, string_view name) {
+  for (const Section& section : sections.list) {
+    if (is_section(section, name)) return &section;
+  }
+  return nullptr;
+}
 
 }  // namespace gpuprobe::loader

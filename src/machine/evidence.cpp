@@ -85,14 +85,4 @@ Evidence gather_evidence(const SourceReport& cuda) {
   return evidence;
 }
 
-JitVariables read_jit_variables() {
-  const auto is_on = [](const char* name) { return parse_number(variable(name)).value_or(0) != 0; };
-  JitVariables jit;
-  for (const char* name : {"CUDA_DISABLE_JIT", "CUDA_DISABLE_PTX_JIT"}) {
-    if (is_on(name)) jit.disabled_by = name;
-  }
-  jit.forced = is_on("CUDA_FORCE_PTX_JIT");
-  return jit;
-}
-
 }  // namespace gpuprobe::machine

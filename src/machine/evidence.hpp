@@ -7,6 +7,4 @@ namespace gpuprobe::machine {
 /// Reads files and variables only. Device nodes are tried when `cuda` shows a fault.
 Evidence gather_evidence(const SourceReport& cuda);
 
-JitVariables read_jit_variables();
-
 }  // namespace gpuprobe::machine

@@ -43,10 +43,14 @@ void transfer(base::Transfer& members, Arch& value) {
   members(value.capability, value.suffix, value.real, value.ptx);
 }
 
+void transfer(base::Transfer& members, Gpu& value) {
+  members(value.arch, value.name, value.machine, value.processor, value.count, value.others,
+          value.driver, value.memory, value.shared_memory_optin, value.warp_size,
+          value.pci_device_id);
+}
+
 void transfer(base::Transfer& members, Target& value) {
-  members(value.arch, value.name, value.machine, value.count, value.others, value.driver,
-          value.memory, value.shared_memory_optin, value.warp_size, value.pci_device_id, value.form,
-          value.suffix, value.optional);
+  members(static_cast<Gpu&>(value), value.form, value.suffix, value.optional);
 }
 
 }  // namespace gpuprobe::gpu

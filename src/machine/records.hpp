@@ -18,6 +18,7 @@ void transfer(base::Transfer& members, Capability& value);
 void transfer(base::Transfer& members, Gfx& value);
 void transfer(base::Transfer& members, GpuArch& value);
 void transfer(base::Transfer& members, Arch& value);
+void transfer(base::Transfer& members, Gpu& value);
 void transfer(base::Transfer& members, Target& value);
 }  // namespace gpuprobe::gpu
 

@@ -68,12 +68,6 @@ struct GpuReports {
   DeviceReport directx;
 };
 
-/// What the environment says about compiling PTX.
-struct JitVariables {
-  std::string disabled_by;  ///< The variable that forbids it.
-  bool forced = false;
-};
-
 // The statuses that diagnosis tells apart. Tests hold them against cuda.h and nvml.h.
 namespace cuda_status {
 enum : int {

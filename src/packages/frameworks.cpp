@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "gpu/tables/nvidia_libraries.hpp"
-
 namespace gpuprobe::packages {
 namespace {
 
@@ -38,19 +36,6 @@ std::string library_in_package(string_view package) {
   if (!rest.empty() && !(starts_with(rest, "cu") && parse_number(rest.substr(2)))) return {};
   const string_view word = until(package, "-");
   return std::string(word == "runtime" ? "cudart" : word == "nvtx" ? "nvtoolsext" : word);
-}
-
-std::string library_in_file(string_view name) {
-  const std::string word(until(library_stem(name), "_"));
-  return word == "cublaslt" ? "cublas" : word;
-}
-
-bool is_essential_library(string_view library) { return is_one_of(library, {"cublas", "cudnn"}); }
-
-bool is_profilers_file(string_view name) {
-  return is_one_of(library_in_file(name),
-                   {"cupti", "nvperf", "checkpoint", "pcsamplingutil", "proton"}) ||
-         contains(name, "profiler");
 }
 
 }  // namespace gpuprobe::packages

@@ -48,11 +48,4 @@ const Framework* framework_with_part(string_view package);
 /// "cudart" for nvidia-cuda-runtime-cu12 and for conda's cuda-cudart: the library that such a
 /// package has, in lower case.
 std::string library_in_package(string_view package);
-/// The same for a library's file: "cublas" for libcublasLt.so.13, "cudnn" for cudnn_ops64_9.dll.
-std::string library_in_file(string_view name);
-/// Whether a framework cannot work on a GPU that this library has no code for.
-bool is_essential_library(string_view library);
-/// Whether the file belongs to a profiler, which a program does not need in order to run.
-bool is_profilers_file(string_view name);
-
 }  // namespace gpuprobe::packages

@@ -3,10 +3,8 @@
 
 #include "binary/module.hpp"
 #include "formats/module.hpp"
-#include "startup/module.hpp"
 
 namespace gpuprobe::packages {
 using namespace binary;
 using namespace formats;
-using namespace startup;
 }  // namespace gpuprobe::packages

@@ -30,9 +30,32 @@ class PackageLoader {
 
   // `earlier` has the loadings of the frameworks, which come first.
   PackageLoading load(const PackageCheck& check, const std::vector<PackageLoading>& earlier) {
+    PackageLoading first = load_file(check, check.main[0]->path, earlier);
+    // A package may have a library for each release of what it links, as torchcodec has for FFmpeg.
+    const auto without_numbers = [](const CodeFile* file) {
+      return join(split(file_name(file->path), "0123456789"), "");
+    };
+    for (const CodeFile* other : check.files) {
+      if (!lacks_library(first) || other == check.main[0] || toolkit_in_name(*other) ||
+          without_numbers(other) != without_numbers(check.main[0]))
+        continue;
+      if (PackageLoading loading = load_file(check, other->path, earlier); !lacks_library(loading))
+        return loading;
+    }
+    return first;
+  }
+
+ private:
+  static bool lacks_library(const PackageLoading& loading) {
+    return std::any_of(
+        loading.order.missing.begin(), loading.order.missing.end(),
+        [](const MissingLibrary& missing) { return !is_driver_library(missing.name); });
+  }
+
+  PackageLoading load_file(const PackageCheck& check, const std::string& main,
+                           const std::vector<PackageLoading>& earlier) {
     offer_libraries(check);
     const std::set<std::string> imported = take_imported_frameworks(check, earlier);
-    const std::string& main = check.main[0]->path;
     reader_.host = interpreter_of(check.package());
     PackageLoading loading;
     for (const PackageCheck& other : checks_) {
@@ -58,7 +81,6 @@ class PackageLoader {
     return loading;
   }
 
- private:
   void offer(const Package& package) {
     if (package.kind == Package::Kind::conda)
       return;  // Its libraries have an RPATH for each other.
@@ -72,7 +94,7 @@ class PackageLoader {
   // Packages load libraries from other wheels by their paths, before the loader would miss them.
   void offer_libraries(const PackageCheck& check) {
     reader_.perhaps_loaded.clear();
-    for (const Package* part : check.parts) offer(*part);
+    for (const Package* part : check.members) offer(*part);
     for (const Need& need : check.needs) {
       if (need.installed) offer(*need.installed);
     }
@@ -114,10 +136,10 @@ class PackageLoader {
     for (const LoadedFile& file : loading.order.files) {
       const Package* owner = index_.owner(recorded_path(file.found.path));
       const std::string stem = library_stem(file_name(file.found.path));
-      if (owner && !has_part(check, owner) && framework_installed_as(owner->name))
+      if (owner && !has_member(check, owner) && framework_installed_as(owner->name))
         loading.linked_framework = owner;
       loading.needs_preload |=
-          file.found.through == through_python && owner && !has_part(check, owner);
+          file.found.through == through_python && owner && !has_member(check, owner);
       if (is_one_of(stem, {"cudnn", "nccl", "cublas"}))
         loading.libraries.push_back(
             {stem, file.found, version_of(stem, file.found.path, owner), owner});
@@ -151,15 +173,22 @@ class PackageLoader {
 }  // namespace
 
 std::vector<PackageLoading> check_package_loading(std::vector<PackageCheck>& checks,
-                                                  const PackageIndex& index, const Targets& gpus,
+                                                  const PackageIndex& index, const Gpus& gpus,
                                                   const Isolation& isolation) {
   PackageLoader loader(checks, index, isolation);
   std::vector<PackageLoading> loadings;
   for (PackageCheck& check : checks) {
+    for (const CodeFile* file : check.package().in_archive ? CodeFiles() : check.files) {
+      if (!file->code.damage.empty() && has_library_name(file->path) &&
+          is_loaded_at_run_time(*file))
+        add(check.installation, Severity::error, Code::file_damaged,
+            format("{} cannot be judged: {}", {file->path, file->code.damage}),
+            format("Run: {}", {reinstall_command(check.package())}));
+    }
     const bool loads = check.role == PackageCheck::Role::leading && !check.main.empty() &&
                        !check.package().in_archive && has_library_name(check.main[0]->path);
     loadings.push_back(loads ? loader.load(check, loadings) : PackageLoading());
-    if (loads) add_all(check.faults, explain_loading(check, loadings.back(), gpus));
+    if (loads) add_all(check.installation, explain_loading(check, loadings.back(), gpus));
   }
   return loadings;
 }

@@ -4,7 +4,6 @@
 #include "machine/cpu_features.hpp"
 #include "runtime/module.hpp"
 #include "startup/boundary.hpp"
-#include "startup/rules/verification.hpp"
 #include "toolchain/environment.hpp"
 #include "toolchain/hip_compiler.hpp"
 #include "toolchain/software.hpp"
@@ -48,16 +47,17 @@ void add_gpu_features(std::vector<Feature>& list, const Build& build, const Mach
   const GfxList hip = parse_gfx_list(build.hip_architectures);
   // Beside an NVIDIA card, a processor's graphics do not count.
   const bool only_nvidia = is_cuda_machine(machine) && hip.empty();
-  Targets gpus;
-  for (const Target& gpu : runnable_gpus(machine, {})) {
-    if (gpu.arch.is_nvidia() || !only_nvidia) gpus.push_back(gpu);
+  Gpus gpus;
+  for (const Device& device : machine.devices) {
+    if (runs_kernels(device) && (is_nvidia(device) || !only_nvidia))
+      gpus.push_back(make_gpu(device, machine.driver, this_machine));
   }
   for (const GpuFeature& feature : gpu_features) {
     bool in_build = !built.empty() || !hip.empty();
     for (const Arch& entry : built) in_build &= entry_has_feature(entry, feature);
     for (const Gfx& gfx : hip) in_build &= has_feature(gfx, feature);
     bool on_machine = !gpus.empty();
-    for (const Target& gpu : gpus) on_machine &= gpu_has(gpu, feature);
+    for (const Gpu& gpu : gpus) on_machine &= gpu_has(gpu, feature);
     list.push_back({feature.name, "gpu", in_build, {}, on_machine, {}, {}});
   }
 }

@@ -48,7 +48,7 @@ Findings describe_software(Machine& machine, const Compiler& compiler,
   machine.cpu = read_cpu();
   for (Device& device : machine.devices) {
     if (compiler.path.empty() || !device.compute_capability) continue;
-    const std::optional<Arch> entry = best_entry(make_target(device, {}, {}), compiler);
+    const std::optional<Arch> entry = best_entry(Target(make_gpu(device, {}, {})), compiler);
     device.toolkit_support = !entry ? "unsupported" : entry->real ? "supported" : "jit";
   }
   return libraries.findings;

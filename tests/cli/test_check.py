@@ -51,10 +51,11 @@ def built(tmp_path_factory):
         ("sm_90a", "H100", "runs"),
         ("sm_90a", "10.0", "fails"),
         ("sm_100f", "10.3", "runs"),
-        ("sm_80", "Jetson AGX Orin", "fails"),
-        ("compute_80", "Jetson AGX Orin", "jit"),
+        ("sm_80", "8.7", "fails"),
+        ("compute_80", "8.7", "jit"),
+        ("compute_80", "Jetson AGX Orin", "fails"),  # The object is for x86-64.
         ("sm_80", "MI250X", "fails"),
-        ("sm_80", "A100;MI250X", "runs"),
+        ("sm_80", "A100;MI250X", "fails"),
     ],
 )
 def test_verdicts(world, built, image, gpu, expected):
@@ -69,7 +70,7 @@ def test_table_and_reason(world, built):
     assert (
         "[no-kernel-image]" in run.err
         and "GTX 750 (5.0)" in run.err
-        and "-DCMAKE_CUDA_ARCHITECTURES=50" in run.err
+        and '-DCMAKE_CUDA_ARCHITECTURES="50-real;70-real"' in run.err
     )
 
 
@@ -306,14 +307,13 @@ def test_dependencies(world, built):
         "-o",
         "app",
     ).succeeded()
-    assert verdict(world, "app", "H100") == "no-gpu-code"
-    assert [verdict(world, "app", gpu, "--deps") for gpu in ("A100", "H100")] == ["runs", "fails"]
+    assert [verdict(world, "app", gpu) for gpu in ("A100", "H100")] == ["runs", "fails"]
     assert f"{world.folder}/deep/libdeep.so.1" in world.gpuprobe("check", "--deps", "app").out
     content = (world.folder / "app").read_bytes()
     without_sections = world.write("stripped", content[:40] + bytes(8) + content[48:])
     assert verdict(world, without_sections, "H100", "--deps") == "fails"
     shutil.rmtree(world.folder / "deep")
-    assert verdict(world, "app", "A100", "--deps") == "unknown"
+    assert verdict(world, "app", "A100") == "unknown"
 
 
 def test_folders_with_loops_pipes_and_strangers(world, built):
@@ -408,8 +408,8 @@ def test_compressed_ampere_code_on_orin_is_judged_by_its_toolkit(world, version,
     flags = ["-c", "-Xcompiler=-fPIC", "-Xfatbin=-compress-all", *gencode("sm_80")]
     large = compile_cuda(world, "large.o", *flags, source=table_of(5), version=version)
     small = compile_cuda(world, "small.o", *flags, version=version)
-    assert verdict(world, large, "Jetson AGX Orin") == expected
+    assert verdict(world, large, "8.7") == expected
     world.run("c++", "-shared", large, small, "-o", "both.so").succeeded()
-    assert verdict(world, world.folder / "both.so", "Jetson AGX Orin") == expected
+    assert verdict(world, world.folder / "both.so", "8.7") == expected
     world.run("ar", "rc", "both.a", large, small).succeeded()
-    assert verdict(world, world.folder / "both.a", "Jetson AGX Orin") == expected
+    assert verdict(world, world.folder / "both.a", "8.7") == expected

@@ -1,9 +1,12 @@
 """gpuprobe check --deps, against the real loader."""
 
+import os
 import re
 
 import pytest
 
+from support import tools
+from support.binaries import verdict
 from support.wheels import Environment
 
 LINK = "-Wl,--no-as-needed,--allow-shlib-undefined"
@@ -114,7 +117,7 @@ def test_a_missing_symbol_names_both_copies_and_the_variable(
 
 def test_a_missing_library_is_a_no_on_this_machine_only(world, files):
     program(world, files.library("libk.so.1"))
-    run = world.gpus(80).gpuprobe("check", "--deps", "app")
+    run = world.gpus(80).gpuprobe("check", "app")
     assert run.status == 1 and run.out.endswith("no, app needs libk.so.1, which cannot be found\n")
     assert world.gpuprobe("check", "--deps", "app", "--targets", "A100").status == 3
 
@@ -152,3 +155,26 @@ def test_the_loader_does_not_search_for_itself(world):
     env = {"LD_LIBRARY_PATH": world.write(f"bad/{name}", "").parent}
     world.run("./app", env=env).succeeded()
     world.gpuprobe("check", "--deps", "app", "--targets", "A100", **env).succeeded()
+
+
+def test_a_library_that_may_not_be_read_is_passed_over(world, files):
+    good = files.library("good/libk.so.1", kernels=["sm_80"])
+    program(world, good)
+    locked = files.library("locked/libk.so.1", kernels=["sm_90"])
+    locked.chmod(0)
+    env = {"LD_LIBRARY_PATH": f"{locked.parent}:{good.parent}"}
+    # Root reads any file, unless it gives that up.
+    limited = [tools.program("setpriv"), "--bounding-set=-dac_override,-dac_read_search"]
+    user = limited if os.geteuid() == 0 else []
+    world.run(*user, "./app", env=env).succeeded()
+    world.run(*user, tools.GPUPROBE, "check", "app", "--targets", "A100", env=env).succeeded()
+
+
+def test_a_file_for_another_processor_needs_its_own_libraries_and_not_the_systems(world):
+    compiler = tools.program("aarch64-linux-gnu-gcc")
+    source = world.write("m.c", "int main(void) { return 0; }")
+    world.run(compiler, "-shared", source, "-o", "libk.so").succeeded()
+    world.run(compiler, source, LINK, "-L.", "-lk", "-Wl,-rpath,$ORIGIN", "-o", "app").succeeded()
+    assert verdict(world, "app", "A100") == "no-gpu-code"
+    (world.folder / "libk.so").unlink()
+    assert verdict(world, "app", "A100") == "unknown"

@@ -37,7 +37,8 @@ def tar(world, name, members, mode="w"):
 def test_an_environment_is_answered_by_package(world, env):
     run = world.gpuprobe("check", env.prefix, "--targets", "A100;V100")
     assert run.status == 1 and run.out.endswith(
-        "A100: yes\nV100: no, torch 2.16.0 needs 7.5 or newer\n"
+        "A100: yes, without some kernels of libtorch_cuda.so\n"
+        "V100: no, torch 2.16.0 needs 7.5 or newer\n"
     )
     assert run.err.count("error") == 1 and "+cu126" in run.err and "nccl" not in run.out + run.err
     assert (
@@ -105,12 +106,61 @@ def test_what_serves_another_package_does_not_decide(world, env):
     assert verdict(world, env.prefix, "A100") == "runs"
 
 
-def test_a_cpu_build_is_a_no_only_when_gpu_code_is_required(world, env):
+def test_a_frameworks_cpu_build_is_a_no_when_a_gpu_is_asked_about(world, env):
     env.install("onnxruntime", "1.32.0", env.library("onnxruntime/state.so"))
-    for path in (env.wheel("onnxruntime"), env.prefix, "/bin/true"):
-        assert world.gpuprobe("check", path, "--targets", "A100").status == 0
-        run = world.gpuprobe("check", "--json", path, "--targets", "A100", "--require-gpu-code")
-        assert (run.status, run.codes) == (1, ["cpu-only-build"])
+    for path in (env.wheel("onnxruntime"), env.prefix):
+        assert world.gpuprobe("check", path).status == 0
+        for question in (["--targets", "A100"], ["--require-gpu-code"]):
+            run = world.gpuprobe("check", "--json", path, *question)
+            assert (run.status, run.codes) == (1, ["cpu-only-build"])
+
+
+def test_a_file_without_gpu_code_is_a_no_only_when_some_is_required(world):
+    assert verdict(world, "/bin/true", "A100") == "no-gpu-code"
+    assert verdict(world, "/bin/true", "A100", "--require-gpu-code") == "fails"
+
+
+def test_a_wheel_that_was_named_answers_for_itself(world, env):
+    wheels = [env.wheel(name) for name in ("torch", "nvidia-nccl-cu13")]
+    assert verdict(world, "dist", "A100") == "runs"
+    assert world.gpuprobe("check", *wheels, "--targets", "A100").status == 1
+
+
+def test_each_module_is_assessed_and_the_answer_names_what_is_left_out(world, env):
+    modules = {"_core": "sm_80 sm_90", "_hopper": "sm_90a", "_fa2": "compute_80"}
+    files = [
+        env.library(f"serve/{name}.so", kernels=[code], toolkit="12.9")
+        for name, code in modules.items()
+    ]
+    wheel = env.install("serve", "1.0", *files).wheel("serve")
+    (answer,) = world.gpuprobe("check", "--json", wheel, "--targets", "A100").json["targets"]
+    assert (answer["verdict"], answer["causes"]) == ("jit", [])
+    assert answer["without"] == [f"{wheel}/serve/_hopper.so"]
+    run = world.gpuprobe("check", "--json", wheel, "--targets", "A100", "--driver", "550")
+    assert (run.status, run.json["verdict"]) == (3, "partial")
+    assert run.json["targets"][0]["causes"] == [
+        {"code": "ptx-too-new", "part": f"{wheel}/serve/_fa2.so"}
+    ]
+
+
+def test_a_side_library_does_not_speak_for_the_core_that_it_links(world, env):
+    core = env.library("tensors/libcore.so", kernels=["sm_80 sm_90"])
+    side = env.library("tensors/libside.so", "", core, kernels=["sm_75 sm_80 sm_90"])
+    wheel = env.install("tensors", "1.0", side, core).wheel("tensors")
+    assert [verdict(world, wheel, gpu) for gpu in ("T4", "A100")] == ["fails", "runs"]
+
+
+def test_advice_says_when_another_build_would_lose_a_gpu_that_works(world, env):
+    core = env.library("torch/lib/libtorch_cuda.so", kernels=["sm_80 sm_90 sm_120"])
+    env.install("torch", "2.16.0", core, *env.site.glob("torch/**/*.py"))
+
+    def fix(gpus):
+        return world.gpuprobe("check", "--json", env.wheel("torch"), "--targets", gpus).json[
+            "findings"
+        ][0]["fix"]
+
+    assert fix("V100;H100").endswith("+cu126.")
+    assert "lacks some of the other GPUs" in fix("V100;RTX 5090")
 
 
 @pytest.mark.parametrize("kind", ["tar", "tar.gz", "tar.bz2", "tar.xz", "conda", "wheel in a tar"])

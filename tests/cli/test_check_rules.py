@@ -179,12 +179,19 @@ def test_cmakes_own_files_in_a_build_folder_are_read_only_when_named(world):
 
 
 @pytest.mark.parametrize("targets", [[], ["--targets", "A100;H100"]])
-@pytest.mark.parametrize(("driver", "warnings"), [("535", 1), ("580", 0)])
-def test_host_code_that_links_a_newer_cuda_gets_a_warning(world, targets, driver, warnings):
+@pytest.mark.parametrize(("driver", "status"), [("535", 1), ("580.40", 1), ("580.65.06", 0)])
+def test_host_code_needs_the_driver_of_the_cuda_that_it_links(world, targets, driver, status):
     files = Environment(world)
     host = files.library("libhost.so", "", files.library("libcudart.so.13"))
-    run = world.gpuprobe("check", host, *targets, "--driver", driver).succeeded()
-    assert run.err.count("warning [driver-too-old]") == warnings
+    run = world.gpuprobe("check", "--json", host, *targets, "--driver", driver)
+    assert (run.status, run.codes) == (status, ["driver-too-old"] * status)
+
+
+@pytest.mark.parametrize(("gpu", "driver"), [("B200", "550.54.15"), ("A100", "525.53")])
+def test_a_recorded_driver_counts_as_a_supposed_one_does(world, gpu, driver):
+    path = Environment(world).library("libk.so", kernels=["sm_80 compute_80"], toolkit="12.4")
+    profile = world.write("node.csv", f"name, driver_version\nNVIDIA {gpu}, {driver}\n")
+    assert verdict(world, path, profile) == verdict(world, path, gpu, "--driver", driver) == "fails"
 
 
 @pytest.mark.parametrize(
@@ -212,6 +219,7 @@ def test_a_supposed_driver_with_a_package_a_set_of_gpus_and_an_unknown_gpu(world
     assert verdict(world, path, "portable", "--driver", "580") == "jit"
     assert verdict(world, path, "sm_130", "--driver", "580") == "unknown"
     answer = world.gpuprobe("check", "--json", path, "--targets", "B200", "--driver", "535").json
+    assert all("driver 580" in finding["fix"] for finding in answer["findings"])
     assert re.findall(r"driver (\d+) or newer", answer["targets"][0]["reason"]) == ["570", "580"]
 
 

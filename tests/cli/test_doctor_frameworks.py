@@ -170,6 +170,40 @@ def test_a_cpu_build_is_a_warning_unless_it_is_named(world, env):
     )
 
 
+def test_an_environment_whose_only_framework_is_a_cpu_build_is_not_ready(world):
+    env = Environment(world.gpus(80))
+    env.install("onnxruntime", "1.32.0", env.library("onnxruntime/state.so"))
+    assert cause(world, "--env", env.prefix)[0] == "cpu-only-build"
+
+
+def test_a_module_that_is_meant_for_the_gpu_and_cannot_work(world):
+    env = Environment(world.gpus(90, driver=550))
+    modules = {"_core": "sm_80 sm_90", "_fa2": "sm_80 compute_80"}
+    env.install(
+        "serve",
+        "1.0",
+        *(
+            env.library(f"serve/{name}.so", kernels=[code], toolkit="12.9")
+            for name, code in modules.items()
+        ),
+    )
+    run = world.gpuprobe("doctor", "--env", env.prefix)
+    assert run.status == 3
+    assert run.out.endswith("partly ready, _fa2.so of serve 1.0 needs driver 575 or newer\n")
+
+
+def test_one_of_the_libraries_for_each_release_of_a_dependency_has_to_load(world, env):
+    codecs = [env.library(f"elsewhere/libcodec.so.{release}") for release in (4, 5)]
+    cores = [
+        env.library(f"video/libcore{n}.so", "", codec, kernels=["sm_80"])
+        for n, codec in enumerate(codecs)
+    ]
+    env.install("video", "1.0", *cores)
+    assert cause(world, "video")[0] == "library-not-found"
+    codecs[0].unlink()
+    world.gpus(80, load=["cuda", "nvml", codecs[1].parent]).gpuprobe("doctor", "video").succeeded()
+
+
 def test_the_cpu_build_installed_over_the_gpu_build(world, env):
     gpu_files = [
         env.library("onnxruntime/state.so", "char cuda[9000] = {1};"),

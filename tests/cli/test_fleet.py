@@ -94,15 +94,15 @@ def test_check_names_every_machine(world, fleet):
         "k.ptx",
         ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k()\n{\nbar.sync 0;\nret;\n}\n",
     )
-    assert (
-        "It runs on 2 of 5 machines" in world.gpuprobe("check", "k.ptx", "--targets", "./fleet").out
-    )
+    run = world.gpuprobe("check", "k.ptx", "--targets", "./fleet")
+    assert run.status == 1
+    assert "It runs on 2 of 5 machines" in run.out
     machines = world.gpuprobe("check", "--json", "k.ptx", "--targets", "./fleet").json["machines"]
     assert {machine["host"]: machine["verdict"] for machine in machines} == {
         "a1": "jit",
         "a2": "jit",
-        "a3": "fails",
-        "a4": "fails",
+        "a3": "unknown",
+        "a4": "unknown",
         "t1": "fails",
     }
 

@@ -124,13 +124,21 @@ def test_what_differs_comes_first_and_the_answers_last(world, hollow):
     assert blocks[0] == 1024 and blocks[1] <= 640
 
 
-def test_check_warns_of_a_users_hollow_kernels(world, hollow):
-    run = world.gpuprobe("check", "--json", hollow, "--targets", "A100;H100").succeeded()
-    assert (
-        run.codes == ["hollow-kernel"]
-        and "absent is absent on 9.0" in run.json["findings"][0]["message"]
-    )
-    assert world.gpuprobe("check", "--json", hollow, "--targets", "A100").codes == []
+@pytest.mark.parametrize("command", ["check", "kernels"])
+def test_a_users_hollow_kernels_make_the_answer_partial(world, hollow, command):
+    run = world.gpuprobe(command, "--json", hollow, "--targets", "A100;H100")
+    assert (run.status, run.codes) == (3, ["hollow-kernel"])
+    assert [gpu["verdict"] for gpu in run.json["targets"]] == ["runs", "partial"]
+    assert "absent is absent on 9.0" in run.json["findings"][0]["message"]
+    world.gpuprobe(command, hollow, "--targets", "H100", "--allow-partial").succeeded()
+
+
+@pytest.mark.parametrize("image", ["sm_61", "sm_90", "compute_80"])
+@pytest.mark.parametrize(("parameters", "expected"), [("", 0), ("int* x", 1)])
+def test_only_a_kernel_without_parameters_is_empty_by_design(world, image, parameters, expected):
+    source = f'extern "C" __global__ void k({parameters}) {{}}'
+    path = compile_cuda(world, "k.o", "-c", *gencode(image), source=source)
+    assert world.gpuprobe("check", path, "--targets", image[-2:]).status == expected
 
 
 def test_debug_code_is_unknown_and_not_a_yes(world):
@@ -267,10 +275,13 @@ def test_a_long_path_is_whole_only_with_verbose(world):
 
 
 @pytest.mark.parametrize(
-    ("driver", "state", "codes"), [("535.54", "absent", ["driver-too-old"]), ("580.65", "runs", [])]
+    ("driver", "state", "codes"),
+    [("535.54", "absent", ["driver-too-old"]), ("580.65", "runs", ["hollow-kernel"])],
 )
 def test_a_driver_that_refuses_the_code_is_named_as_the_cause(world, hollow, driver, state, codes):
     profile = world.write("node.csv", f"name, driver_version\nNVIDIA H100 PCIe, {driver}\n")
     assert states(world, hollow, profile)["works"] == state
     findings = world.gpuprobe("kernels", "--json", hollow, "--targets", profile).json["findings"]
     assert [finding["code"] for finding in findings] == codes
+    supposed = world.gpuprobe("kernels", "--json", hollow, "--targets", "H100", "--driver", driver)
+    assert supposed.codes == codes

@@ -61,7 +61,7 @@ def test_kernels_have_their_names_beside_the_sizes(world):
         return world.gpuprobe("kernels", "--size", path, *options)
 
     assert "bounded" not in sized().out and sized().out.splitlines()[-1].startswith("in all ")
-    assert sized("--targets", "8.6").out.endswith("8.6: 3 run\n")
+    assert sized("--targets", "8.6").out.endswith("8.6: 3 run\n\n8.6: yes\n")
     assert "bounded(float*)" in sized("--verbose").out
     assert "bounded(float*)" in sized("--filter", "^bounded").out
     earlier = sized("--json").out

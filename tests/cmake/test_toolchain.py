@@ -114,25 +114,8 @@ def test_pips_nvcc_in_the_active_environment_builds_a_program(world, project):
 
 
 @pytest.mark.slow
-def test_clang_builds_a_program(world, project):
-    project.cmake = tools.cmake("newest")
-    clang = tools.need(tools.TOOLS / "clang/bin/clang++")
-    # Clang knows only NVIDIA's layout, and includes a header of cuRAND's that this toolkit lacks.
-    headers = world.write("curand/curand_mtgp32_kernel.h", "").parent
-    conda, toolkit = tools.nvcc("12.9").parents[1], world.folder / "toolkit"
-    (toolkit / "bin").mkdir(parents=True)
-    shutil.copy(conda / "bin/nvcc", toolkit / "bin")
-    shutil.copy(tools.nvcc("13.5").with_name("nvcc.profile"), toolkit / "bin")
-    for part in ("bin/ptxas", "bin/fatbinary", "bin/nvlink", "bin/crt", "nvvm"):
-        (toolkit / part).symlink_to(conda / part)
-    for part in ("include", "lib"):
-        (toolkit / part).symlink_to(conda / "targets/x86_64-linux" / part)
-    project.write(FIND_CUDA + APP).make(
-        GPUPROBE_TARGETS="A100;H100",
-        CMAKE_CUDA_COMPILER=clang,
-        CUDAToolkit_ROOT=toolkit,
-        CMAKE_CUDA_FLAGS=f"--no-offload-new-driver -I{headers}",
-    )
+def test_clang_builds_a_program(project):
+    project.write(FIND_CUDA + APP).make(GPUPROBE_TARGETS="A100;H100", **project.with_clang())
     assert project.cached("GpuProbe_CUDA_FOUND") == "TRUE"
     assert project.holds().startswith("sm_80 sm_90")
 

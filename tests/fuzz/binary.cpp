@@ -6,8 +6,8 @@
 #include "binary/fatbin.hpp"
 #include "binary/hip_bundle.hpp"
 #include "binary/reader.hpp"
-#include "binary/rules/file_findings.hpp"
-#include "binary/rules/file_verdict.hpp"
+#include "binary/rules/answer_text.hpp"
+#include "binary/rules/explanation.hpp"
 #include "loader/elf.hpp"
 #include "loader/elf_symbols.hpp"
 #include "loader/pe.hpp"
@@ -27,14 +27,16 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                                  : "fatbin";
   if (kind != FUZZ_FORMAT) return 0;
 
-  const DeviceCode code = read_device_code(file, "", Search::everywhere);
-  Targets targets{Target(sm(80)), Target(Gfx{"gfx90a"})};
-  targets[0].driver.cuda = {12, 2};
+  const CodeFile read{"file", read_device_code(file, "", Search::everywhere)};
+  Hosts hosts{Host(sm(80)), Host(Gfx{"gfx90a"})};
+  hosts[0].driver.cuda = {12, 2};
 
-  explain_files({judge_file("file", code, targets)}, targets);
-  for (const Target& target : targets) {
-    const Judgement judgement = judge_code(code, target);
-    if (!code.damage.empty() && judgement.verdict != gpuprobe::Verdict::unknown) std::abort();
+  const Software software{{{{&read}}}, {}};
+  const std::vector<Assessment> assessments = assess(software, hosts);
+  explain(assessments, hosts, {});
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    answer_text(assessments[i], hosts[i]);
+    if (!read.code.damage.empty() && status_of(assessments[i], {}) == exit_yes) std::abort();
   }
   try {
     if (kind == "elf") elf_linkage(file);

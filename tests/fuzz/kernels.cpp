@@ -26,7 +26,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   std::vector<ArchitectureSize> sizes;
   add_sizes(sizes, units);
-  for (const KernelReport& kernel : judge_kernels(code, units, own_targets(code)))
+  for (const KernelReport& kernel : judge_kernels(code, units, own_gpus(code)))
     demangle(kernel.symbol);
   return 0;
 }

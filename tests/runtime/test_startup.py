@@ -52,7 +52,12 @@ def test_it_says_what_was_built_what_was_found_and_what_to_do(world, programs):
     assert (run.status, run.out) == (1, "")
     assert all(
         text in run.err
-        for text in ("[no-kernel-image]", "sm_70", "GTX 750 (5.0)", "-DCMAKE_CUDA_ARCHITECTURES=50")
+        for text in (
+            "[no-kernel-image]",
+            "sm_70",
+            "GTX 750 (5.0)",
+            'ARCHITECTURES="50-real;70-real"',
+        )
     )
     assert not any("Launch" in name or "Ctx" in name for name, _ in world.calls())
 

@@ -45,10 +45,9 @@ def place_of_section(cubin, name):
 
 
 def kernels(world, *arguments):
-    return {
-        kernel["name"]: kernel
-        for kernel in world.gpuprobe("kernels", "--json", *arguments).succeeded().json["kernels"]
-    }
+    run = world.gpuprobe("kernels", "--json", *arguments)
+    assert run.status == STATUS[run.json.get("verdict", "runs")], run.out
+    return {kernel["name"]: kernel for kernel in run.json["kernels"]}
 
 
 def states(world, path, gpu):

@@ -46,6 +46,26 @@ class Project:
         quiet = ["--no-warn-unused-cli", "-Werror=dev"]
         return self.world.run(self.cmake, *folders, *quiet, self.find, *options, *settings, env=env)
 
+    def with_clang(self):
+        """Sets up clang as the CUDA compiler, and gives the variables that name it."""
+        self.cmake = tools.cmake("newest")
+        clang = tools.need(tools.TOOLS / "clang/bin/clang++")
+        # Clang knows only NVIDIA's layout, and includes a header of cuRAND's that this toolkit lacks.
+        headers = self.world.write("curand/curand_mtgp32_kernel.h", "").parent
+        conda, toolkit = tools.nvcc("12.9").parents[1], self.world.folder / "toolkit"
+        (toolkit / "bin").mkdir(parents=True)
+        shutil.copy(conda / "bin/nvcc", toolkit / "bin")
+        shutil.copy(tools.nvcc("13.5").with_name("nvcc.profile"), toolkit / "bin")
+        for part in ("bin/ptxas", "bin/fatbinary", "bin/nvlink", "bin/crt", "nvvm"):
+            (toolkit / part).symlink_to(conda / part)
+        for part in ("include", "lib"):
+            (toolkit / part).symlink_to(conda / "targets/x86_64-linux" / part)
+        return {
+            "CMAKE_CUDA_COMPILER": clang,
+            "CUDAToolkit_ROOT": toolkit,
+            "CMAKE_CUDA_FLAGS": f"--no-offload-new-driver -I{headers}",
+        }
+
     def list(self, *options, **more):
         """Configures, and gives the final CMAKE_CUDA_ARCHITECTURES."""
         return shown(self.configure(*options, **more))

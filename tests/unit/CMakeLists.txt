@@ -1,6 +1,7 @@
 add_executable(
   unit_tests
   main.cpp
+  assessment.cpp
   binary.cpp
   build.cpp
   coverage.cpp
@@ -19,7 +20,6 @@ add_executable(
   ptxas.cpp
   records.cpp
   startup.cpp
-  supposed_driver.cpp
   targets.cpp
   text.cpp
   toolchain.cpp

@@ -4,7 +4,7 @@
 
 namespace gpuprobe::test {
 
-TEST_CASE("the text of a build, which programs carry, keeps its meaning") {
+TEST_CASE("the text of a build reads back as it was written") {
   const char* text =
       "architectures=80-real;90 hip=gfx90a cuda=13.0 cudnn=9.1.0 has=avx2 COMPUTE_CAPABILITY=8.0 "
       "DRIVER=550 MEMORY=1024 DEVICE_COUNT=2 FEATURES=bf16,tma";

@@ -1,6 +1,6 @@
 #include "gpu/rules/coverage.hpp"
 
-#include "binary/rules/file_verdict.hpp"
+#include "gpu/tables/releases.hpp"
 #include "support.hpp"
 
 namespace gpuprobe::test {
@@ -9,24 +9,6 @@ namespace {
 std::string verdict(const char* list, const Target& target, const char* toolkit = "") {
   return verdict_name(
       verdict_of(cover(parse_cmake_list(list), provenance_of(Version::parse(toolkit)), target)));
-}
-
-FatBinary fat_binary(const char* list, FatBinary::Place place = FatBinary::Place::loaded) {
-  FatBinary result{place, {}};
-  for (const Arch& arch : parse_cmake_list(list)) {
-    if (arch.real)
-      result.objects.push_back(
-          {CodeObject::Kind::sass, arch.capability, arch.suffix, {1, 7}, {}, {}, {}});
-    if (arch.ptx)
-      result.objects.push_back(
-          {CodeObject::Kind::ptx, arch.capability, arch.suffix, {8, 4}, {}, {}, {}});
-  }
-  return result;
-}
-
-std::string file_verdict(const std::vector<FatBinary>& fat_binaries, const Target& target,
-                         const char* damage = "") {
-  return verdict_name(judge_code({true, fat_binaries, 0, damage}, target).verdict);
 }
 
 }  // namespace
@@ -60,6 +42,25 @@ TEST_CASE("the driver limits PTX within a major version, and everything beyond i
   CHECK(verdict("80", target_of(80, "12.9"), "13.0") == "fails");
 }
 
+TEST_CASE("a driver is too old by its full version") {
+  const struct {
+    const char* driver;
+    const char* toolkit;
+    bool too_old;
+  } rows[] = {
+      {"525.53", "12.0", true},     {"525.60.11", "12.9", true}, {"525.60.13", "12.9", false},
+      {"525.60", "12.0", false},    {"525", "12.0", false},      {"528.33", "12.0", false},
+      {"580.65.05", "13.0", true},  {"580.88", "13.2", false},   {"450.51.06", "11.8", true},
+      {"450.51.06", "11.0", false}, {"525.53", "11.8", false},   {"575.57.08", "13.0", true}};
+  for (const auto& row : rows) {
+    INFO(std::string(row.driver), " for ", std::string(row.toolkit));
+    CHECK(driver_is_too_old({row.driver, cuda_of_driver(row.driver), {}},
+                            Version::parse(row.toolkit)) == row.too_old);
+  }
+  CHECK_FALSE(driver_is_too_old({"535.54.03", {13, 0}, {}}, {13, 0}));  // With cuda-compat.
+  CHECK(driver_needed_for({12, 0}, {"525.53", {12, 0}, {}}) == "driver 525.60.13 or newer");
+}
+
 TEST_CASE("AMD's code needs its own GPU, or its generic family") {
   CHECK(gfx_fit({"gfx90a"}, {"gfx90a"}) == Fit::yes);
   CHECK(gfx_fit({"gfx1030"}, {"gfx1031"}) == Fit::no);
@@ -67,38 +68,6 @@ TEST_CASE("AMD's code needs its own GPU, or its generic family") {
   CHECK(gfx_fit({"gfx9-generic"}, {"gfx90a"}) == Fit::no);
   CHECK(gfx_fit({"gfx90a:xnack+"}, {"gfx90a"}) == Fit::unconfirmed);
   CHECK(gfx_fit({"gfx90a:xnack+"}, {"gfx90a:xnack-"}) == Fit::no);
-}
-
-TEST_CASE("each fat binary is judged alone") {
-  using Place = FatBinary::Place;
-  CHECK(file_verdict({fat_binary("90"), fat_binary("80-real")}, target_of(90)) == "partial");
-  CHECK(file_verdict({fat_binary("90"), fat_binary("80")}, target_of(90)) == "jit");
-  CHECK(file_verdict({}, target_of(90)) == "no-gpu-code");
-  CHECK(file_verdict({fat_binary("90")}, target_of(90), "cut short") == "unknown");
-  CHECK(file_verdict({fat_binary("75-real"), fat_binary("90", Place::embedded)}, target_of(90)) ==
-        "fails");
-}
-
-TEST_CASE("the driver takes a link's result that fits, and else links its inputs anew") {
-  using Place = FatBinary::Place;
-  const auto linked = [](const char* result, const Strings& inputs, int capability) {
-    DeviceCode code{true, {fat_binary(result, Place::link_result)}, 1, {}};
-    for (const std::string& input : inputs)
-      code.fat_binaries.push_back(fat_binary(input.c_str(), Place::link_input));
-    return std::string(verdict_name(judge_code(code, target_of(capability)).verdict));
-  };
-  CHECK(linked("80-real", {"80"}, 86) == "runs");
-  CHECK(linked("80-real", {"80"}, 90) == "jit");
-  CHECK(linked("80-real", {"80-real"}, 90) == "fails");
-  CHECK(linked("80-real", {"80", "80-real"}, 90) == "partial");
-  CHECK(linked("90-real", {"80-virtual"}, 90) == "runs");
-  CHECK(linked("90-real", {"90a-virtual"}, 90) == "fails");
-  CHECK(linked("90-real;90a-real", {"90a-virtual"}, 90) == "runs");
-  CHECK(linked("75-real", {"90-real"}, 90) == "runs");
-  CHECK(linked("75-real", {"90"}, 75) == "fails");
-  CHECK(linked("80-real", {"86"}, 86) == "fails");
-  CHECK(linked("80-real", {"80", "86"}, 86) == "partial");
-  CHECK(linked("80-real;86-real", {"80", "86"}, 86) == "runs");
 }
 
 }  // namespace gpuprobe::test

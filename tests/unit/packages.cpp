@@ -1,3 +1,4 @@
+#include "gpu/tables/nvidia_libraries.hpp"
 #include "packages/frameworks.hpp"
 #include "packages/package_metadata.hpp"
 #include "support.hpp"

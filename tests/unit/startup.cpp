@@ -1,4 +1,3 @@
-#include "gpu/rules/acceptance.hpp"
 #include "startup/rules/verification.hpp"
 #include "support.hpp"
 
@@ -26,22 +25,10 @@ TEST_CASE("whether a program may start") {
   };
   for (const auto& row : rows) {
     const Verification result =
-        judge_build(Build::parse(row.build), {}, machine_with(row.gpus, row.driver), {});
+        judge_lists(Build::parse(row.build), {machine_with(row.gpus, row.driver)});
     INFO(std::string(row.build));
     CHECK(std::string(trim(format("{} {}", {result.ok ? "yes" : "no", codes(result.findings)}))) ==
           row.outcome);
-  }
-}
-
-TEST_CASE("which verdicts pass in a report, in a build and at a start") {
-  const std::pair<Verdict, const char*> rows[] = {
-      {Verdict::runs, "000"},    {Verdict::jit, "000"},   {Verdict::no_gpu_code, "000"},
-      {Verdict::partial, "310"}, {Verdict::fails, "111"}, {Verdict::unknown, "300"}};
-  for (const auto& [verdict, expected] : rows) {
-    std::string statuses;
-    for (const Occasion occasion : {Occasion::report, Occasion::build, Occasion::start})
-      statuses += std::to_string(acceptance(verdict, occasion));
-    CHECK(statuses == expected);
   }
 }
 

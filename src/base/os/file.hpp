@@ -1,6 +1,7 @@
 // Files and folders. Paths are UTF-8, and the ones that we build use '/' on every system.
 #pragma once
 
+#include "base/path.hpp"
 #include "base/text.hpp"
 
 namespace gpuprobe::base {
@@ -53,10 +54,6 @@ enum class Access { missing, denied, broken, granted };
 /// Opens a device node for reading and writing, and closes it again.
 Access try_device(const std::string& path);
 
-string_view file_name(string_view path);
-std::string parent_path(string_view path);
-std::string join_path(string_view folder, string_view name);
-bool is_absolute(string_view path);
 /// Adds the paths below `folder` that match `pattern`, whose parts may each hold one '*'.
 void add_matches(Strings& found, const std::string& folder, string_view pattern);
 

@@ -9,21 +9,20 @@ namespace {
 
 using Place = FatBinary::Place;
 
-DeviceLink link_on(const FatBinary& result, const Target& target) {
-  const std::optional<std::size_t> taken = taken_object(result, target);
+DeviceLink link_on(const FatBinary& result, const Host& host) {
+  const std::optional<std::size_t> taken = taken_object(result, host);
   if (!taken || result.objects[*taken].kind != CodeObject::Kind::sass) return {};
-  return {&result.objects[*taken],
-          cover_object(result.objects[*taken], toolkit_of(result), target)};
+  return {&result.objects[*taken], cover_object(result.objects[*taken], toolkit_of(result), host)};
 }
 
 }  // namespace
 
-std::vector<DeviceLink> links_on(const DeviceCode& code, const Target& target) {
+std::vector<DeviceLink> links_on(const DeviceCode& code, const Host& host) {
   std::map<std::string, DeviceLink> distinct;
   std::int64_t results = 0;
   for (const FatBinary& result : code.fat_binaries) {
     if (result.place != Place::link_result) continue;
-    const DeviceLink link = link_on(result, target);
+    const DeviceLink link = link_on(result, host);
     distinct.try_emplace(link.taken ? object_name(*link.taken) : "", link);
     results += result.count;
   }

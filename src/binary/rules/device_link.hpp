@@ -12,7 +12,7 @@ struct DeviceLink {
 };
 
 /// The file's links on one GPU; only those that differ in what they keep, and at least one.
-std::vector<DeviceLink> links_on(const DeviceCode& code, const Target& target);
+std::vector<DeviceLink> links_on(const DeviceCode& code, const Host& host);
 
 /// A link drops, with a mere warning, each input that has no code for its result's architecture.
 bool link_keeps(const FatBinary& input, const CodeObject& result);

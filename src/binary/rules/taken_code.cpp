@@ -17,27 +17,24 @@ Version toolkit_of(const FatBinary& fat_binary) {
   return toolkit;
 }
 
-Coverage cover_object(const CodeObject& object, const Version& toolkit, const Target& target) {
-  if (object.kind == CodeObject::Kind::amd) return cover(GfxList{object.gfx}, target);
+Coverage cover_object(const CodeObject& object, const Version& toolkit, const Host& host) {
+  if (object.kind == CodeObject::Kind::amd) return cover(GfxList{object.gfx}, host);
   if (object.kind != CodeObject::Kind::sass && !is_compiled_by_driver(object)) return {};
   const Version compiler_needed = object.kind == CodeObject::Kind::ptx
                                       ? cuda_for_ptx(object.version)
                                   : object.kind == CodeObject::Kind::tile ? object.version
                                                                           : Version();
-  return cover(entry_of(object), {toolkit, compiler_needed, object.packing}, target);
+  return cover(entry_of(object), {toolkit, compiler_needed, object.packing}, host, host.jit);
 }
 
-std::optional<std::size_t> taken_object(const FatBinary& fat_binary, const Target& target) {
+std::optional<std::size_t> taken_object(const FatBinary& fat_binary, const Host& host) {
   const Version toolkit = toolkit_of(fat_binary);
-  const auto preference = [](const CodeObject& object) {
-    const int specificity = object.suffix == 'a' ? 2 : object.suffix == 'f' ? 1 : 0;
-    return std::tuple(object.kind == CodeObject::Kind::sass, object.capability, specificity);
-  };
   std::optional<std::size_t> taken;
   for (std::size_t i = 0; i < fat_binary.objects.size(); ++i) {
     const CodeObject& object = fat_binary.objects[i];
-    if (may_run(cover_object(object, toolkit, target)) &&
-        (!taken || preference(object) > preference(fat_binary.objects[*taken])))
+    if (!may_run(cover_object(object, toolkit, host))) continue;
+    if (!taken ||
+        (object.capability && is_preferred(entry_of(object), entry_of(fat_binary.objects[*taken]))))
       taken = i;
   }
   return taken;

@@ -172,7 +172,7 @@ void choose_cuda(const Situation& situation, Answer& answer) {
   }
   const Library& cudnn = situation.facts.libraries.found.cudnn;
   if (can_build_with(cudnn) && !choice.portable)
-    add_all(answer.findings, check_cudnn_support(cudnn.version, choice.targets),
+    add_all(answer.findings, check_cudnn_support(cudnn.version, gpus_of(choice.targets)),
             uses_cudnn(request) ? Severity::warning : Severity::note);
 }
 

@@ -61,8 +61,8 @@ void keep_own_hip_list(const Given& given, HipChoice& choice, Findings& findings
   choice.origin = format("kept from {}", {given.variable});
   if (choice.list.empty()) return;
   Findings found;
-  for (const Target& target : distinct_targets(choice.targets)) {
-    add(found, explain(cover(choice.list, target), {target}, given.variable, given.value,
+  for (const Target& target : distinct(choice.targets)) {
+    add(found, explain(cover(choice.list, target), target, given.variable, given.value,
                        format("Add {} to {}.", {target.arch.text(), given.variable})));
   }
   add_all(findings, found, Severity::warning);

@@ -90,7 +90,7 @@ bool plans_for_cuda(const Situation& situation) {
 }
 
 Targets local_targets(const Facts& facts, Vendor vendor) {
-  return facts.machine ? machine_targets(*facts.machine, vendor) : Targets();
+  return facts.machine ? targets_for(machine_gpus(*facts.machine, vendor)) : Targets();
 }
 
 CudaTargets collect_cuda_targets(const Situation& situation, Answer& answer) {

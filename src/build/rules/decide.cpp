@@ -117,15 +117,6 @@ Build build_of(const Request& request, const Facts& facts, const Answer& answer)
     const Library& library = facts.libraries.found.*kind.member;
     if (can_build_with(library)) build.*kind.built_with = library.version;
   }
-  for (const std::string& list : request.variant.optional_lists) {
-    const std::string normal = cmake_text(parse_cmake_list(list));
-    if (!normal.empty() && normal != build.architectures)
-      append_once(build.optional_architectures, normal);
-  }
-  for (KernelGroup group : request.variant.linked_groups) {
-    group.architectures = cmake_text(parse_cmake_list(group.architectures));
-    build.kernel_groups.push_back(group);
-  }
   build.requirements = request.requirements;
   return build;
 }

@@ -36,10 +36,9 @@ Losses losses_of(const ArchList& list, const CudaChoice& plan) {
     const Verdict planned = verdict_of(cover(plan.compiled, {}, Target(gpu)));
     if (got == Verdict::jit && planned == Verdict::runs)
       append_once(losses.compiled_at_start, label);
-    if (!may_run(got) && may_run(planned)) append_once(losses.without_code, label);
+    if (got == Verdict::fails && planned != Verdict::fails) append_once(losses.without_code, label);
   };
-  for (const Target& target : distinct_targets(plan.targets))
-    compare(target.arch, target_label(target));
+  for (const Target& target : distinct(plan.targets)) compare(target.arch, gpu_label(target));
   if (plan.portable)
     compare(
         Capability{std::max(list.back().capability, plan.compiled.back().capability).major + 1, 0},

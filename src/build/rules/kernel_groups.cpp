@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "fleet/rules/target_words.hpp"
-#include "gpu/rules/acceptance.hpp"
 #include "gpu/rules/coverage.hpp"
 #include "gpu/rules/requirements.hpp"
 

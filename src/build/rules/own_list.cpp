@@ -99,7 +99,7 @@ std::optional<Finding> explain_rejected_entries(const Situation& situation, cons
 std::string widening_advice(const Situation& situation, const ArchList& list,
                             const Targets& targets) {
   ArchList wider = list;
-  for (const Target& target : distinct_targets(targets)) {
+  for (const Target& target : distinct(targets)) {
     const std::optional<Arch> entry = best_entry(target, situation.compiler);
     if (entry && cover(list, {}, Target(target.arch)).outcome != Coverage::Outcome::real)
       merge(wider, *entry);
@@ -108,13 +108,13 @@ std::string widening_advice(const Situation& situation, const ArchList& list,
 }
 
 std::string other_compiler_advice(const Facts& facts, const Targets& targets) {
-  const Targets distinct = distinct_targets(targets);
+  const Targets kinds = distinct(targets);
   for (const Compiler& other : facts.other_compilers) {
     const auto has_machine_code = [&other](const Target& target) {
       return best_entry(target, other).value_or(Arch()).real;
     };
     if (other.toolkit != facts.cuda.compiler.toolkit &&
-        std::all_of(distinct.begin(), distinct.end(), has_machine_code))
+        std::all_of(kinds.begin(), kinds.end(), has_machine_code))
       return format(" {} is installed: use -DCMAKE_CUDA_COMPILER={}",
                     {compiler_label(other), other.path});
   }

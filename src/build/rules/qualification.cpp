@@ -24,7 +24,7 @@ Strings judge_machine(const Requirements& requirements, const Target* first, con
       good += target->count;
       qualified.push_back(*target);
     } else {
-      faults.push_back(format("{} {}", {target_label(*target), lack}));
+      faults.push_back(format("{} {}", {gpu_label(*target), lack}));
     }
   }
   const std::int64_t needed = first->machine.empty() ? 1 : requirements.device_count.value_or(1);

@@ -75,7 +75,7 @@ bool is_requirement_keyword(string_view word) {
   for (const VersionRequirement& need : version_requirements) {
     if (word == need.keyword) return true;
   }
-  return is_one_of(word, {"MEMORY", "SHARED_MEMORY", "DEVICE_COUNT", "FEATURES", "TOOLKIT"});
+  return is_one_of(word, {"MEMORY", "SHARED_MEMORY", "DEVICE_COUNT", "FEATURES"});
 }
 
 }  // namespace
@@ -87,8 +87,7 @@ Requirements parse_requirements(const Strings& words) {
     Strings values;
     while (i < words.size() && !is_requirement_keyword(words[i])) values.push_back(words[i++]);
     if (keyword != "FEATURES") {
-      set_requirement(requirements, keyword == "TOOLKIT" ? "CUDA" : keyword.c_str(),
-                      join(values, " "));
+      set_requirement(requirements, keyword, join(values, " "));
       continue;
     }
     if (values.empty()) reject_requirement(keyword, "", "bf16 clusters");

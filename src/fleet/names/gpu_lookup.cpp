@@ -139,7 +139,7 @@ Targets best_matches(string_view wanted) {
     best = found;
     matches.push_back(target);
   }
-  return distinct_targets(matches);
+  return distinct(matches);
 }
 
 // A virtual GPU is named after its card, with letters for the variant: "GRID A100DX", "H100XM".
@@ -199,7 +199,7 @@ Targets lookup_gpu_by_start(string_view start) {
   for (const Product& known : known_products()) {
     if (!wanted.empty() && starts_with(known.key.view(), wanted)) matches.push_back(known.target);
   }
-  return distinct_targets(matches);
+  return distinct(matches);
 }
 
 Targets lookup_gpus_with_slashes(string_view name) {
@@ -216,7 +216,7 @@ Targets lookup_gpus_with_slashes(string_view name) {
     if (found.size() != 1) return {};
     all.push_back(found[0]);
   }
-  return distinct_targets(all);
+  return distinct(all);
 }
 
 Targets lookup_generation(string_view name) {

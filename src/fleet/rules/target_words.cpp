@@ -96,7 +96,7 @@ Targets named_targets(string_view name) {
   found = lookup_gpu(name);
   if (found.size() <= 1) return found;
   Strings candidates;
-  for (const Target& candidate : found) candidates.push_back(target_label(candidate));
+  for (const Target& candidate : found) candidates.push_back(gpu_label(candidate));
   reject(Code::bad_target,
          format("\"{}\" is ambiguous: it may be {}", {name, join(candidates, ", ")}),
          "Give a longer name if there is one, or else the architecture.");

@@ -7,8 +7,7 @@
 namespace gpuprobe::fleet {
 
 /// The machines that get their code from `entry`, in the targets' order.
-Strings machines_needing(const Arch& entry, const ArchList& list, const Targets& targets,
-                         const Compiler& compiler);
+Strings machines_needing(const Arch& entry, const ArchList& list, const Targets& targets);
 
 struct ToolkitRange {
   /// The newest that has machine code for every GPU, and whose programs every driver runs. Unknown

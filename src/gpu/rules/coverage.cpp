@@ -25,22 +25,18 @@ bool suffixed_fits(const Arch& code, Capability gpu) {
          !is_tegra(code.capability);
 }
 
-Coverage through_driver(Outcome outcome, const Provenance& provenance, const Version& driver) {
-  if (!driver) return {outcome, {}};
-  if (outcome == Outcome::jit && driver < provenance.ptx_needs)
+Coverage through_driver(Outcome outcome, const Provenance& provenance, const Driver& driver) {
+  if (!driver.cuda) return {outcome, {}};
+  if (outcome == Outcome::jit && driver.cuda < provenance.ptx_needs)
     return {Outcome::ptx_too_new, provenance.ptx_needs};
   if (driver_is_too_old(driver, provenance.toolkit))
     return {Outcome::driver_too_old, {provenance.toolkit.major, 0}};
-  if (const Version needed = first_cuda_reading(provenance.packing); needed && driver < needed)
+  if (const Version needed = first_cuda_reading(provenance.packing); needed && driver.cuda < needed)
     return {Outcome::compression, needed};
   return {outcome, {}};
 }
 
 }  // namespace
-
-bool driver_is_too_old(const Version& driver, const Version& toolkit) {
-  return driver && driver.major < toolkit.major;
-}
 
 Fit real_fit(const Arch& code, Capability gpu, const Version& toolkit) {
   if (code.capability == gpu) return Fit::yes;
@@ -90,48 +86,56 @@ Provenance provenance_of(const Version& toolkit) {
   return {toolkit, toolkit ? cuda_for_ptx_of(toolkit) : Version()};
 }
 
+Verdict worse_verdict(Verdict a, Verdict b) {
+  for (const Verdict verdict :
+       {Verdict::fails, Verdict::unknown, Verdict::partial, Verdict::jit, Verdict::runs}) {
+    if (a == verdict || b == verdict) return verdict;
+  }
+  return Verdict::no_gpu_code;
+}
+
 Verdict verdict_of(const Coverage& coverage) {
   if (coverage.outcome == Outcome::real) return Verdict::runs;
   if (coverage.outcome == Outcome::jit) return Verdict::jit;
   return coverage.outcome <= Outcome::compression ? Verdict::unknown : Verdict::fails;
 }
 
-bool may_run(const Coverage& coverage) { return may_run(verdict_of(coverage)); }
+bool may_run(const Coverage& coverage) { return verdict_of(coverage) != Verdict::fails; }
 
 void keep_better(Coverage& best, const Coverage& other) {
   if (other.outcome < best.outcome) best = other;
 }
 
-Coverage cover(const Arch& code, const Provenance& provenance, const Target& target) {
+Coverage cover(const Arch& code, const Provenance& provenance, const Gpu& gpu,
+               const JitRules& jit) {
   Coverage best;
-  if (!target.arch.is_nvidia()) return best;
-  const Capability gpu = target.arch.capability();
-  const Fit fit = code.real ? real_fit(code, gpu, provenance.toolkit) : Fit::no;
+  if (!gpu.arch.is_nvidia()) return best;
+  const Capability capability = gpu.arch.capability();
+  const Fit fit = code.real ? real_fit(code, capability, provenance.toolkit) : Fit::no;
   if (fit != Fit::no) {
-    best = target.jit_forced
-               ? Coverage{Outcome::jit_forced, {}}
-               : through_driver(fit == Fit::yes ? Outcome::real : Outcome::unconfirmed, provenance,
-                                target.driver.cuda);
+    best = jit.forced ? Coverage{Outcome::jit_forced, {}}
+                      : through_driver(fit == Fit::yes ? Outcome::real : Outcome::unconfirmed,
+                                       provenance, gpu.driver);
   }
-  if (code.ptx && ptx_fits(code, gpu)) {
-    keep_better(best, !target.jit_disabled_by.empty()
-                          ? Coverage{Outcome::jit_disabled, {}}
-                          : through_driver(Outcome::jit, provenance, target.driver.cuda));
+  if (code.ptx && ptx_fits(code, capability)) {
+    keep_better(best, !jit.disabled_by.empty() ? Coverage{Outcome::jit_disabled, {}}
+                      : jit.lacks_compiler     ? Coverage{Outcome::no_ptx_compiler, {}}
+                                           : through_driver(Outcome::jit, provenance, gpu.driver));
   }
   return best;
 }
 
-Coverage cover(const ArchList& list, const Provenance& provenance, const Target& target) {
+Coverage cover(const ArchList& list, const Provenance& provenance, const Gpu& gpu) {
   Coverage best;
-  for (const Arch& code : list) keep_better(best, cover(code, provenance, target));
+  for (const Arch& code : list) keep_better(best, cover(code, provenance, gpu));
   return best;
 }
 
-Coverage cover(const GfxList& list, const Target& target) {
+Coverage cover(const GfxList& list, const Gpu& gpu) {
   Coverage best;
-  if (target.arch.is_nvidia()) return best;
+  if (gpu.arch.is_nvidia()) return best;
   for (const Gfx& code : list) {
-    const Fit fit = gfx_fit(code, target.arch.gfx());
+    const Fit fit = gfx_fit(code, gpu.arch.gfx());
     if (fit != Fit::no)
       keep_better(best, {fit == Fit::yes ? Outcome::real : Outcome::unconfirmed, {}});
     if (code.name == "amdgcnspirv") keep_better(best, {Outcome::unconfirmed, {}});
@@ -139,14 +143,25 @@ Coverage cover(const GfxList& list, const Target& target) {
   return best;
 }
 
+bool is_preferred(const Arch& a, const Arch& b) {
+  const auto rank = [](const Arch& code) {
+    return std::tuple(code.real, code.capability, code.suffix == 'a', code.suffix == 'f');
+  };
+  return rank(a) > rank(b);
+}
+
 std::optional<Arch> serving_entry(const ArchList& list, Capability gpu) {
-  std::optional<Arch> real;
-  std::optional<Arch> ptx;
+  std::optional<Arch> serving;
+  Arch taken;
   for (const Arch& entry : list) {
-    if (entry.real && real_fit(entry, gpu, {}) == Fit::yes) real = entry;
-    if (entry.ptx && ptx_fits(entry, gpu)) ptx = entry;
+    Arch code = entry;
+    code.real = entry.real && real_fit(entry, gpu, {}) == Fit::yes;
+    const bool fits = code.real || (entry.ptx && ptx_fits(entry, gpu));
+    if (!fits || (serving && !is_preferred(code, taken))) continue;
+    serving = entry;
+    taken = code;
   }
-  return real ? real : ptx;
+  return serving;
 }
 
 Targets covered_targets(const ArchList& list, const Targets& targets) {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/finding.hpp"
-#include "gpu/rules/acceptance.hpp"
+#include "gpu/build.hpp"
+#include "gpu/host.hpp"
 #include "gpu/target.hpp"
 
 namespace gpuprobe::gpu {
@@ -15,11 +16,6 @@ Fit real_fit(const Arch& code, Capability gpu, const Version& toolkit);
 bool ptx_fits(const Arch& code, Capability gpu);
 /// Whether an AMD code object ("gfx90a:xnack-", "gfx11-generic") runs on a GPU.
 Fit gfx_fit(const Gfx& code, const Gfx& gpu);
-
-/// Whether a driver that implements CUDA `driver` cannot run what `toolkit` builds. Within a major
-/// version, a newer toolkit's machine code runs on an older driver. An unknown driver is not too
-/// old.
-bool driver_is_too_old(const Version& driver, const Version& toolkit);
 
 /// How code is compressed. Older drivers do not read the later forms.
 enum class Packing { plain_or_lz4, zstd, concatenated };
@@ -41,6 +37,7 @@ struct Coverage {
     compression,
     driver_too_old,
     ptx_too_new,
+    no_ptx_compiler,
     jit_disabled,
     jit_forced,
     no_image,
@@ -48,15 +45,29 @@ struct Coverage {
   Version needs;  ///< The CUDA version that the driver falls short of.
 };
 
+/// Whether all of the code is known to run.
+inline bool surely_runs(Verdict verdict) {
+  return verdict == Verdict::runs || verdict == Verdict::jit;
+}
+
+/// The verdict that decides when two hold at once.
+Verdict worse_verdict(Verdict a, Verdict b);
+
 Verdict verdict_of(const Coverage& coverage);
+/// Whether it is not known to fail.
 bool may_run(const Coverage& coverage);
 void keep_better(Coverage& best, const Coverage& other);
 
-Coverage cover(const Arch& code, const Provenance& provenance, const Target& target);
-Coverage cover(const ArchList& list, const Provenance& provenance, const Target& target);
-Coverage cover(const GfxList& list, const Target& target);
+Coverage cover(const Arch& code, const Provenance& provenance, const Gpu& gpu,
+               const JitRules& jit = {});
+Coverage cover(const ArchList& list, const Provenance& provenance, const Gpu& gpu);
+Coverage cover(const GfxList& list, const Gpu& gpu);
 
-/// The entry whose code `gpu` would surely run: the nearest machine code, else the newest PTX.
+/// Whether the driver would rather take `a` than `b`, when both fit: machine code before PTX, then
+/// the nearest architecture, then the narrowest suffix.
+bool is_preferred(const Arch& a, const Arch& b);
+
+/// The entry whose code `gpu` would surely run.
 std::optional<Arch> serving_entry(const ArchList& list, Capability gpu);
 
 /// Those on which `list` does not fail, whatever their drivers.

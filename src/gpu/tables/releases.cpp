@@ -24,7 +24,25 @@ Version cuda_of_driver(string_view driver_version) {
   return cuda;
 }
 
-std::string driver_needed_for(const Version& cuda) {
+bool driver_is_too_old(const Driver& driver, const Version& toolkit) {
+  if (driver.cuda && driver.cuda.major < toolkit.major) return true;
+  const Version present = first_version(driver.version);
+  for (const FirstDriver& first : first_drivers) {
+    Version needed = Version::parse(first.version);
+    if (present.patch < 0) needed.patch = -1;
+    if (toolkit.major == first.toolkit.major && toolkit >= first.toolkit &&
+        present.major == needed.major)
+      return present.minor >= 0 && present < needed;
+  }
+  return false;
+}
+
+std::string driver_needed_for(const Version& cuda, const Driver& present) {
+  for (const FirstDriver& first : first_drivers) {
+    if (cuda == Version{first.toolkit.major, 0} &&
+        until(present.version, ".") == until(first.version, "."))
+      return format("driver {} or newer", {first.version});
+  }
   const CudaRelease* release = find_release(cuda);
   return release ? format("driver {} or newer", {release->driver_branch})
                  : format("a driver for CUDA {}", {cuda});
@@ -52,9 +70,14 @@ Version cuda_for_ptx(const Version& isa) {
   return {isa.major + 4, isa.minor};  // The two have moved in step since CUDA 11.
 }
 
-Version cuda_for_ptx_of(const Version& toolkit) {
+Version ptx_of(const Version& toolkit) {
   const CudaRelease* release = find_release(toolkit);
-  return release ? cuda_for_ptx(release->ptx) : Version{toolkit.major, toolkit.minor};
+  return release ? release->ptx : Version{toolkit.major - 4, toolkit.minor};
+}
+
+Version cuda_for_ptx_of(const Version& toolkit) {
+  return find_release(toolkit) ? cuda_for_ptx(ptx_of(toolkit))
+                               : Version{toolkit.major, toolkit.minor};
 }
 
 Version library_version_from_number(std::int64_t number) {

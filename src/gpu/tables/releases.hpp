@@ -25,6 +25,15 @@ inline constexpr CudaRelease cuda_releases[] = {
     {{13, 4}, 615, {9, 4}}, {{13, 5}, 620, {9, 5}},
 };
 
+/// The first driver that runs the machine code of a major version. Its branch began earlier.
+struct FirstDriver {
+  Version toolkit;  ///< It holds from this release on. 11.0 itself came with an earlier driver.
+  const char* version;
+};
+
+inline constexpr FirstDriver first_drivers[] = {
+    {{11, 1}, "450.80.02"}, {{12, 0}, "525.60.13"}, {{13, 0}, "580.65.06"}};
+
 /// Drivers read zstd-compressed device code from here on. Known second-hand only.
 inline constexpr Version first_cuda_with_zstd{12, 4};
 /// nvcc has --concat from here on. Whether older drivers read its output is not documented.
@@ -38,8 +47,13 @@ const CudaRelease* find_release(const Version& cuda);
 Version cuda_version_from_number(std::int64_t number);
 /// What a driver of this version reports; unknown for one older than the table.
 Version cuda_of_driver(string_view driver_version);
-/// "driver 580 or newer", or "a driver for CUDA 14.0" beyond the table.
-std::string driver_needed_for(const Version& cuda);
+/// Whether `driver` cannot run what `toolkit` builds. Within a major version, a newer toolkit's
+/// machine code runs on an older driver. An unknown driver is not too old.
+bool driver_is_too_old(const Driver& driver, const Version& toolkit);
+
+/// "driver 580 or newer", or "a driver for CUDA 14.0" beyond the table. It has the full version
+/// where the `present` driver is of that very branch.
+std::string driver_needed_for(const Version& cuda, const Driver& present = {});
 /// "driver 535.54.03 (CUDA 12.2)", from whatever is known.
 std::string driver_label(const Driver& driver);
 /// The last driver branch that supports this GPU. Empty while the newest does.
@@ -47,7 +61,10 @@ Number last_driver_branch_for(Capability capability);
 bool driver_has_dropped(string_view driver_version, Capability capability);
 /// The first CUDA release that reads this PTX ISA.
 Version cuda_for_ptx(const Version& isa);
-/// The first CUDA release that reads the PTX which this toolkit writes.
+/// The PTX ISA that this toolkit writes.
+Version ptx_of(const Version& toolkit);
+
+/// The first CUDA release that reads that.
 Version cuda_for_ptx_of(const Version& toolkit);
 
 /// 8907 as 8.9.7 and 90100 as 9.1.0: how cuDNN, NCCL and TensorRT report their versions.

@@ -33,25 +33,15 @@ struct Requirements {
   Number shared_memory;               ///< Bytes that a block can opt in to.
 };
 
-/// Sources that gpuprobe_add_kernels() has compiled for some of the GPUs only.
-struct KernelGroup {
-  std::string architectures;  ///< "90a".
-  int sources = 0;
-};
-
 struct GPUPROBE_API GPUPROBE_DETAIL_ABI Build {
   std::string architectures;      ///< As CMAKE_CUDA_ARCHITECTURES: "80-real;90".
   std::string hip_architectures;  ///< As CMAKE_HIP_ARCHITECTURES: "gfx90a;gfx1030".
-  /// The lists of its libraries that are meant for some of the GPUs only: "90a".
-  std::vector<std::string> optional_architectures;
   Version cuda;
   Version cudnn;
   Version nccl;
   Version tensorrt;
   Requirements requirements;
   std::vector<std::string> features;  ///< Of the host code: "openmp", "avx2".
-
-  std::vector<KernelGroup> kernel_groups;
 
   /// Reads gpu_config.h's GPUPROBE_BUILD. Skips what it does not understand.
   static Build parse(std::string_view text);

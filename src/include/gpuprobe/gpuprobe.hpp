@@ -30,7 +30,7 @@ struct GPUPROBE_DETAIL_ABI CountOptions : Options {
 struct GPUPROBE_DETAIL_ABI VerifyOptions : Options {
   /// An address in the executable or library whose GPU code is read. Null means the executable.
   const void* module = nullptr;
-  /// Reads the GPU code of every loaded library too.
+  /// Reads the GPU code of every loaded library, and not only of the module's own.
   bool loaded_libraries = false;
 };
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <random>
 #include <tuple>
-
-#include "gpu/rules/acceptance.hpp"
+#include "gpu/rules/coverage.hpp"
 
 namespace gpuprobe::inventory {
 namespace {

@@ -3,75 +3,46 @@
 #include <algorithm>
 
 namespace gpuprobe::kernels {
-namespace {
-
-// "gemm is a trap on 9.0 and 12.0, and is empty on 8.0"; nothing for a sound kernel.
-std::string describe_hollow_kernel(const KernelReport& kernel, const Targets& targets) {
-  Strings parts;
-  for (const KernelState state : {KernelState::trap, KernelState::empty, KernelState::absent}) {
-    Strings gpus;
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      if (kernel.gpus[i].state == state && is_hollow_by_accident(kernel, i))
-        append_once(gpus, targets[i].arch.text());
-    }
-    if (!gpus.empty())
-      parts.push_back(
-          format("is {} on {}",
-                 {state == KernelState::trap ? "a trap" : state_name(state), list_text(gpus, 6)}));
-  }
-  return parts.empty() ? ""
-                       : format("{} {}", {short_kernel_name(kernel.name), join(parts, ", and ")});
-}
-
-bool lacks_a_suffix(const KernelReport& kernel, const Targets& targets) {
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    if (is_hollow_by_accident(kernel, i) && targets[i].arch.capability() >= sm(90) &&
-        is_digit(kernel.gpus[i].object.back()))
-      return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 bool is_hollow_by_accident(const KernelReport& kernel, std::size_t target) {
-  // CUB asks the runtime about this kernel to learn which architecture was loaded.
-  const bool on_purpose =
-      contains(kernel.symbol, "3cub") && contains(kernel.symbol, "11EmptyKernel");
-  return is_hollow(kernel.gpus[target].state) && !kernel.gpus[target].object.empty() && !on_purpose;
+  // Programs launch such kernels to warm up or to measure, and CUB asks the runtime about its own
+  // to learn which architecture was loaded.
+  const bool on_purpose = kernel.is_idle_by_design || (contains(kernel.symbol, "3cub") &&
+                                                       contains(kernel.symbol, "11EmptyKernel"));
+  return is_hollow(kernel.gpus[target].state) && !kernel.gpus[target].object.empty() &&
+         !on_purpose && !kernel.is_excepted;
 }
 
-std::optional<Finding> explain_hollow_kernels(const std::vector<KernelReport>& kernels,
-                                              const Targets& targets) {
-  constexpr std::size_t most_named = 3;
-  Strings hollow;
-  Strings files;
-  bool suffix_may_help = false;
-  for (const KernelReport& kernel : kernels) {
-    const std::string description = describe_hollow_kernel(kernel, targets);
-    if (description.empty()) continue;
-    hollow.push_back(description);
-    if (files.empty() || files.back() != kernel.file) files.push_back(kernel.file);
-    suffix_may_help = suffix_may_help || lacks_a_suffix(kernel, targets);
+HollowKernel describe_hollow_kernel(const KernelReport& kernel, std::size_t target,
+                                    const Gpu& gpu) {
+  const KernelOnGpu& there = kernel.gpus[target];
+  return {
+      short_kernel_name(kernel.name),
+      there.state == KernelState::trap ? "a trap" : state_name(there.state),
+      gpu.arch.capability() >= sm(90) && !there.object.empty() && is_digit(there.object.back())};
+}
+
+std::vector<KernelsOnGpu> find_hollow_kernels(const std::vector<KernelReport>& kernels,
+                                              const Hosts& targets) {
+  std::vector<KernelsOnGpu> found;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    KernelsOnGpu on_gpu{targets[i], {}, false};
+    for (const KernelReport& kernel : kernels) {
+      if (!kernel.is_own) continue;
+      on_gpu.any_works |= !is_hollow(kernel.gpus[i].state);
+      if (is_hollow_by_accident(kernel, i))
+        on_gpu.hollow.push_back(describe_hollow_kernel(kernel, i, targets[i]));
+    }
+    if (!on_gpu.hollow.empty()) found.push_back(std::move(on_gpu));
   }
-  if (hollow.empty()) return {};
-  if (const std::size_t count = hollow.size(); count > most_named + 1) {
-    hollow.resize(most_named);
-    hollow.push_back(format("and {} more kernels are hollow", {count - most_named}));
-  }
-  return make_finding(
-      Code::hollow_kernel, format("in {}, {}", {list_text(files, most_named), join(hollow, "; ")}),
-      format("Look for a test of __CUDA_ARCH__ around the kernel's body.{} `gpuprobe kernels` "
-             "lists each kernel.",
-             {suffix_may_help
-                  ? " If it asks for a suffix such as 90a, build with GPUPROBE_SPECIALIZE=ARCH."
-                  : ""}));
+  return found;
 }
 
 std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& kernels) {
   Strings names;
   for (const KernelReport& kernel : kernels) {
-    if (std::any_of(kernel.gpus.begin(), kernel.gpus.end(),
+    if (!kernel.is_excepted &&
+        std::any_of(kernel.gpus.begin(), kernel.gpus.end(),
                     [](const KernelOnGpu& gpu) { return gpu.state == KernelState::unknown; }))
       names.push_back(short_kernel_name(kernel.name));
   }

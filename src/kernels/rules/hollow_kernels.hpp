@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "base/finding.hpp"
+#include "binary/rules/software.hpp"
 #include "kernels/rules/kernel_states.hpp"
 
 namespace gpuprobe::kernels {
@@ -12,9 +13,11 @@ namespace gpuprobe::kernels {
 /// a library leaves empty on purpose.
 bool is_hollow_by_accident(const KernelReport& kernel, std::size_t target);
 
-/// One `hollow-kernel` for all of `kernels` that are hollow by accident, or nothing.
-std::optional<Finding> explain_hollow_kernels(const std::vector<KernelReport>& kernels,
-                                              const Targets& targets);
+HollowKernel describe_hollow_kernel(const KernelReport& kernel, std::size_t target, const Gpu& gpu);
+
+/// For each of `targets` on which a file's own kernels are hollow by accident.
+std::vector<KernelsOnGpu> find_hollow_kernels(const std::vector<KernelReport>& kernels,
+                                              const Hosts& targets);
 
 /// One `kernels-unknown` for those of which it cannot be told whether they are hollow, or nothing.
 std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& kernels);

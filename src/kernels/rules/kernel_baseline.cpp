@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "binary/rules/explanation.hpp"
 #include "kernels/rules/hollow_kernels.hpp"
 
 namespace gpuprobe::kernels {
@@ -30,12 +31,12 @@ Allowances allowances_of(const KernelBaseline& baseline) {
   return allowances;
 }
 
-std::optional<Finding> explain_gpus_without_baseline(const Targets& targets,
+std::optional<Finding> explain_gpus_without_baseline(const Hosts& targets,
                                                      const KernelBaseline& baseline) {
   Strings recorded;
-  for (const Target& target : baseline.targets) recorded.push_back(target.arch.text());
+  for (const Host& target : baseline.targets) recorded.push_back(target.arch.text());
   Strings lacking;
-  for (const Target& target : targets) {
+  for (const Host& target : targets) {
     if (!includes(recorded, target.arch.text())) append_once(lacking, target.arch.text());
   }
   if (lacking.empty()) return {};
@@ -49,33 +50,39 @@ std::optional<Finding> explain_gpus_without_baseline(const Targets& targets,
 
 }  // namespace
 
-Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Targets& targets,
+Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Hosts& targets,
                                const KernelBaseline& baseline) {
   Allowances allowances = allowances_of(baseline);
-  std::vector<KernelReport> newly_hollow;
+  std::vector<KernelsOnGpu> newly_hollow;
+  for (const Host& target : targets) newly_hollow.push_back({target, {}});
+  Strings files;
   Strings shrunk;
   for (const KernelReport& kernel : kernels) {
-    KernelReport changes = kernel;
     for (std::size_t i = 0; i < targets.size(); ++i) {
       const std::string arch = targets[i].arch.text();
+      const KernelOnGpu& now = kernel.gpus[i];
       const auto known = allowances.find({kernel.name, arch});
-      KernelOnGpu& now = changes.gpus[i];
-      if (known == allowances.end()) continue;
-      Allowance& allowance = known->second;
-      if (!is_hollow(now.state) && now.max_block && now.max_block < allowance.max_block)
+      // A kernel that had code for the GPU was meant for it, though its source may now have none.
+      const bool is_newly_hollow = known == allowances.end()
+                                       ? is_hollow_by_accident(kernel, i)
+                                       : is_hollow(now.state) && known->second.hollow-- <= 0;
+      if (is_newly_hollow) {
+        newly_hollow[i].hollow.push_back(describe_hollow_kernel(kernel, i, targets[i]));
+        append_once(files, kernel.file);
+      }
+      if (known != allowances.end() && !is_hollow(now.state) && now.max_block &&
+          now.max_block < known->second.max_block)
         shrunk.push_back(format("{} on {} from {} to {} threads",
                                 {short_kernel_name(kernel.name), arch,
-                                 allowance.max_block.value_or(0), *now.max_block}));
-      if (is_hollow(now.state) && allowance.hollow-- > 0) now.state = KernelState::runs;
-      // A kernel that had code for the GPU was meant for it, though its source now has none.
-      if (now.object.empty()) now.object = "none";
+                                 known->second.max_block.value_or(0), *now.max_block}));
     }
-    newly_hollow.push_back(std::move(changes));
   }
+
   Findings findings;
-  if (std::optional<Finding> hollow = explain_hollow_kernels(newly_hollow, targets)) {
-    hollow->message += ". That is new since the baseline";
-    findings.push_back(with_severity(*hollow, Severity::error));
+  if (!files.empty()) {
+    const Finding hollow = explain_hollow_kernels(files, newly_hollow);
+    add(findings, Severity::error, Code::hollow_kernel,
+        hollow.message + ". That is new since the baseline", hollow.fix);
   }
   if (!shrunk.empty())
     add(findings, Code::smaller_block,

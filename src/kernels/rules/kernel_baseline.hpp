@@ -7,14 +7,14 @@
 namespace gpuprobe::kernels {
 
 struct KernelBaseline {
-  Targets targets;
+  Hosts targets;
   bool targets_named = false;  ///< Otherwise they are all that its files were compiled for.
   std::vector<KernelReport> kernels;
 };
 
 /// Errors for the kernels that have become hollow, and for those whose largest block has shrunk.
 /// Kernels are matched by their demangled names, because a symbol may hold a hash of its source.
-Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Targets& targets,
+Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Hosts& targets,
                                const KernelBaseline& baseline);
 
 }  // namespace gpuprobe::kernels

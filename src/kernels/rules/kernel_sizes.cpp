@@ -17,7 +17,7 @@ const CodeObject* identical_substitute(const UnitKernels& unit, std::size_t inde
   if (!own.code_digest) return nullptr;
   FatBinary others{unit.fat_binary->place, unit.fat_binary->objects};
   others.objects[index].kind = CodeObject::Kind::opaque_nvidia;
-  const Target gpu(entry_of(object).capability);
+  const Host gpu(entry_of(object).capability);
   const std::optional<std::size_t> other = taken_object(others, gpu);
   if (!other || cover_object(others.objects[*other], {}, gpu).outcome != Coverage::Outcome::real ||
       unit.objects[*other].code_digest != own.code_digest)

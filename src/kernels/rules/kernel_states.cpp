@@ -19,7 +19,7 @@ struct Taken {
   bool dropped = false;  ///< By the device link whose result the driver takes in its place.
 };
 
-Taken take_object(const DeviceCode& code, const FatBinary& fat_binary, const Target& target) {
+Taken take_object(const DeviceCode& code, const FatBinary& fat_binary, const Host& target) {
   Taken taken;
   taken.index = taken_object(fat_binary, target);
   if (taken.index) {
@@ -49,7 +49,7 @@ KernelState state_of(Body body, const Slots& slots, Verdict verdict) {
 }
 
 KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& taken,
-                      const Target& target) {
+                      const Host& target) {
   KernelOnGpu result;
   if (!taken.index || taken.dropped) return result;
   result.object = taken.name;
@@ -65,7 +65,8 @@ KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& 
   return result;
 }
 
-// Of the fat binaries that have one kernel, the greatest speaks for it.
+// Where several fat binaries have one kernel, that with the highest claim gives its state: one with
+// code for the GPU, then a device link's result, then the one in which it is worst.
 using Claim = std::tuple<bool, bool, KernelState>;
 
 Claim claim_of(const KernelOnGpu& kernel, const FatBinary& fat_binary) {
@@ -81,7 +82,7 @@ const char* state_name(KernelState state) {
 
 bool is_hollow(KernelState state) { return state >= KernelState::empty; }
 
-Targets own_targets(const DeviceCode& code) {
+Hosts own_gpus(const DeviceCode& code) {
   std::set<Capability> capabilities;
   for (const FatBinary& fat_binary : code.fat_binaries) {
     for (const CodeObject& object : fat_binary.objects) {
@@ -89,7 +90,7 @@ Targets own_targets(const DeviceCode& code) {
         capabilities.insert(*object.capability);
     }
   }
-  Targets targets;
+  Hosts targets;
   for (const Capability capability : capabilities) targets.emplace_back(capability);
   return targets;
 }
@@ -110,9 +111,9 @@ Number largest_block(const KernelCode& kernel, Capability gpu) {
 }
 
 std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernels& units,
-                                        const Targets& targets) {
+                                        const Hosts& targets) {
   struct Merged {
-    std::vector<KernelOnGpu> gpus;
+    KernelReport report;
     std::vector<Claim> claims;
   };
   std::map<string_view, Merged> by_symbol;
@@ -123,21 +124,26 @@ std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernel
       taken.push_back(take_object(code, *unit.fat_binary, targets[i]));
     for (const auto& [symbol, slots] : unit.kernels) {
       Merged& merged = by_symbol[symbol];
-      merged.gpus.resize(targets.size());
+      merged.report.is_own |= is_own_source(*unit.fat_binary);
+      merged.report.is_idle_by_design &=
+          std::all_of(slots.begin(), slots.end(), [](const auto& kernel) {
+            return !kernel || (kernel->body == Body::empty && !kernel->has_parameters);
+          });
+      merged.report.gpus.resize(targets.size());
       merged.claims.resize(targets.size());
       for (std::size_t i = 0; i < targets.size(); ++i) {
         KernelOnGpu kernel = kernel_on(unit, slots, taken[i], targets[i]);
         const Claim claim = claim_of(kernel, *unit.fat_binary);
         if (claim <= merged.claims[i]) continue;
         merged.claims[i] = claim;
-        merged.gpus[i] = std::move(kernel);
+        merged.report.gpus[i] = std::move(kernel);
       }
     }
   }
   std::vector<KernelReport> reports;
   reports.reserve(by_symbol.size());
   for (auto& [symbol, merged] : by_symbol)
-    reports.push_back({{}, std::string(symbol), {}, std::move(merged.gpus)});
+    reports.emplace_back(std::move(merged.report)).symbol = symbol;
   return reports;
 }
 

@@ -1,7 +1,7 @@
 // What becomes of each kernel on each GPU.
 #pragma once
 
-#include "gpu/target.hpp"
+#include "gpu/host.hpp"
 #include "kernels/kernel.hpp"
 
 namespace gpuprobe::kernels {
@@ -28,10 +28,13 @@ struct KernelReport {
   std::string symbol;
   std::string file;
   std::vector<KernelOnGpu> gpus;  ///< One for each target.
+  bool is_own = false;  ///< The file registers it, and it is not from NVIDIA's static libraries.
+  bool is_idle_by_design = true;  ///< It takes no parameter, and is empty for every GPU.
+  bool is_excepted = false;       ///< The user has said that it may be hollow.
 };
 
 /// A GPU for each architecture that the code is compiled for, ascending.
-Targets own_targets(const DeviceCode& code);
+Hosts own_gpus(const DeviceCode& code);
 
 /// The most threads that a block of this kernel can have.
 Number largest_block(const KernelCode& kernel, Capability gpu);
@@ -39,6 +42,6 @@ Number largest_block(const KernelCode& kernel, Capability gpu);
 /// By symbol, and without names or the file. A kernel that several sources have, as templates do,
 /// gets the worst state among those with code for the GPU.
 std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernels& units,
-                                        const Targets& targets);
+                                        const Hosts& targets);
 
 }  // namespace gpuprobe::kernels

@@ -6,21 +6,21 @@
 
 namespace gpuprobe::loader {
 
-Findings check_cudnn_support(const Version& cudnn, const Targets& targets) {
+Findings check_cudnn_support(const Version& cudnn, const Gpus& gpus) {
   const Version release{cudnn.major, cudnn.minor};
   Strings dropped;
   Strings too_new;
   Version last;
   Version first;
-  for (const Target& target : distinct_targets(targets)) {
-    if (!cudnn || !target.arch.is_nvidia()) continue;
-    const Version own_last = last_cudnn_for(target.arch.capability());
-    const Version own_first = first_cudnn_for(target.arch.capability());
+  for (const Gpu& gpu : distinct(gpus)) {
+    if (!cudnn || !gpu.arch.is_nvidia()) continue;
+    const Version own_last = last_cudnn_for(gpu.arch.capability());
+    const Version own_first = first_cudnn_for(gpu.arch.capability());
     if (own_last && release > own_last) {
-      append_once(dropped, target_label(target));
+      append_once(dropped, gpu_label(gpu));
       last = last ? std::min(last, own_last) : own_last;
     } else if (release < own_first) {
-      append_once(too_new, target_label(target));
+      append_once(too_new, gpu_label(gpu));
       first = std::max(first, own_first);
     }
   }

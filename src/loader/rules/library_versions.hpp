@@ -1,15 +1,15 @@
 // Whether a cuDNN or NCCL suits the GPUs, and the program that was built against it.
 #pragma once
 
+#include "gpu/gpu.hpp"
 #include "gpu/tables/library_kinds.hpp"
-#include "gpu/target.hpp"
 #include "loader/loaded_library.hpp"
 #include "loader/module.hpp"
 
 namespace gpuprobe::loader {
 
 /// An error for the GPUs that this cuDNN has dropped, and a warning for those that it predates.
-Findings check_cudnn_support(const Version& cudnn, const Targets& targets);
+Findings check_cudnn_support(const Version& cudnn, const Gpus& gpus);
 
 /// Holds the library that loads against the version that the headers had.
 Findings check_loaded_library(const LibraryKind& kind, const LoadedLibrary& loaded,

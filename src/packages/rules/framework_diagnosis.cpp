@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "binary/rules/answer_text.hpp"
+#include "binary/rules/explanation.hpp"
 #include "gpu/device.hpp"
-#include "packages/rules/package_findings.hpp"
 
 namespace gpuprobe::packages {
 namespace {
@@ -13,7 +14,7 @@ std::string describe_build(const PackageCheck& check, const PackageLoading& load
   const Version toolkit = check.built_for == BuiltFor::cuda ? packages_toolkit(check) : Version();
   Strings parts{std::string(
       trim(format("built for {} {}", {titles[static_cast<int>(check.built_for)], toolkit})))};
-  if (check.built_for == BuiltFor::cpu && !check.files.empty())
+  if (check.built_for == BuiltFor::cpu && !check.parts.empty())
     return "its GPU code cannot be read";
   Strings libraries;
   for (const LoadedPackageLibrary& library : loading.libraries) {
@@ -34,42 +35,36 @@ bool is_overwritten(const PackageCheck& check, const FrameworkFacts& facts) {
   return std::any_of(
       facts.packages.begin(), facts.packages.end(), [&check](const PackageCheck& other) {
         return check.built_for == BuiltFor::cpu && other.framework == check.framework &&
-               find_code(other.faults, Code::package_conflict);
+               find_code(other.installation, Code::package_conflict);
       });
 }
 
-Findings judge_gpu_build(const FrameworkFacts& facts, std::size_t index, const Machine& machine,
-                         FrameworkRow& row) {
-  const PackageCheck& check = facts.packages[index];
-  bool runs_somewhere = false;
-  for (std::size_t i = 0; i < facts.gpus.size(); ++i) {
-    const Verdict verdict = package_verdict(check, i);
-    const bool is_damaged = check.gpus[i].file && !check.gpus[i].file->code.damage.empty();
-    runs_somewhere |= may_run(verdict) && verdict != Verdict::no_gpu_code && !is_damaged;
-    if (!surely_runs(verdict) && verdict != Verdict::no_gpu_code && row.reason.empty())
-      row.reason = brief_package_reason(facts.packages, index, i, facts.gpus);
+// One GPU that it runs on is enough.
+Findings judge_on_gpus(const Software& software, const FrameworkFacts& facts, bool may_fail,
+                       FrameworkRow& row) {
+  const Hosts hosts = facts.hosts.empty() ? Hosts{Host()} : hosts_that_count(facts.hosts, software);
+  const std::vector<Assessment> assessments =
+      facts.hosts.empty() ? std::vector{assess_without_gpu(software, {})} : assess(software, hosts);
+  const Assessment* best = &assessments[0];
+  for (std::size_t i = 0; i < hosts.size(); ++i) {
+    if (worse_verdict(assessments[i].verdict, best->verdict) != assessments[i].verdict)
+      best = &assessments[i];
+    if (row.reason.empty()) row.reason = brief_reason(assessments[i], hosts[i]);
   }
-  row.ok = runs_somewhere && count_usable(machine.devices) > 0;
-  if (!row.ok && row.reason.empty())
-    row.reason = format("{} has no GPU to use", {package_label(check.package())});
-  Findings findings;
-  for (Finding finding : explain_package(facts.packages, index, facts.gpus)) {
-    if (has_code(finding, Code::file_damaged)) finding.severity = Severity::error;
-    add_all(findings, {finding},
-            row.ok ? Severity::warning : Severity::error);  // One GPU that it runs on is enough.
-  }
-  Strings failing;
-  for (const PackageOnGpu& gpu : check.gpus) {
-    if (!gpu.failing_need || row.ok || !facts.packages[*gpu.failing_need].framework) continue;
-    add_all(findings, explain_package(facts.packages, *gpu.failing_need, facts.gpus));
-    append_once(failing, facts.packages[*gpu.failing_need].package().name);
-  }
-  if (!failing.empty()) row.summary += format("; fails because {} does", {list_text(failing, 3)});
-  return findings;
+  Occasion occasion;
+  occasion.has_alternative = may_fail || surely_runs(best->verdict);
+  row.verdict = best->verdict;
+  row.status = status_of(*best, occasion);
+  row.without = left_out_parts(*best);
+  if (const std::string left_out = left_out_text(*best);
+      surely_runs(row.verdict) && !left_out.empty())
+    row.summary += "; without " + left_out;
+  return explain(assessments, hosts, occasion);
 }
 
-FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool named,
-                       Diagnosis& diagnosis) {
+// With `may_fail`, the machine is ready without this package.
+FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool may_fail,
+                       const Machine& machine, Findings& all_findings) {
   const PackageCheck& check = facts.packages[index];
   const std::string label = package_label(check.package());
   FrameworkRow row;
@@ -78,25 +73,24 @@ FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool name
   row.built_for = check.built_for;
   row.summary = describe_build(check, facts.loadings[index]);
   row.libraries = facts.loadings[index].libraries;
-  Findings findings;
-  const Devices& devices = diagnosis.machine.devices;
-  if (check.built_for == BuiltFor::directml) {
-    findings = check.faults;
-    row.ok = !has_error(findings) && std::any_of(devices.begin(), devices.end(), runs_directml);
-    if (!row.ok) row.reason = label + " has no DirectML adapter to use";
-    if (!row.ok && findings.empty())
-      add(findings, Code::no_gpu, row.reason,
-          "DirectML needs Windows or WSL, and a GPU with DirectX 12. Otherwise install a build for "
-          "CUDA or ROCm.");
-  } else if (check.built_for != BuiltFor::cpu || !check.files.empty()) {
-    findings = judge_gpu_build(facts, index, diagnosis.machine, row);
-  } else {
-    row.reason = label + " is built for the CPU only";
-    add(findings,
-        with_severity(explain_cpu_build(check), named ? Severity::error : Severity::warning));
+
+  Findings findings = judge_on_gpus(software_of(check, facts.packages, true), facts, may_fail, row);
+  add_all(findings, check.installation);
+  const bool is_directml = check.built_for == BuiltFor::directml;
+  const bool has_gpu =
+      is_directml ? std::any_of(machine.devices.begin(), machine.devices.end(), runs_directml)
+                  : count_usable(machine.devices) > 0 && !facts.hosts.empty();
+  row.ok = has_gpu && (is_directml ? row.status == exit_yes : surely_runs(row.verdict));
+  if (!row.ok && row.reason.empty())
+    row.reason = format("{} has no {} to use", {label, is_directml ? "DirectML adapter" : "GPU"});
+  if (is_directml && !has_gpu) {
+    row.status = exit_no;
+    add(findings, Code::no_gpu, row.reason,
+        "DirectML needs Windows or WSL, and a GPU with DirectX 12. Otherwise install a build for "
+        "CUDA or ROCm.");
   }
   for (const Finding& finding : findings) row.worst = std::max(row.worst, finding.severity);
-  add_all(diagnosis.findings, findings);
+  add_all(all_findings, findings);
   return row;
 }
 
@@ -126,13 +120,18 @@ bool is_called(const PackageCheck& package, const std::string& name) {
   const std::string normal = normal_package_name(name);
   return (package.framework && (normal == package.framework->module ||
                                 framework_installed_as(normal) == package.framework)) ||
-         std::any_of(package.parts.begin(), package.parts.end(), [&normal](const Package* part) {
-           return normal_package_name(part->name) == normal;
-         });
+         std::any_of(
+             package.members.begin(), package.members.end(),
+             [&normal](const Package* part) { return normal_package_name(part->name) == normal; });
 }
 
 std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const Strings& names,
-                                              Diagnosis& diagnosis) {
+                                              const Machine& machine, Findings& findings) {
+  // A CPU build beside a framework for GPUs is mostly there for something else.
+  const bool has_gpu_build =
+      std::any_of(facts.packages.begin(), facts.packages.end(), [](const PackageCheck& check) {
+        return check.role == PackageCheck::Role::leading && check.built_for != BuiltFor::cpu;
+      });
   std::vector<FrameworkRow> rows;
   Strings matched;
   for (std::size_t i = 0; i < facts.packages.size(); ++i) {
@@ -144,12 +143,12 @@ std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const
     }
     if ((names.empty() ? check.role == PackageCheck::Role::leading : named) &&
         !is_overwritten(check, facts))
-      rows.push_back(judge_row(facts, i, named, diagnosis));
+      rows.push_back(
+          judge_row(facts, i, !named && has_gpu_build && is_cpu_build(check), machine, findings));
   }
   for (const std::string& name : names) {
-    if (!includes(matched, name)) add(diagnosis.findings, explain_unmatched_name(name, facts.all));
+    if (!includes(matched, name)) add(findings, explain_unmatched_name(name, facts.all));
   }
-  diagnosis.ok = diagnosis.ok && !has_error(diagnosis.findings);
   return rows;
 }
 

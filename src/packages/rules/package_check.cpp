@@ -1,88 +1,17 @@
 #include "packages/rules/package_check.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include "binary/rules/reach.hpp"
+#include "gpu/tables/nvidia_libraries.hpp"
+#include "packages/rules/package_advice.hpp"
 
 namespace gpuprobe::packages {
 namespace {
 
-using Files = std::vector<const FileCheck*>;
 using Role = PackageCheck::Role;
 
-string_view name_of(const FileCheck& file) {
-  return string_view(file.path).substr(file.path.find_last_of("/\\") + 1);
-}
-
-// Static archives are for linking, profilers for looking on, and the PTX among tests for those.
-bool is_loaded_at_run_time(const FileCheck& file) {
-  const string_view name = name_of(file);
-  return !ends_with(name, ".a") && !ends_with(name, ".lib") && !ends_with(name, ".o") &&
-         !is_profilers_file(name) && !(has_gpu_code_name(name) && contains(file.path, "/tests/"));
-}
-
-// libx_cuda124.so is the variant of "libx" for CUDA 12.4.
-struct LibraryVariant {
-  string_view stem;
-  Version cuda;
-};
-
-LibraryVariant variant_of(const FileCheck& file) {
-  const string_view name = name_of(file);
-  for (const string_view marker : {"_cuda", "_rocm"}) {
-    const Number number = parse_number(until(after(name, marker), "._"));
-    if (number && *number < 1000)
-      return {name.substr(0, name.find(marker)),
-              marker == "_cuda" ? sm(static_cast<int>(*number)).version() : Version()};
-  }
-  return {name, {}};
-}
-
-auto weight_of(const FileCheck& file, Vendor vendor) {
-  std::int64_t fat_binaries = 0;
-  for (const FatBinary& fat_binary : file.code.fat_binaries) fat_binaries += fat_binary.count;
-  // A package may carry a copy of one of NVIDIA's libraries, which serves more GPUs than its own
-  // code.
-  return std::tuple(!has_gpu_code_name(file.path), file.code.maker != Maker::nvidia,
-                    trunk_width(file.code, vendor), fat_binaries);
-}
-
-// A package with variants loads the newest that is not newer than its framework's toolkit.
-void keep_variant_for(Files& variants, const Version& toolkit) {
-  const auto fitting =
-      std::find_if(variants.begin(), variants.end(), [&toolkit](const FileCheck* file) {
-        const Version own = variant_of(*file).cuda;
-        return own && own.major == toolkit.major && own <= toolkit;
-      });
-  if (fitting != variants.end()) variants = {*fitting};
-}
-
-Files main_files(const Files& files, Vendor vendor, const Version& frameworks_toolkit) {
-  Files candidates;
-  std::copy_if(files.begin(), files.end(), std::back_inserter(candidates),
-               [vendor](const FileCheck* file) {
-                 return is_loaded_at_run_time(*file) && has_code_for(file->code, vendor);
-               });
-  if (candidates.empty()) return {};
-  const FileCheck* main = *std::max_element(candidates.begin(), candidates.end(),
-                                            [vendor](const FileCheck* a, const FileCheck* b) {
-                                              return weight_of(*a, vendor) < weight_of(*b, vendor);
-                                            });
-  if (has_gpu_code_name(main->path)) return candidates;  // The package picks one for each GPU.
-  Files variants;
-  std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(variants),
-               [main](const FileCheck* file) {
-                 return file == main || (variant_of(*file).stem == variant_of(*main).stem &&
-                                         name_of(*file) != name_of(*main));
-               });
-  std::stable_sort(variants.begin(), variants.end(), [](const FileCheck* a, const FileCheck* b) {
-    return variant_of(*a).cuda > variant_of(*b).cuda;
-  });
-  keep_variant_for(variants, frameworks_toolkit);
-  return variants;
-}
-
 bool has_directml(const PackageCheck& check) {
-  for (const Package* part : check.parts) {
+  for (const Package* part : check.members) {
     if (contains(part->name, "directml")) return true;
     for (const PackageFile& file : part->files) {
       if (ends_with(file.path, "/DirectML.dll")) return true;
@@ -91,33 +20,21 @@ bool has_directml(const PackageCheck& check) {
   return false;
 }
 
-bool is_better(Verdict a, Verdict b) {
-  return b == Verdict::no_gpu_code || (a != Verdict::no_gpu_code && worse_verdict(a, b) != a);
-}
-
-void judge_own_code(PackageCheck& check, const PackageCheck* torch, const Targets& targets) {
-  const Version toolkit = torch ? torch->package().cuda : Version();
-  const Files nvidia = main_files(check.files, Vendor::nvidia, toolkit);
-  const Files amd = main_files(check.files, Vendor::amd, {});
-  const bool for_amd = !amd.empty() && (nvidia.empty() || (torch && torch->package().says_rocm));
-  check.main = for_amd ? amd : nvidia;
-  check.built_for = for_amd || check.package().says_rocm ? BuiltFor::rocm
-                    : !nvidia.empty()                    ? BuiltFor::cuda
-                    : has_directml(check)                ? BuiltFor::directml
-                                                         : BuiltFor::cpu;
-  const auto damaged =
-      std::find_if(check.files.begin(), check.files.end(), [](const FileCheck* file) {
-        return !file->code.damage.empty() && is_loaded_at_run_time(*file);
-      });
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    const Files& own = targets[i].arch.is_nvidia() ? nvidia : amd;
-    PackageOnGpu& gpu = check.gpus.emplace_back();
-    for (const FileCheck* file : own.empty() ? check.main : own) {
-      if (is_better(file->judgements[i].verdict, gpu.judgement.verdict))
-        gpu = {file, file->judgements[i], {}};
-    }
-    if (damaged != check.files.end() && gpu.judgement.verdict != Verdict::fails)
-      gpu = {*damaged, {Verdict::unknown, 0, 0, {}}, {}};
+void describe_own_code(PackageCheck& check, const Package* torch) {
+  check.parts = package_parts(check.package(), check.files, torch);
+  if (!check.parts.empty() && has_gpu_code(check.parts[0].files[0]->code))
+    check.main = check.parts[0].files;
+  const bool for_cuda = !check.main.empty() && has_code_for(check.main[0]->code, Vendor::nvidia);
+  check.built_for = check.package().says_rocm || (!check.main.empty() && !for_cuda) ? BuiltFor::rocm
+                    : for_cuda                                                      ? BuiltFor::cuda
+                    : has_directml(check) ? BuiltFor::directml
+                                          : BuiltFor::cpu;
+  for (Part& part : check.parts) {
+    part.package = package_label(check.package());
+    part.advise = [package = &check.package(), toolkit = packages_toolkit(check)](
+                      const Complaint& complaint, const Gpus& working) {
+      return package_advice(*package, toolkit, complaint, working);
+    };
   }
 }
 
@@ -142,7 +59,7 @@ std::vector<PackageCheck> group_packages(const Packages& all, const PackageFiles
   for (const Package* package : all) {
     const Package* lead = lead_of(package, all);
     PackageCheck& check = by_lead[lead];
-    check.parts.insert(lead == package ? check.parts.begin() : check.parts.end(), package);
+    check.members.insert(lead == package ? check.members.begin() : check.members.end(), package);
     const auto own = files.find(package);
     was_read[lead] |= own != files.end();
     if (own != files.end())
@@ -156,7 +73,7 @@ std::vector<PackageCheck> group_packages(const Packages& all, const PackageFiles
     check.framework = was_read[package] ? framework_installed_as(package->name) : nullptr;
     const bool has_code =
         std::any_of(check.files.begin(), check.files.end(),
-                    [](const FileCheck* file) { return is_loaded_at_run_time(*file); });
+                    [](const CodeFile* file) { return is_loaded_at_run_time(*file); });
     if (check.framework || has_code || package->in_archive) checks.push_back(std::move(check));
   }
   std::stable_partition(checks.begin(), checks.end(),
@@ -167,7 +84,7 @@ std::vector<PackageCheck> group_packages(const Packages& all, const PackageFiles
 bool holds_only_nvidias_libraries(const PackageCheck& check) {
   return !check.main.empty() &&
          std::all_of(check.main.begin(), check.main.end(),
-                     [](const FileCheck* file) { return file->code.maker == Maker::nvidia; });
+                     [](const CodeFile* file) { return file->code.maker == Maker::nvidia; });
 }
 
 Role role_of(const PackageCheck& check, const std::vector<PackageCheck>& checks) {
@@ -185,21 +102,26 @@ Role role_of(const PackageCheck& check, const std::vector<PackageCheck>& checks)
   return Role::leading;
 }
 
-void find_failing_needs(PackageCheck& check, const std::vector<PackageCheck>& checks) {
-  for (std::size_t n = 0; n < checks.size() && !check.main.empty(); ++n) {
-    const PackageCheck& other = checks[n];
-    const bool essential =
-        other.framework || is_essential_library(library_in_package(other.package().name));
-    if (&other == &check || !essential || !needs_package(check, &other.package())) continue;
-    for (std::size_t i = 0; i < check.gpus.size(); ++i) {
-      PackageOnGpu& gpu = check.gpus[i];
-      // An extension's build follows its framework's, so the framework is what has to change.
-      const bool comes_first =
-          (other.framework && !check.framework) || gpu.judgement.verdict != Verdict::fails;
-      if (!gpu.failing_need && comes_first && gpu.judgement.verdict != Verdict::no_gpu_code &&
-          other.gpus[i].judgement.verdict == Verdict::fails)
-        gpu.failing_need = n;
-    }
+void add_installation_faults(Software& software, const PackageCheck& check) {
+  const std::string label = package_label(check.package());
+  for (const Finding& finding : check.installation) {
+    // Another machine may have a library that this one lacks.
+    if (finding.severity == Severity::error)
+      software.faults.push_back({Effect::fails, finding, label,
+                                 label + " does not load as it is installed",
+                                 has_code(finding, Code::library_not_found)});
+  }
+}
+
+void add_needed_package(Software& software, const PackageCheck& needed) {
+  const bool is_essential =
+      needed.framework || is_essential_library(library_in_package(needed.package().name));
+  if (!is_essential && holds_only_nvidias_libraries(needed)) return;
+  if (needed.framework) add_installation_faults(software, needed);
+  for (Part part : needed.parts) {
+    if (part.role == Part::Role::optional) continue;
+    if (!is_essential) part.role = Part::Role::optional;
+    software.parts.push_back(std::move(part));
   }
 }
 
@@ -210,38 +132,52 @@ const char* built_for_name(BuiltFor built_for) {
   return names[static_cast<int>(built_for)];
 }
 
-std::vector<PackageCheck> judge_packages(const Packages& all, const PackageFiles& files,
-                                         const Targets& targets) {
+std::vector<PackageCheck> describe_packages(const Packages& all, const PackageFiles& files,
+                                            const IsNamed& is_named) {
   std::vector<PackageCheck> checks = group_packages(all, files);
-  for (PackageCheck& check : checks) check.needs = needs_of(check.parts, all);
   for (PackageCheck& check : checks) {
-    const auto torch =
-        std::find_if(checks.begin(), checks.end(), [&check](const PackageCheck& other) {
-          return other.package().name == "torch" && needs_package(check, &other.package());
-        });
-    judge_own_code(check, torch == checks.end() ? nullptr : &*torch, targets);
+    check.needs = needs_of(check.members, all);
+    const auto torch = std::find_if(all.begin(), all.end(), [&check](const Package* other) {
+      return other->name == "torch" && needs_package(check, other);
+    });
+    describe_own_code(check, torch == all.end() ? nullptr : *torch);
   }
-  for (PackageCheck& check : checks) {
-    check.role = role_of(check, checks);
-    find_failing_needs(check, checks);
-  }
+  for (PackageCheck& check : checks)
+    check.role = is_named(check) ? Role::leading : role_of(check, checks);
   return checks;
 }
 
-Verdict package_verdict(const PackageCheck& package, std::size_t target) {
-  const PackageOnGpu& gpu = package.gpus[target];
-  return gpu.failing_need || has_error(package.faults) ? Verdict::fails : gpu.judgement.verdict;
+Software software_of(const PackageCheck& check, const std::vector<PackageCheck>& all,
+                     bool wants_gpu) {
+  Software software;
+  add_installation_faults(software, check);
+  if (const std::string label = package_label(check.package()); wants_gpu && is_cpu_build(check)) {
+    const std::string reason = label + " is built for the CPU only";
+    software.faults.push_back(
+        {Effect::fails,
+         make_finding(Code::cpu_only_build, reason + ": it has no code for NVIDIA's or AMD's GPUs",
+                      check.framework->gpu_build),
+         label, reason});
+  }
+  // An extension's build follows its framework's, so the framework is the first thing to change.
+  for (const bool is_framework : {true, false}) {
+    if (!is_framework)
+      software.parts.insert(software.parts.end(), check.parts.begin(), check.parts.end());
+    for (const PackageCheck& other : all) {
+      if (&other != &check && !check.main.empty() && (other.framework != nullptr) == is_framework &&
+          needs_package(check, &other.package()))
+        add_needed_package(software, other);
+    }
+  }
+  return software;
 }
 
-Verdict package_verdict(const PackageCheck& package) {
-  Verdict verdict = has_error(package.faults) ? Verdict::fails : Verdict::no_gpu_code;
-  for (std::size_t i = 0; i < package.gpus.size(); ++i)
-    verdict = worse_verdict(verdict, package_verdict(package, i));
-  return verdict;
+bool is_cpu_build(const PackageCheck& check) {
+  return check.framework && check.built_for == BuiltFor::cpu && check.parts.empty();
 }
 
-bool has_part(const PackageCheck& check, const Package* package) {
-  return std::find(check.parts.begin(), check.parts.end(), package) != check.parts.end();
+bool has_member(const PackageCheck& check, const Package* package) {
+  return std::find(check.members.begin(), check.members.end(), package) != check.members.end();
 }
 
 bool needs_package(const PackageCheck& check, const Package* package) {
@@ -251,7 +187,7 @@ bool needs_package(const PackageCheck& check, const Package* package) {
 
 Version packages_toolkit(const PackageCheck& package) {
   if (package.package().cuda || package.main.empty()) return package.package().cuda;
-  const Version variant = variant_of(*package.main[0]).cuda;
+  const Version variant = toolkit_in_name(*package.main[0]);
   const Version driver = oldest_driver_for(package.main[0]->code);
   return variant || !driver ? variant : Version{driver.major};
 }

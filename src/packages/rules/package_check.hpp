@@ -1,10 +1,11 @@
-// Whether a package's code runs on each GPU. Its main library decides, with the frameworks and the
-// essential libraries that it needs.
+// Which packages are asked about, and what each of them needs in order to run.
 #pragma once
 
-#include "binary/rules/file_check.hpp"
+#include <map>
+#include <set>
 #include "packages/frameworks.hpp"
 #include "packages/rules/package_needs.hpp"
+#include "packages/rules/package_parts.hpp"
 
 namespace gpuprobe::packages {
 
@@ -13,13 +14,6 @@ enum class BuiltFor { cuda, rocm, directml, cpu };
 /// "cuda", "rocm", "directml" or "cpu".
 const char* built_for_name(BuiltFor built_for);
 
-struct PackageOnGpu {
-  const FileCheck* file = nullptr;  ///< That decides. Null when the package has no GPU code.
-  Judgement judgement;              ///< That file's.
-  /// The package that it needs and that fails there, where that is the cause to name.
-  std::optional<std::size_t> failing_need;
-};
-
 struct PackageCheck {
   enum class Role {
     leading,     ///< It counts in the answer.
@@ -27,34 +21,45 @@ struct PackageCheck {
     library,     ///< The same, and it holds nothing but NVIDIA's libraries.
   };
 
-  Packages parts;  ///< The one that gives it its name comes first.
+  Packages members;  ///< A framework comes in several. The one that gives it its name is first.
   const Framework* framework = nullptr;
   Role role = Role::leading;
   BuiltFor built_for = BuiltFor::cpu;
   Needs needs;
-  std::vector<const FileCheck*> files;  ///< Those with GPU code or damage.
-  /// The main library, or its alternatives of which one loads. The first is the newest.
-  std::vector<const FileCheck*> main;
-  std::vector<PackageOnGpu> gpus;  ///< One for each target.
-  Findings faults;                 ///< What keeps it from working, whatever the GPU.
+  CodeFiles files;          ///< Those with GPU code or damage.
+  std::vector<Part> parts;  ///< Its own.
+  /// Its first module with GPU code, which is its core if it has one. Of alternatives, the newest
+  /// is first.
+  CodeFiles main;
+  Findings
+      installation;  ///< What is wrong with it as it is installed. An error keeps it from working.
 
-  [[nodiscard]] const Package& package() const { return *parts.front(); }
+  [[nodiscard]] const Package& package() const { return *members.front(); }
 };
 
 /// The files with GPU code or damage, for each package of which any binary file was read.
-using PackageFiles = std::map<const Package*, std::vector<const FileCheck*>>;
+using PackageFiles = std::map<const Package*, CodeFiles>;
+
+/// Whether the user has named a package, which then answers for itself.
+using IsNamed = std::function<bool(const PackageCheck& package)>;
 
 /// One for each framework, each package with GPU code, and each archive; frameworks first.
-std::vector<PackageCheck> judge_packages(const Packages& all, const PackageFiles& files,
-                                         const Targets& targets);
+std::vector<PackageCheck> describe_packages(const Packages& all, const PackageFiles& files,
+                                            const IsNamed& is_named);
 
-Verdict package_verdict(const PackageCheck& package, std::size_t target);
-/// The worst over the targets.
-Verdict package_verdict(const PackageCheck& package);
-/// Whether `package` is among the parts of `check`.
-bool has_part(const PackageCheck& check, const Package* package);
+/// The package with all that it needs among `all`. Where `wants_gpu`, a framework's CPU build is a
+/// fault.
+Software software_of(const PackageCheck& check, const std::vector<PackageCheck>& all,
+                     bool wants_gpu);
+
+/// Whether it is a framework with no GPU code at all.
+bool is_cpu_build(const PackageCheck& check);
+
+bool has_member(const PackageCheck& check, const Package* package);
+
 /// Whether `check` needs it, directly or not.
 bool needs_package(const PackageCheck& check, const Package* package);
+
 /// The toolkit that built it, as well as that is known.
 Version packages_toolkit(const PackageCheck& package);
 

@@ -46,18 +46,18 @@ Finding explain_overwrite(const Overwrite& overwrite, const Package& unwanted,
 }
 
 bool uses(const PackageCheck& check, const Package* package) {
-  return has_part(check, package) || needs_package(check, package);
+  return has_member(check, package) || needs_package(check, package);
 }
 
 // Only NVIDIA's libraries and the package's own files matter to its GPU code.
 bool depends_on_files_of(const PackageCheck& check, const Package* package) {
-  return has_part(check, package) ||
+  return has_member(check, package) ||
          (starts_with(package->name, "nvidia-") && needs_package(check, package));
 }
 
 void check_framework_pins(PackageCheck& check) {
   for (const Need& need : check.needs) {
-    if (!need.installed || !has_part(check, need.wanted_by) ||
+    if (!need.installed || !has_member(check, need.wanted_by) ||
         satisfies(need.installed->version, need.dependency->specifier))
       continue;
     if (!framework_installed_as(need.installed->name) && !framework_with_part(need.installed->name))
@@ -67,7 +67,7 @@ void check_framework_pins(PackageCheck& check) {
     const Version found = first_version(need.installed->version);
     const bool breaks = starts_with(need.dependency->specifier, "==") &&
                         (wanted.major != found.major || wanted.minor != found.minor);
-    add(check.faults, breaks ? Severity::error : Severity::warning, Code::package_conflict,
+    add(check.installation, breaks ? Severity::error : Severity::warning, Code::package_conflict,
         format("{} is built for {}{}, but {} is installed",
                {package_label(*need.wanted_by), need.dependency->name, need.dependency->specifier,
                 package_label(*need.installed)}),
@@ -85,10 +85,10 @@ void find_conflicts(std::vector<PackageCheck>& checks, const Packages& all,
     if (check.built_for == BuiltFor::cpu || check.role == PackageCheck::Role::library) continue;
     for (const Overwrite& overwrite : overwrites) {
       if (depends_on_files_of(check, overwrite.victim)) {
-        add(check.faults, explain_overwrite(overwrite, *overwrite.winner, *overwrite.victim));
+        add(check.installation, explain_overwrite(overwrite, *overwrite.winner, *overwrite.victim));
       } else if (depends_on_files_of(check, overwrite.winner) && !uses(check, overwrite.victim)) {
         // It works, until either is upgraded or removed.
-        add(check.faults,
+        add(check.installation,
             with_severity(explain_overwrite(overwrite, *overwrite.victim, *overwrite.winner),
                           Severity::warning));
       }

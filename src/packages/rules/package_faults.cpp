@@ -77,7 +77,7 @@ std::optional<Finding> explain_fault(const PackageCheck& check, const PackageLoa
 
 // A framework refuses a cuDNN that is older than the one that it was compiled with.
 Findings explain_cudnn(const PackageCheck& check, const LoadedPackageLibrary& cudnn,
-                       const Targets& gpus) {
+                       const Gpus& gpus) {
   const Need* need = need_for_library(check.needs, "cudnn");
   const Version wanted = need ? lowest_allowed(need->dependency->specifier) : Version();
   Findings findings = cudnn.owner && needs_package(check, cudnn.owner)
@@ -109,11 +109,11 @@ Strings libraries_opened_by_name(const PackageCheck& check) {
 }
 
 Findings explain_loading(const PackageCheck& check, const PackageLoading& loading,
-                         const Targets& gpus) {
+                         const Gpus& gpus) {
   Findings findings;
   for (const Need& need : check.needs) {
     const Framework* framework = framework_installed_as(need.dependency->name);
-    if (!framework || need.installed || !need.extra.empty() || !has_part(check, need.wanted_by) ||
+    if (!framework || need.installed || !need.extra.empty() || !has_member(check, need.wanted_by) ||
         includes(loading.installed_frameworks, framework->module))
       continue;
     add(findings, Code::package_not_found,

@@ -29,6 +29,6 @@ struct PackageLoading {
 Strings libraries_opened_by_name(const PackageCheck& check);
 
 Findings explain_loading(const PackageCheck& check, const PackageLoading& loading,
-                         const Targets& gpus);
+                         const Gpus& gpus);
 
 }  // namespace gpuprobe::packages

@@ -108,9 +108,13 @@ def kernels(
     filter: Optional[str] = None,
     size: bool = False,
     baseline: Optional[PathLike] = None,
+    driver: Optional[str] = None,
+    allow_partial: bool = False,
 ) -> Kernels:
     """What becomes of each kernel on each GPU."""
-    options = flags(filter=filter, size=size, baseline=baseline)
+    options = flags(
+        filter=filter, size=size, baseline=baseline, driver=driver, allow_partial=allow_partial
+    )
     return ask(Kernels, ["kernels", *options, *repeated(targets=targets), *operands(paths)])
 
 

@@ -150,7 +150,9 @@ class Framework:
     version: Optional[str]
     built_for: str
     ok: bool
+    verdict: str
     reason: Optional[str]
+    without: list[str]
     loads: list[LoadedLibrary]
 
 
@@ -171,8 +173,16 @@ class GpuVerdict:
 
 
 @dataclass(frozen=True)
+class Cause:
+    code: str
+    part: Optional[str]
+
+
+@dataclass(frozen=True)
 class GpuAnswer(GpuVerdict):
     reason: Optional[str]
+    causes: list[Cause]
+    without: list[str]
 
 
 @dataclass(frozen=True)
@@ -255,3 +265,5 @@ class Kernels(Result):
     kernels: list[Kernel]
     sizes: list[Size]
     targets_named: bool
+    verdict: Optional[str]
+    targets: list[GpuAnswer]

@@ -27,7 +27,7 @@ Findings as_errors(Findings findings, std::initializer_list<Code> codes) {
 class Doctor {
  public:
   explicit Doctor(const DoctorFacts& facts)
-      : facts_(facts), machine_(facts.machine), gpus_(machine_targets(machine_, Vendor::nvidia)) {
+      : facts_(facts), machine_(facts.machine), gpus_(machine_gpus(machine_, Vendor::nvidia)) {
     for (const Device& device : machine_.devices) works_ |= device.usable || runs_directml(device);
   }
 
@@ -134,7 +134,7 @@ class Doctor {
     const bool compiles = facts_.cuda.trial.result != Trial::Result::did_not_compile;
     Findings findings =
         compiles ? verdict.of_toolkit : as_errors(verdict.of_toolkit, {Code::compiler_broken});
-    const Plan plan = plan_architectures(gpus_, compiler, Specialize::off);
+    const Plan plan = plan_architectures(targets_for(gpus_), compiler, Specialize::off);
     add_all(findings, plan.list.empty()
                           ? as_errors(plan.findings, {Code::gpu_too_old})
                           : as_errors(plan.findings, {Code::driver_too_old, Code::ptx_too_new}));
@@ -173,7 +173,7 @@ class Doctor {
 
   const DoctorFacts& facts_;
   const Machine& machine_;
-  Targets gpus_;
+  Gpus gpus_;
   bool works_ = false;
   Diagnosis result_;
 };

@@ -88,7 +88,7 @@ void report_unserved(Findings& findings, const Targets& targets, const Compiler&
     const Capability gpu = target.arch.capability();
     oldest = std::min(oldest, gpu);
     if (gpu < lowest) {
-      append_once(too_old, target_label(target));
+      append_once(too_old, gpu_label(target));
       continue;
     }
     add(findings, severity, Code::compiler_too_old,
@@ -157,7 +157,7 @@ std::string entry_reason(const Arch& arch, const Targets& targets, const Compile
     const bool own =
         entry.capability == arch.capability &&
         (entry.suffix == arch.suffix || (!entry.suffix && entry.real && arch.suffix == 'f'));
-    if (own) append_once(entry.real && arch.real ? real : jit, target_label(target));
+    if (own) append_once(entry.real && arch.real ? real : jit, gpu_label(target));
   }
   Strings parts;
   if (!real.empty()) parts.push_back(format("machine code for {}", {join(real, ", ")}));
@@ -194,15 +194,15 @@ Plan plan_architectures(const Targets& targets, const Compiler& compiler, Specia
   if (const Target* stranded = stranded_machine(targets, compiler)) {
     report_unserved(plan.findings, {*stranded}, compiler, Severity::error);
   }
-  const Targets distinct = distinct_targets(targets);
+  const Targets kinds = distinct(targets);
   Targets served;
   Targets left_out;
   Targets refused;
-  for (const Target& target : distinct) {
+  for (const Target& target : kinds) {
     const std::optional<Arch> found = best_entry(target, compiler, specialize);
     if (!found) {
       const bool spared = !target.machine.empty() ||
-                          (target.optional && has_served_sibling(target, distinct, compiler));
+                          (target.optional && has_served_sibling(target, kinds, compiler));
       (spared ? left_out : refused).push_back(target);
       continue;
     }
@@ -216,7 +216,7 @@ Plan plan_architectures(const Targets& targets, const Compiler& compiler, Specia
       add(plan.findings, Code::compiler_too_old,
           format(
               "{} has no machine code for {}; the driver will JIT-compile {} at each first start",
-              {compiler_label(compiler), target_label(target), cmake_text(entry)}),
+              {compiler_label(compiler), gpu_label(target), cmake_text(entry)}),
           toolkit_advice(target.arch.capability(), 0));
     }
   }
@@ -241,14 +241,14 @@ void check_list(Findings& findings, const ArchList& list, const Targets& targets
                 const Compiler& compiler, string_view subject, string_view advice) {
   Findings found;
   Strings without_code;
-  for (const Target& target : distinct_targets(targets)) {
-    if (driver_is_too_old(target.driver.cuda, compiler.toolkit))
-      add(found, explain_old_driver(compiler_label(compiler), compiler.toolkit, {target}));
+  for (const Target& target : distinct(targets)) {
+    if (driver_is_too_old(target.driver, compiler.toolkit))
+      add(found, explain_old_driver(compiler_label(compiler), compiler.toolkit, target));
     const Coverage coverage = cover(list, provenance_of(compiler.toolkit), target);
     if (coverage.outcome == Coverage::Outcome::no_image) {
-      append_once(without_code, target_label(target));
+      append_once(without_code, gpu_label(target));
     } else if (coverage.outcome != Coverage::Outcome::driver_too_old) {
-      add(found, explain(coverage, {target}, subject, cmake_text(list), advice));
+      add(found, explain(coverage, target, subject, cmake_text(list), advice));
     }
   }
   if (!without_code.empty()) {

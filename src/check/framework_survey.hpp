@@ -2,11 +2,12 @@
 #pragma once
 
 #include "base/timeout.hpp"
+#include "check/module.hpp"
 #include "packages/environment.hpp"
 #include "packages/package_index.hpp"
 #include "packages/rules/framework_diagnosis.hpp"
 
-namespace gpuprobe::packages {
+namespace gpuprobe::check {
 
 class FrameworkSurvey {
  public:
@@ -25,8 +26,8 @@ class FrameworkSurvey {
   void read_libraries(const Package& package, PackageFiles& files);
 
   PackageIndex index_;
-  std::deque<FileCheck> files_;
+  std::deque<CodeFile> files_;
   FrameworkFacts facts_;
 };
 
-}  // namespace gpuprobe::packages
+}  // namespace gpuprobe::check

@@ -1,28 +1,29 @@
-#include "packages/framework_survey.hpp"
+#include "check/framework_survey.hpp"
 
 #include <algorithm>
 
 #include "base/os/file.hpp"
 #include "binary/reader.hpp"
+#include "binary/rules/code_fit.hpp"
 #include "binary/rules/taken_code.hpp"
-#include "machine/evidence.hpp"
+#include "check/own_kernels.hpp"
+#include "machine/hosts.hpp"
 #include "packages/package_loading.hpp"
 #include "packages/rules/package_conflicts.hpp"
-#include "startup/rules/verification.hpp"
 
-namespace gpuprobe::packages {
+namespace gpuprobe::check {
 namespace {
 
 // Embedded code changes a yes only where its PTX is too new, and searching for it reads the whole
 // file.
-DeviceCode read_what_matters(const std::string& path, const Targets& gpus) {
+DeviceCode read_what_matters(const std::string& path, const Hosts& gpus) {
   DeviceCode code = read_device_code(path, Search::headers);
   Version toolkit;
   for (const FatBinary& fat_binary : code.fat_binaries)
     toolkit = std::max(toolkit, toolkit_of(fat_binary));
   const bool matters = code.maker != Maker::nvidia && has_gpu_code(code) &&
-                       std::any_of(gpus.begin(), gpus.end(), [&](const Target& gpu) {
-                         return surely_runs(judge_code(code, gpu).verdict) && gpu.driver.cuda &&
+                       std::any_of(gpus.begin(), gpus.end(), [&](const Host& gpu) {
+                         return surely_runs(fit_code(code, gpu).verdict) && gpu.driver.cuda &&
                                 gpu.driver.cuda < toolkit;
                        });
   return matters ? read_device_code(path, Search::everywhere) : code;
@@ -50,24 +51,21 @@ Packages importable_packages(const PackageIndex& index) {
 
 FrameworkSurvey::FrameworkSurvey(const PythonEnvironment& environment, const Strings& names,
                                  const Machine& machine, const Isolation& isolation) {
-  for (const Vendor vendor : {Vendor::nvidia, Vendor::amd}) {
-    for (const Target& gpu : distinct_targets(machine_targets(machine, vendor)))
-      facts_.gpus.push_back(with_jit_variables(gpu, read_jit_variables()));
-  }
+  facts_.hosts = local_hosts(machine);
+  for (Host& host : facts_.hosts) host.fault.reset();  // The machine has rows of its own.
   for (const std::string& folder : environment.folders) index_.read_folder(folder);
   index_.join_homes();
   facts_.all = importable_packages(index_);
   PackageFiles files;
   for (const Package* package : facts_.all) read_libraries(*package, files);
-  facts_.packages = judge_packages(facts_.all, files, facts_.gpus);
-  for (PackageCheck& package : facts_.packages) {
-    if (std::any_of(names.begin(), names.end(),
-                    [&package](const std::string& name) { return is_called(package, name); }))
-      package.role = PackageCheck::Role::leading;
-  }
+  facts_.packages = describe_packages(facts_.all, files, [&names](const PackageCheck& package) {
+    return std::any_of(names.begin(), names.end(),
+                       [&package](const std::string& name) { return is_called(package, name); });
+  });
   find_conflicts(facts_.packages, facts_.all,
                  [this](const std::string& path) { return index_.owner(path); });
-  facts_.loadings = check_package_loading(facts_.packages, index_, facts_.gpus, isolation);
+  facts_.loadings =
+      check_package_loading(facts_.packages, index_, gpus_of(facts_.hosts), isolation);
 }
 
 bool FrameworkSurvey::has_gpu_framework() const {
@@ -81,14 +79,18 @@ void FrameworkSurvey::read_libraries(const Package& package, PackageFiles& files
   if (framework_installed_as(package.name)) files.try_emplace(&package);
   const auto keep = [&](const std::string& path, DeviceCode code) {
     code.maker = std::max(code.maker, package.built_here ? Maker::user : Maker::package);
-    files[&package].push_back(&files_.emplace_back(judge_file(path, std::move(code), facts_.gpus)));
+    CodeFile& file = files_.emplace_back(CodeFile{path, std::move(code)});
+    if (const std::optional<Finding> unread =
+            look_at_own_kernels(file, path, nvidia_only(facts_.hosts), [] {}))
+      file.code.damage = unread->message;
+    files[&package].push_back(&file);
   };
   std::string missing;
   for (const PackageFile& file : package.files) {
     if (!has_library_name(file.path) || index_.owner(file.path) != &package) continue;
     const bool is_for_gpus = is_named_for_gpus(file_name(file.path));
     try {
-      DeviceCode code = read_what_matters(file.path, facts_.gpus);
+      DeviceCode code = read_what_matters(file.path, facts_.hosts);
       if (has_gpu_code(code) ||
           (!code.damage.empty() && (is_for_gpus || framework_installed_as(package.name))))
         keep(file.path, std::move(code));
@@ -102,4 +104,4 @@ void FrameworkSurvey::read_libraries(const Package& package, PackageFiles& files
     keep(missing, {true, {}, 0, "it is missing, or cannot be read"});
 }
 
-}  // namespace gpuprobe::packages
+}  // namespace gpuprobe::check
