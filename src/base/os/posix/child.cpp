@@ -39,11 +39,9 @@ class PipeSink final : public Sink {
 };
 
 // A forked child has only one thread, so a lock that another thread held at the fork stays held for
-// good. The child tries the locks that loading a driver takes, and gives up if one is.
+// good. The child tries the locks that loading a driver takes, and an alarm ends it if one is.
 constexpr char child_is_ready = 'r';
 constexpr int locks_were_held = 99;
-
-void give_up_start(int /*signal*/) { _exit(locks_were_held); }
 
 // Takes the loader's lock, and lets it go again.
 void wait_for_the_loader() {
@@ -57,7 +55,6 @@ void try_inherited_locks(int patience_micros) {
   sigemptyset(&alarm);
   sigaddset(&alarm, SIGALRM);
   sigprocmask(SIG_UNBLOCK, &alarm, nullptr);
-  std::signal(SIGALRM, give_up_start);
   itimerval timer{{0, 0}, {patience_micros / 1000000, patience_micros % 1000000}};
   setitimer(ITIMER_REAL, &timer, nullptr);
   wait_for_the_loader();
@@ -68,7 +65,6 @@ void try_inherited_locks(int patience_micros) {
   std::atexit([] {});  // A library's constructors take this lock.
   timer = {};
   setitimer(ITIMER_REAL, &timer, nullptr);
-  std::signal(SIGALRM, SIG_DFL);
 }
 
 // The caller's environment, or in a setuid program none of it. Messages are read, so they must not
@@ -159,8 +155,11 @@ struct Child::State {
   }
 
   bool becomes_ready() {
+    // A handler for forks may hang before the child has set its alarm.
+    const double deadline = monotonic_seconds() + 5;
     for (pollfd watched{pipe_end, POLLIN, 0}; poll(&watched, 1, 5) <= 0;) {
-      if (ended()) return poll(&watched, 1, 0) > 0 && reads_ready();
+      if (ended() || monotonic_seconds() > deadline)
+        return poll(&watched, 1, 0) > 0 && reads_ready();
     }
     return reads_ready();
   }
@@ -191,14 +190,15 @@ struct Child::State {
 
 Child::Child(Task task, const std::string& argument) : state_(nullptr) {
   constexpr int most_attempts = 400;
-  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+  const double deadline = monotonic_seconds() + 20;
+  for (int attempt = 0; attempt < most_attempts && monotonic_seconds() < deadline; ++attempt) {
     state_ = State::start(false);
     if (!state_) run_task(task, argument, 2000 + 100 * attempt);
     if (state_->becomes_ready()) return;
     state_->await_end();
     // A sandbox may end the child for a system call, and would end the next one too.
-    const bool was_killed =
-        state_->ours && state_->exit.si_pid != 0 && state_->exit.si_code != CLD_EXITED;
+    const bool was_killed = state_->ours && state_->exit.si_pid != 0 &&
+                            state_->exit.si_code != CLD_EXITED && state_->exit.si_status != SIGALRM;
     state_->end();
     delete state_;
     if (was_killed) break;
