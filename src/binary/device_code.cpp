@@ -95,7 +95,10 @@ std::string object_name(const CodeObject& object) {
 
 Strings object_names(const DeviceCode& code) {
   std::map<std::string, std::string> ordered;
+  const bool has_own =
+      std::any_of(code.fat_binaries.begin(), code.fat_binaries.end(), is_own_source);
   for (const FatBinary& fat_binary : code.fat_binaries) {
+    if (has_own && fat_binary.is_nvidias) continue;
     for (const CodeObject& object : fat_binary.objects) {
       if (fat_binary.place == FatBinary::Place::link_input && !object.capability) continue;
       const std::string name = object_name(object);

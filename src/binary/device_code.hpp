@@ -30,6 +30,12 @@ struct Origin {
 
 bool operator<(const Origin& a, const Origin& b);
 
+/// A build's word that a source file is for some of its GPUs only.
+struct Declaration {
+  bool is_group = false;  ///< Its file does without it. Otherwise its file's users do.
+  std::string build;      ///< The architectures of all those GPUs, as CMake lists them.
+};
+
 /// The code objects of one source file. The driver loads the best that fits, or fails.
 struct FatBinary {
   enum class Place {
@@ -43,9 +49,7 @@ struct FatBinary {
   std::vector<CodeObject> objects;
   std::int64_t count = 1;         ///< How many such fat binaries the file has.
   std::set<Origin> origins = {};  ///< Of each, for NVIDIA's code.
-  /// Its build declared that this source is for some GPUs only. For a kernel group, the list is
-  /// that of the GPUs on which the file works with or without it.
-  std::optional<ArchList> optional_among = {};
+  std::optional<Declaration> declared = {};
   bool is_nvidias = false;  ///< It came from one of NVIDIA's static libraries.
 };
 
@@ -91,7 +95,8 @@ FatBinary opaque_fat_binary(CodeObject::Kind kind,
 Arch entry_of(const CodeObject& object);
 /// "sm_90a", "compute_90", "tile_80", "lto_90" or "gfx90a".
 std::string object_name(const CodeObject& object);
-/// Each name once, ascending, machine code first.
+/// Each name once, ascending, machine code first. NVIDIA's static code is left out beside the
+/// file's own, since it would show GPUs on which the file fails.
 Strings object_names(const DeviceCode& code);
 
 }  // namespace gpuprobe::binary

@@ -24,14 +24,14 @@ FatBinarySet::Handle FatBinarySet::add(const FatBinary& fat_binary,
     }
     key.append(object.gfx.name).append(1, '\0');
   }
-  if (fat_binary.optional_among)
-    key.append("for some of ").append(cmake_text(*fat_binary.optional_among));
+  if (fat_binary.declared)
+    key.append(fat_binary.declared->is_group ? "group of " : "library of ")
+        .append(fat_binary.declared->build);
   const auto [place, is_new] = places_.try_emplace(key, fat_binaries_.size());
   if (is_new) {
     objects_ += fat_binary.objects.size();
     if (objects_ > most_objects_kept) throw Damage{"it lists more kinds of GPU code than exist"};
-    fat_binaries_.push_back(
-        {fat_binary.place, fat_binary.objects, 0, {}, fat_binary.optional_among});
+    fat_binaries_.push_back({fat_binary.place, fat_binary.objects, 0, {}, fat_binary.declared});
   }
   FatBinary& kind = fat_binaries_[place->second];
   ++kind.count;
@@ -42,7 +42,7 @@ FatBinarySet::Handle FatBinarySet::add(const FatBinary& fat_binary,
 void FatBinarySet::move(const Handle& handle, std::optional<FatBinary::Place> place) {
   --kind(handle).count;
   if (handle.origin) kind(handle).origins.erase(*handle.origin);
-  if (place) add({*place, kind(handle).objects, 1, {}, kind(handle).optional_among}, handle.origin);
+  if (place) add({*place, kind(handle).objects, 1, {}, kind(handle).declared}, handle.origin);
 }
 
 std::vector<FatBinary> FatBinarySet::take() {

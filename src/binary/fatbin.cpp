@@ -87,9 +87,9 @@ void for_each_fatbin(const Bytes& bytes,
 }
 
 FatbinRead FatbinReader::read(const Bytes& bytes, FatBinary::Place place,
-                              const std::optional<ArchList>& optional_among) {
+                              const std::optional<Declaration>& declared) {
   FatBinary fat_binary;
-  fat_binary.optional_among = optional_among;
+  fat_binary.declared = declared;
   fat_binary.place = place;
   const std::vector<FatbinEntry> entries = fatbin_entries(bytes);
   for (const FatbinEntry& entry : entries) fat_binary.objects.push_back(entry.object);

@@ -26,7 +26,7 @@ class FatbinReader {
 
   /// Counts a fat binary that has content, and the result of a device link that has code objects.
   FatbinRead read(const Bytes& bytes, FatBinary::Place place,
-                  const std::optional<ArchList>& optional_among = {});
+                  const std::optional<Declaration>& declared = {});
   /// Reads the toolkit's version from compressed cubins. Call it last, while the file is open.
   void date_compressed();
 

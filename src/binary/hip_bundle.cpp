@@ -17,7 +17,7 @@ std::uint64_t read_hip_bundle(const Bytes& bundle, std::uint64_t whole_size, con
   const std::uint64_t count = bundle.number(bundle_signature.size(), 8);
   if (count > max_objects) throw Damage{"a HIP bundle has more entries than there are GPUs"};
   FatBinary fat_binary;
-  fat_binary.optional_among = wrapper.optional_among;
+  fat_binary.declared = wrapper.declared;
   std::uint64_t at = bundle_signature.size() + 8;
   std::uint64_t end = 0;
   for (std::uint64_t i = 0; i < count; ++i) {

@@ -46,6 +46,8 @@ class Program {
   /// Reads those that have not been added, and keeps the ones that bear on a verdict.
   void add_libraries(const std::vector<LinkedLibrary>& libraries, Search search);
 
+  std::deque<CodeFile>& files() { return files_; }
+
   Software software;
 
  private:

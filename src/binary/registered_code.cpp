@@ -43,14 +43,14 @@ void RegisteredCode::read(const Sections& sections) {
       expected.erase(section.address + offset);
       if (is_section(section, "__nv_relfatbin")) {
         const FatbinRead input =
-            fatbins.read(fat_binary, FatBinary::Place::link_input, wrapper.optional_among);
+            fatbins.read(fat_binary, FatBinary::Place::link_input, wrapper.declared);
         inputs_.push_back({{}, input.counted, sections.linked});
       } else if (link_object || (sections.linked && wrapper.of_device_link)) {
         const FatbinRead result = fatbins.read(fat_binary, FatBinary::Place::link_result);
         results_have_content_ |= result.has_content;
         if (result.counted) results_.push_back(*result.counted);
       } else {
-        fatbins.read(fat_binary, FatBinary::Place::loaded, wrapper.optional_among);
+        fatbins.read(fat_binary, FatBinary::Place::loaded, wrapper.declared);
       }
       limit_modules(inputs_.size() + results_.size());
     });

@@ -73,8 +73,7 @@ FatBinary split_off(FatBinary& kind, const Origin& end) {
 void mark_nvidias_code(std::vector<FatBinary>& fat_binaries, const Bytes& file) {
   std::vector<FatBinary*> kinds;
   for (FatBinary& kind : fat_binaries) {
-    if (!kind.origins.empty() && !kind.optional_among &&
-        kind.place != FatBinary::Place::link_result)
+    if (!kind.origins.empty() && !kind.declared && kind.place != FatBinary::Place::link_result)
       kinds.push_back(&kind);
   }
   // Where all code has one list, it makes no difference whose it is.

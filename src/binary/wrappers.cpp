@@ -5,7 +5,12 @@
 namespace gpuprobe::binary {
 namespace {
 
-constexpr string_view optional_mark = "GpuProbe: for some GPUs of ";
+// "GpuProbe: a group for some GPUs of 80-real;90", as templates/optional_mark.h.in writes it.
+constexpr string_view mark_start = "GpuProbe: a ";
+
+Declaration parse_mark(string_view mark) {
+  return {starts_with(after(mark, mark_start), "group"), std::string(after(mark, " GPUs of "))};
+}
 
 // Some linkers, such as lld, leave a pointer zero and keep its value in the relocation alone.
 void fill_from_relocations(std::vector<Wrapper>& wrappers,
@@ -32,16 +37,15 @@ Wrappers::Wrappers(const Sections& sections, Vendor vendor) : linked_(sections.l
   if (!section) return;
 
   const Bytes& bytes = section->bytes;
-  std::optional<ArchList> mark;
+  std::optional<Declaration> mark;
   std::map<std::uint64_t, std::size_t> unfilled;
   for (std::uint64_t at = 0; at + 16 <= bytes.size(); at += 8) {
-    if (bytes.from(at).starts_with(optional_mark))
-      mark = parse_cmake_list(bytes.c_string(at + optional_mark.size(), longest_mark));
+    if (bytes.from(at).starts_with(mark_start)) mark = parse_mark(bytes.c_string(at, longest_mark));
     if (bytes.number(at, 4) != magic) continue;
     if (list_.size() == most_modules) throw Damage{"it registers more GPU code than any real file"};
     const Wrapper wrapper{linked_ ? bytes.number(at + 8, 8) : 0, bytes.number(at + 4, 4) == 2,
                           std::exchange(mark, {})};
-    if (linked_ && wrapper.address == 0 && (wrapper.of_device_link || wrapper.optional_among))
+    if (linked_ && wrapper.address == 0 && (wrapper.of_device_link || wrapper.declared))
       unfilled[section->address + at + 8] = list_.size();
     list_.push_back(wrapper);
   }
@@ -50,7 +54,7 @@ Wrappers::Wrappers(const Sections& sections, Vendor vendor) : linked_(sections.l
   for (std::size_t i = 0; i < list_.size(); ++i) {
     // Sources that were linked into one fat binary are optional only if each of them is.
     const auto [place, is_new] = by_address_.try_emplace(list_[i].address, i);
-    if (!is_new && !list_[i].optional_among) place->second = i;
+    if (!is_new && !list_[i].declared) place->second = i;
   }
 }
 

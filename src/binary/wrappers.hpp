@@ -18,7 +18,7 @@ struct Wrapper {
   std::uint64_t address =
       0;  ///< Of its fat binary. Zero where the file does not say, as in an object.
   bool of_device_link = false;
-  std::optional<ArchList> optional_among;  ///< From its mark, as in FatBinary.
+  std::optional<Declaration> declared;  ///< From its mark, as in FatBinary.
 };
 
 class Wrappers {

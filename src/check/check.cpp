@@ -1,6 +1,7 @@
 #include "check/check.hpp"
 
 #include <algorithm>
+#include <set>
 #include "base/os/file.hpp"
 #include "binary/rules/explanation.hpp"
 #include "check/dependencies.hpp"
@@ -67,10 +68,10 @@ class Checker {
   void take(BinaryFile found) {
     Seen& seen = seen_.emplace_back(
         Seen{found.key, found.in_archive ? "" : found.path, found.named, nullptr});
-    // A package's libraries are known by what it needs.
-    const bool only_links_cuda =
-        !has_gpu_code(found.code) && found.code.damage.empty() && found.code.maker != Maker::user;
-    if (!found.named && (!matters_to_gpus(found.code) || (only_links_cuda && !is_following_))) {
+    // NVIDIA's libraries without kernels speak through the files that link them.
+    const bool is_helper = !has_gpu_code(found.code) && found.code.damage.empty() &&
+                           found.code.maker == Maker::nvidia && !is_following_;
+    if (!found.named && (!matters_to_gpus(found.code) || is_helper)) {
       ++facts_->without_code;
       return;
     }
@@ -141,7 +142,9 @@ class Checker {
       if (owner && whole.count(owner) == 0) whole[owner] = was_read_whole(*owner);
       if (owner && whole[owner]) {
         CodeFiles& files = package_files_[owner];
-        if (seen.file && (has_gpu_code(seen.file->code) || !seen.file->code.damage.empty()))
+        // An installed package's libraries are known by what it needs.
+        if (seen.file &&
+            (owner->in_archive || has_gpu_code(seen.file->code) || !seen.file->code.damage.empty()))
           files.push_back(seen.file);
         continue;
       }
@@ -165,6 +168,13 @@ class Checker {
     is_following_ = true;
     Dependencies dependencies = find_dependencies(
         paths, follows_whole_loader() ? Reach::whole_loader : Reach::own_libraries);
+    // A library that is named with its program is still that program's library.
+    std::set<std::string> linked;
+    for (const LinkedLibrary& library : dependencies.libraries)
+      linked.insert(real_path(library.path));
+    for (Part& part : facts_->loose.parts) {
+      if (linked.count(real_path(part.files[0]->path)) > 0) part.role = Part::Role::library;
+    }
     for (const LinkedLibrary& library : dependencies.libraries) {
       const std::size_t before = seen_.size();
       finder_.read_library(library.path);
@@ -218,7 +228,8 @@ class Checker {
     facts_->loose.faults.push_back(
         {Effect::fails,
          make_finding(Code::cpu_only_build, reason + ", and --require-gpu-code asks for some",
-                      "Build it with CUDA or HIP switched on, or install a build for GPUs."),
+                      "Build it with CUDA or HIP switched on, or install a build for GPUs. If it "
+                      "compiles its kernels at run time, leave that option out."),
          without[0], reason});
   }
 

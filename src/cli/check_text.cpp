@@ -203,7 +203,7 @@ std::string check_details(const CheckReport& report, bool verbose) {
 
 std::string check_answers(const CheckReport& report) {
   constexpr std::size_t most_apart = 8;
-  if (report.verdict == Verdict::no_gpu_code) return {};
+  if (report.verdict == Verdict::no_gpu_code && report.hosts.empty()) return {};
   struct Line {
     Strings labels;
     std::string answer;

@@ -27,7 +27,7 @@ Findings look_at_kernels(CodeFile& file, const Hosts& hosts, const Build& build,
   const std::string builds_list = cmake_text(parse_cmake_list(build.architectures));
   ObjectChoice choice;
   choice.takes = [&](const FatBinary& source) {
-    return is_own_source(source) && (!options.allow_partial || source.optional_among ||
+    return is_own_source(source) && (!options.allow_partial || source.declared ||
                                      cmake_text(list_of(source)) == builds_list);
   };
   const FileKernelReader reader(file.path, file.code, choice);
@@ -78,10 +78,12 @@ int check_linked_file(const std::string& path, const std::string& folder,
   for (Fault& fault : program.software.faults) fault.effect = Effect::doubt;
 
   const Hosts hosts = hosts_that_count(hosts_for(gpus_to_serve(build_file)), program.software);
-  const Findings doubts =
-      file.code.damage.empty()
-          ? look_at_kernels(file, nvidia_only(hosts), Build::parse(build_file.build), options)
-          : Findings();
+  Findings doubts;
+  for (CodeFile& part : program.files()) {
+    if (part.code.damage.empty() && (&part == &file || part.code.maker == Maker::user))
+      add_all(doubts,
+              look_at_kernels(part, nvidia_only(hosts), Build::parse(build_file.build), options));
+  }
   Findings findings = hosts.empty()
                           ? explain({assess_without_gpu(program.software, {})}, {Host()}, occasion)
                           : explain(assess(program.software, hosts), hosts, occasion);

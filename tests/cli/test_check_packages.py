@@ -231,3 +231,11 @@ def test_a_conda_environment(world, env):
         .json["frameworks"]
     )
     assert [(row["name"], row["built_for"], row["ok"]) for row in rows] == [("torch", "cuda", True)]
+
+
+def test_a_wheel_without_kernels_needs_a_driver_for_the_cuda_that_it_links(world, env):
+    cudart = env.library("elsewhere/libcudart.so.12")
+    wheel = env.install("jit", "1.0", env.library("jit/libjit.so", "", cudart)).wheel("jit")
+    old, new = (world.gpuprobe("check", wheel, "--targets=T4", "--driver", d) for d in (470, 535))
+    assert old.status == 1 and "T4: no, jit 1.0 needs driver 525" in old.out
+    assert new.status == 0 and "T4: there is no GPU code to run" in new.out

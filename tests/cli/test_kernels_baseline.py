@@ -1,5 +1,7 @@
 """gpuprobe kernels --baseline."""
 
+from pathlib import Path
+
 import pytest
 
 from support.binaries import compile_cuda, gencode
@@ -66,3 +68,11 @@ def test_a_baseline_that_lacks_kernels_is_no_yes(world, hollow):
     baseline = record(world, hollow, world.write("cut.o", hollow.read_bytes()[:3000]))
     run = world.gpuprobe("kernels", hollow, "--baseline", baseline)
     assert run.status == 2 and "could not read everything" in run.text
+
+
+def test_a_baseline_of_each_released_format_still_compares(world, hollow):
+    stored = Path(__file__).parents[1] / "baselines" / "sound-1.json"
+    sound = build(world, "sound.o", SOUND, "sm_80", "sm_90")
+    assert world.gpuprobe("kernels", sound, "--baseline", stored).status == 0
+    run = world.gpuprobe("kernels", "--json", hollow, "--baseline", stored)
+    assert (run.status, run.codes) == (1, ["hollow-kernel", "smaller-block"])

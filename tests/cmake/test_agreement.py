@@ -125,3 +125,29 @@ target_link_libraries(lib PRIVATE ${STALE})"""
     for objects, expected in (("", "runs"), (stale, "partial")):
         project.make(GPUPROBE_TARGETS="A100;H100", STALE=objects, **settings)
         assert verdict(world, project.binary / "liblib.so", "A100") == expected
+
+
+@pytest.mark.slow
+def test_a_program_without_kernels_answers_for_its_libraries(world, project):
+    text = """foreach(name IN ITEMS hopper hollow)
+  add_library(${name} SHARED ${name}.cu)
+  add_executable(uses_${name} main.cpp)
+  target_link_libraries(uses_${name} PRIVATE -Wl,--no-as-needed ${name})
+  gpuprobe_attach(uses_${name} CHECK_BINARY NO_RUNTIME)
+endforeach()
+gpuprobe_set_architectures(hopper TARGETS H100)"""
+    hollow = "__global__ void k(int* p) {\n#if __CUDA_ARCH__ >= 900\n*p = 1;\n#endif\n}"
+    project.write(
+        FIND_CUDA + text, main_cpp="int main() {}", hopper_cu=kernel("k", WORK), hollow_cu=hollow
+    )
+    project.configure(GPUPROBE_TARGETS="A100;H100").succeeded()
+
+    project.build("--target", "uses_hopper").succeeded()
+    program, library = project.binary / "uses_hopper", project.binary / "libhopper.so"
+    assert [verdict(world, program, gpu) for gpu in ("T4", "A100")] == ["fails", "runs"]
+    assert world.gpuprobe("check", program, library, "--targets=A100").status == 0
+    assert verdict(world, library, "A100") == "fails"
+
+    build = project.build("--target", "uses_hollow")
+    assert build.status != 0 and "error [hollow-kernel]" in build.out
+    assert verdict(world, project.binary / "uses_hollow", "A100") == "fails"

@@ -6,6 +6,7 @@
 #include "binary/rules/answer_text.hpp"
 #include "binary/rules/code_fit.hpp"
 #include "binary/rules/explanation.hpp"
+#include "binary/rules/reach.hpp"
 #include "gpu/tables/releases.hpp"
 #include "packages/rules/package_parts.hpp"
 #include "support.hpp"
@@ -29,9 +30,9 @@ FatBinary source(const std::string& list, Place place = Place::loaded) {
   return result;
 }
 
-FatBinary declared(const char* list, const char* among = "") {
+FatBinary declared(const char* list, const char* build = "80-real;90-real", bool is_group = false) {
   FatBinary result = source(list);
-  result.optional_among = parse_cmake_list(among);
+  result.declared = {is_group, build};
   return result;
 }
 
@@ -81,6 +82,9 @@ struct Files {
   [[nodiscard]] std::string on(const Host& host) const {
     return answer_text(assess(software, host), host);
   }
+  [[nodiscard]] std::string fix_on(const Host& host) const {
+    return explain({assess(software, host)}, {host}, {}).back().fix;
+  }
   [[nodiscard]] std::string on(int capability) const { return on(named(capability)); }
 };
 
@@ -106,8 +110,11 @@ TEST_CASE("a gap is meant by its own source's declaration or suffix, and by no o
 
 TEST_CASE("a file of kernel groups alone works on the GPUs of its build") {
   Files program;
-  program.add("a", {declared("90a", "80-real;90-real")});
-  CHECK(program.on(80) == "yes, without some kernels of a");
+  program.add("a", {declared("90a", "80-real;90-real", true)});
+  CHECK(program.on(80) == "yes, without the kernels of a");
+  CHECK_HAS(program.on(named(80, "470")), "no, ");
+  CHECK(served_generations(program.files[0].code, false) == Strings{"Hopper"});
+  CHECK_HAS(program.fix_on(named(75)), "=\"75-real;80-real;90-real\"");
   CHECK(program.on(75) == "no, a needs 8.0 or newer");
   CHECK(Files().add("a", {declared("90")}).on(80) == "no, a needs 9.0 or newer");
 }
@@ -120,6 +127,19 @@ TEST_CASE("a library has to work, unless it is evidently for other GPUs") {
   CHECK(with_library({source("80")}, source("90a")) == "yes, without lib");
   CHECK(with_library({}, source("90a")) == "no, lib needs 9.0 or newer");
   CHECK(with_library({}, declared("90")) == "yes, without lib");
+  CHECK(with_library({}, declared("90", "86-real;90")) == "no, lib needs 9.0 or newer");
+  CHECK_HAS(Files().add("lib", {declared("90")}).fix_on(named(80)), "gpuprobe_set_architectures");
+}
+
+TEST_CASE("a library of a toolkit that has dropped the GPU is known by its name") {
+  Files program;
+  program.add("a", {source("70;80")});
+  program.files[0].code.linkage.needed = {"libcudart.so.13", "libcufft.so.11"};
+  CHECK(program.on(70) == "yes");
+  program.files[0].code.linkage.needed = {"libcufft.so.12"};
+  CHECK(program.on(70) == "no, a links libcufft.so.12, which has no code for it");
+  CHECK(program.fix_on(named(70)) == "Build it with CUDA 12.9 or older.");
+  CHECK(program.on(80) == "yes");
 }
 
 TEST_CASE("NVIDIA's static code has its gaps by design, and never speaks for the file's own") {

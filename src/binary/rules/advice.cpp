@@ -15,8 +15,11 @@ constexpr const char* try_it = "Run it on that GPU to find out.";
 
 // Those that the target's own list of architectures made.
 bool follows_list(const FatBinary& source) {
-  return !source.is_nvidias && !source.optional_among &&
-         source.place != FatBinary::Place::link_result;
+  return !source.is_nvidias && !source.declared && source.place != FatBinary::Place::link_result;
+}
+
+bool is_of_library_with_own_gpus(const FatBinary& source) {
+  return source.declared && !source.declared->is_group;
 }
 
 std::string toolkit_advice_for(const ArchList& list, const Gpus& added) {
@@ -55,6 +58,11 @@ std::string new_code_advice(const Complaint& complaint) {
     return format("Install a release or build of {} that has code for {}.",
                   {complaint.subjects.size() == 1 ? "it" : "them",
                    complaint.gpus.size() == 1 ? "this GPU" : "these GPUs"});
+  const std::vector<FatBinary>& sources = complaint.code.fat_binaries;
+  if (std::any_of(sources.begin(), sources.end(), is_of_library_with_own_gpus) &&
+      std::none_of(sources.begin(), sources.end(), follows_list))
+    return "Its kernels are for some GPUs only. Change that in their library's "
+           "gpuprobe_set_architectures(), or add kernels for the other GPUs.";
   return complaint.cause.served > 0 && complaint.cause.effect == Effect::partial
              ? stale_source_advice(complaint)
              : rebuild_advice(complaint.code, complaint.gpus);
@@ -76,6 +84,7 @@ std::string coverage_advice(const Complaint& complaint, const Gpus& working) {
                            ? "rebuild with nvcc's --compress-mode=speed"
                            : "rebuild without --concat");
     case Outcome::driver_too_old:
+      if (!driver.empty() && complaint.driver_lacks_gpu) return driver + ".";
       return or_driver(
           format(own ? "build with a CUDA {} toolkit" : "get a build of it for CUDA {}",
                  {std::min(complaint.host.driver.cuda.major, coverage.needs.major - 1)}));
@@ -100,6 +109,8 @@ std::string rebuild_advice(const DeviceCode& code, const Gpus& gpus) {
   ArchList list;
   Strings amd;
   for (const FatBinary& source : code.fat_binaries) {
+    if (source.declared && nvidia && vendor_of(source.objects[0]) == Vendor::nvidia)
+      merge(list, parse_cmake_list(source.declared->build));
     if (!follows_list(source)) continue;
     merge(list, list_of(source));
     for (const CodeObject& object : source.objects) {
@@ -147,6 +158,10 @@ std::string advice_for(const Complaint& complaint, const Gpus& working) {
     case Obstacle::other_processor:
       return format(own ? "Build it for {}." : "Install a build of it for {}.",
                     {complaint.host.processor});
+    case Obstacle::library_dropped_gpu:
+      return format(
+          own ? "Build it with CUDA {} or older." : "Install a build of it for CUDA {} or older.",
+          {find_architecture(complaint.host.arch.capability())->last_toolkit});
     case Obstacle::dropped_by_link: return own ? link_advice : new_code_advice(complaint);
     case Obstacle::awaits_link:
     case Obstacle::links_differ: return own ? link_advice : try_it;

@@ -14,6 +14,7 @@ struct Complaint {
   Strings subjects;
   DeviceCode code;        ///< The fat binaries of all its files, without their origins.
   Version driver_needed;  ///< The CUDA version of a driver that ends all causes on these GPUs.
+  bool driver_lacks_gpu = false;  ///< So no other build helps.
 };
 
 /// `working` are the other GPUs that were asked about, on which the software runs.

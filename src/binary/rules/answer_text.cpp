@@ -53,6 +53,9 @@ std::string trouble_text(const Cause& cause, const Host& host) {
     case Obstacle::other_processor:
       return format("is built for {}, and not for {}",
                     {cause.file->code.processor, host.processor});
+    case Obstacle::library_dropped_gpu:
+      return format("links {}, which has no code for it",
+                    {library_without_gpu(cause.file->code, host)});
     case Obstacle::hollow_kernels: return hollow_text(*cause.kernels);
     case Obstacle::damage: return "cannot be read";
     default: return coverage_text(cause, host);
@@ -111,13 +114,18 @@ Strings left_out_parts(const Assessment& assessment) {
 std::string left_out_text(const Assessment& assessment) {
   Strings whole;
   Strings in_part;
+  bool keeps_kernels = false;
   for (const Cause& cause : assessment.causes) {
     if (cause.effect != Effect::meant) continue;
     const string_view name = file_name(cause.file->path);
-    append_once(may_run(cause.coverage) && cause.obstacle == Obstacle::coverage ? in_part : whole,
-                name);
+    const bool file_works = may_run(cause.coverage) && cause.obstacle == Obstacle::coverage;
+    append_once(file_works ? in_part : whole, name);
+    keeps_kernels |= file_works && cause.served > 0;
   }
-  const std::string kernels = in_part.empty() ? "" : "some kernels of " + list_text(in_part, 2);
+  const std::string kernels =
+      in_part.empty()
+          ? ""
+          : format("{} kernels of {}", {keeps_kernels ? "some" : "the", list_text(in_part, 2)});
   if (whole.empty()) return kernels;
   return format(kernels.empty() ? "{}" : "{}, and {}", {list_text(whole, 3), kernels});
 }

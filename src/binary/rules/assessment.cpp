@@ -25,7 +25,10 @@ CodeFit fit_file(const CodeFile& file, const Host& host) {
     return {Verdict::fails,
             Obstacle::coverage,
             {Coverage::Outcome::driver_too_old, {code.linked_toolkit.major, 0}}};
-  return fit_code(code, host);
+  const CodeFit fit = fit_code(code, host);
+  if (fit.verdict != Verdict::fails && !library_without_gpu(code, host).empty())
+    return {Verdict::fails, Obstacle::library_dropped_gpu, {}};
+  return fit;
 }
 
 // Of files that are alternatives, the one that fits best is loaded.
@@ -145,7 +148,7 @@ class Assessor {
     if (role == Role::core) return Effect::fails;
     // A program without kernels of its own may still be built to do without a library of its
     // project's.
-    const bool is_declared = fit.intent == CodeFit::Intent::declared && has_host_program_;
+    const bool is_declared = fit.intent == CodeFit::Intent::in_build && has_host_program_;
     return is_declared || (fit.intent != CodeFit::Intent::none && core_works_) ? Effect::meant
                                                                                : Effect::fails;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include "binary/rules/source_fit.hpp"
+#include "binary/rules/taken_code.hpp"
 
 namespace gpuprobe::binary {
 namespace {
@@ -103,7 +104,7 @@ class CodeFitter {
     if (fit.coverage.outcome != Coverage::Outcome::no_image) return false;
     // The driver links all inputs of a device link or none, so one without code is never harmless.
     return code_.maker != Maker::user ||
-           (source.place == Place::loaded && (source.optional_among || has_only_suffixes(source)));
+           (source.place == Place::loaded && (source.declared || has_only_suffixes(source)));
   }
 
   [[nodiscard]] CodeFit fit_own(const Sources& sources) const {
@@ -123,7 +124,7 @@ class CodeFitter {
                                      : failed)
           .add(fit, source->count);
       needs_jit |= verdict == Verdict::jit;
-      if (!is_general(*source) || source->optional_among) continue;
+      if (!is_general(*source) || source->declared) continue;
       general += source->count;
       if (verdict == Verdict::fails) general_failed.add(fit, source->count);
     }
@@ -148,19 +149,31 @@ class CodeFitter {
     return nothing;
   }
 
-  // A file whose only kernels are in groups chooses among them itself, on the GPUs of its build.
-  [[nodiscard]] bool works_without_its_groups(const Sources& sources) const {
-    return std::any_of(sources.begin(), sources.end(), [this](const FatBinary* source) {
-      return source->optional_among && may_run(cover(*source->optional_among, {}, host_));
+  [[nodiscard]] bool is_in_build(const FatBinary& source) const {
+    if (!source.declared) return false;
+    const std::string& build = source.declared->build;
+    if (host_.arch.is_nvidia())
+      return may_run(cover(parse_cmake_list(build), {toolkit_of(source), {}}, host_));
+    const Strings names = split(build, ";");
+    return std::any_of(names.begin(), names.end(), [this](const std::string& name) {
+      return until(name, ":") == until(host_.arch.text(), ":");
     });
   }
 
-  static CodeFit::Intent intent_of(const Sources& sources) {
-    CodeFit::Intent weakest = CodeFit::Intent::declared;
+  // A file whose only kernels are in groups chooses among them itself, on the GPUs of its build.
+  [[nodiscard]] bool works_without_its_groups(const Sources& sources) const {
+    return std::any_of(sources.begin(), sources.end(), [this](const FatBinary* source) {
+      return is_in_build(*source) && source->declared->is_group;
+    });
+  }
+
+  [[nodiscard]] CodeFit::Intent intent_of(const Sources& sources) const {
+    CodeFit::Intent weakest = CodeFit::Intent::in_build;
     for (const FatBinary* source : sources) {
-      if (!source->optional_among)
-        weakest = std::min(
-            weakest, has_only_suffixes(*source) ? CodeFit::Intent::suffix : CodeFit::Intent::none);
+      if (is_in_build(*source)) continue;
+      weakest = std::min(weakest, source->declared || has_only_suffixes(*source)
+                                      ? CodeFit::Intent::for_other_gpus
+                                      : CodeFit::Intent::none);
     }
     return weakest;
   }

@@ -17,8 +17,12 @@ struct CodeFit {
   std::int64_t total = 0;
   std::int64_t left_out = 0;  ///< They lack the GPU, and that is meant. NVIDIA's are not counted.
 
-  /// What shows that a file which fails is, as a whole, for other GPUs.
-  enum class Intent { none, suffix, declared } intent = Intent::none;
+  /// What is known of a file that fails.
+  enum class Intent {
+    none,
+    for_other_gpus,  ///< Its suffixes or its build say so.
+    in_build,        ///< And its build has this GPU, so the file's users do without it here.
+  } intent = Intent::none;
 };
 
 CodeFit fit_code(const DeviceCode& code, const Host& host);

@@ -5,6 +5,7 @@
 #include <tuple>
 #include "binary/rules/advice.hpp"
 #include "binary/rules/answer_text.hpp"
+#include "binary/rules/reach.hpp"
 #include "gpu/rules/coverage_findings.hpp"
 #include "gpu/tables/releases.hpp"
 
@@ -52,6 +53,10 @@ Problem describe_file(const Complaint& complaint, bool same_numbers) {
       return {Code::wrong_processor,
               format("{} is built for {} processors, but {} is beside an {} one",
                      {subject, cause.file->code.processor, gpus, complaint.host.processor})};
+    case Obstacle::library_dropped_gpu:
+      return {Code::no_kernel_image,
+              format("{} links {}, which has no code for {}",
+                     {subject, library_without_gpu(cause.file->code, complaint.host), gpus})};
     case Obstacle::damage:
       return {Code::file_damaged,
               format("{} cannot be judged: {}",
@@ -184,6 +189,7 @@ class Explainer {
       if (cause->file == first.file) {
         complaint.gpus.push_back(hosts_[host]);
         for (const Cause& other : assessments_[host].causes) {
+          complaint.driver_lacks_gpu |= other.obstacle == Obstacle::driver_before_gpu;
           if (other.effect >= first.effect)
             complaint.driver_needed = std::max(complaint.driver_needed, other.coverage.needs);
         }
@@ -201,14 +207,9 @@ class Explainer {
       complaint.subjects.push_back(subject);
     complaint.code.maker = code.maker;
     complaint.code.device_links = std::max(complaint.code.device_links, code.device_links);
-    // NVIDIA's code would show GPUs that the file's own lacks.
-    const bool has_own = std::any_of(code.fat_binaries.begin(), code.fat_binaries.end(),
-                                     [](const FatBinary& source) { return !source.is_nvidias; });
-    for (const FatBinary& source : code.fat_binaries) {
-      if (!has_own || !source.is_nvidias)
-        complaint.code.fat_binaries.push_back(
-            {source.place, source.objects, source.count, {}, source.optional_among});
-    }
+    for (const FatBinary& source : code.fat_binaries)
+      complaint.code.fat_binaries.push_back(
+          {source.place, source.objects, source.count, {}, source.declared, source.is_nvidias});
   }
 
   const std::vector<Assessment>& assessments_;

@@ -23,6 +23,7 @@ enum class Obstacle {
   // Of a file.
   damage,
   other_processor,
+  library_dropped_gpu,
   // Of the host, whatever the code.
   driver_before_gpu,
   driver_dropped_gpu,

@@ -5,13 +5,14 @@
 #include "binary/rules/taken_code.hpp"
 #include "gpu/tables/amd.hpp"
 #include "gpu/tables/architectures.hpp"
+#include "gpu/tables/nvidia_libraries.hpp"
 
 namespace gpuprobe::binary {
 namespace {
 
 bool reaches(const DeviceCode& code, const GpuArch& arch, bool partly) {
-  const Verdict verdict = fit_code(code, Host(arch)).verdict;
-  return partly ? verdict == Verdict::partial : surely_runs(verdict);
+  const CodeFit fit = fit_code(code, Host(arch));
+  return partly ? fit.verdict == Verdict::partial : surely_runs(fit.verdict) && fit.served > 0;
 }
 
 void add_generation(Strings& names, const DeviceCode& code, const char* generation, bool tegra,
@@ -44,6 +45,17 @@ Version oldest_driver_for(const DeviceCode& code) {
   return cuda;
 }
 
+std::string library_without_gpu(const DeviceCode& code, const Gpu& gpu) {
+  const Architecture* known =
+      gpu.arch.is_nvidia() ? find_architecture(gpu.arch.capability()) : nullptr;
+  if (!known || !known->last_toolkit || !is_discrete(known->capability)) return {};
+  for (const std::string& name : code.linkage.needed) {
+    const bool has_kernels = !is_one_of(library_stem(name), {"cudart", "nvjitlink"});
+    if (has_kernels && cuda_major_of_library(name) > known->last_toolkit) return name;
+  }
+  return {};
+}
+
 Strings served_generations(const DeviceCode& code, bool partly) {
   Strings names;
   for (const Architecture& known : architectures) {
@@ -61,7 +73,8 @@ Strings served_generations(const DeviceCode& code, bool partly) {
 std::vector<Capability> served_cards(const DeviceCode& code) {
   std::vector<Capability> served;
   for (const Architecture& known : architectures) {
-    if (!known.tegra && reaches(code, known.capability, false)) served.push_back(known.capability);
+    if (!known.tegra && surely_runs(fit_code(code, Host(known.capability)).verdict))
+      served.push_back(known.capability);
   }
   return served;
 }

@@ -9,6 +9,10 @@ namespace gpuprobe::binary {
 /// links. Unknown when the file does not say.
 Version oldest_driver_for(const DeviceCode& code);
 
+/// A library of NVIDIA's that the file links, and whose name shows that it is from a toolkit that
+/// no longer knows the GPU. Empty if there is none.
+std::string library_without_gpu(const DeviceCode& code, const Gpu& gpu);
+
 /// The generations on which the code runs: "Ampere", or "Ampere (8.6)" for a part of one. With
 /// `partly`, those on which only some of it does.
 Strings served_generations(const DeviceCode& code, bool partly);

@@ -9,6 +9,7 @@ std::string library_stem(string_view name) {
 
 bool is_nvidias_library(string_view name) {
   const std::string stem = library_stem(name);
+  if (stem == "cudadevrt") return true;
   // A part has its library's name before an underscore: cudnn_ops, nvinfer_plugin.
   return is_one_of(until(stem, "_"),
                    {"cublas",     "cublaslt",    "cublasmp", "cudart",     "cudnn",    "cudss",

@@ -71,6 +71,7 @@ std::string package_advice(const Package& package, const Version& toolkit,
   const std::string build =
       other.empty() ? format("a build of {} for CUDA {} or older", {package.name, newest}) : other;
   const std::string driver = driver_advice(complaint.driver_needed, complaint.gpus, working);
+  if (!driver.empty() && complaint.driver_lacks_gpu) return driver + ".";
   return driver.empty() ? format("Install {}.", {build}) : format("{}, or {}.", {driver, build});
 }
 

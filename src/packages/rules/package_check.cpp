@@ -1,6 +1,7 @@
 #include "packages/rules/package_check.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include "binary/rules/reach.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "packages/rules/package_advice.hpp"
@@ -29,6 +30,15 @@ void describe_own_code(PackageCheck& check, const Package* torch) {
                     : for_cuda                                                      ? BuiltFor::cuda
                     : has_directml(check) ? BuiltFor::directml
                                           : BuiltFor::cpu;
+  // One that compiles its kernels at run time still needs a driver for the CUDA that it links.
+  if (check.parts.empty() && !check.framework) {
+    Part linking;
+    std::copy_if(check.files.begin(), check.files.end(), std::back_inserter(linking.files),
+                 [](const CodeFile* file) {
+                   return is_loaded_at_run_time(*file) && !has_gpu_code(file->code);
+                 });
+    if (!linking.files.empty()) check.parts.push_back(std::move(linking));
+  }
   for (Part& part : check.parts) {
     part.package = package_label(check.package());
     part.advise = [package = &check.package(), toolkit = packages_toolkit(check)](
