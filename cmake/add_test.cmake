@@ -78,7 +78,6 @@ function(gpuprobe_add_test)
   _gpuprobe_test_launcher(launcher)
   if(NOT CMAKE_CROSSCOMPILING)
     set(emulator "")
-    _gpuprobe_share_gpus("${launcher}" ${arg_GPUS})
   endif()
 
   cmake_language(
@@ -86,10 +85,9 @@ function(gpuprobe_add_test)
       "add_test(NAME \"\${arg_NAME}\" WORKING_DIRECTORY \"\${arg_WORKING_DIRECTORY}\"
        COMMAND \"\${launcher}\" launch \"\${folder}\" \${arg_GPUS} \${emulator} \"\${command}\"${arguments} \${options})"
   )
-  set_tests_properties(
-    "${arg_NAME}"
-    PROPERTIES SKIP_RETURN_CODE 77 RESOURCE_GROUPS "${arg_GPUS},gpus:${arg_PERCENT}" LABELS gpu
-  )
+  set_tests_properties("${arg_NAME}" PROPERTIES SKIP_RETURN_CODE 77 LABELS gpu)
+  _gpuprobe_use(test_resources)
+  _gpuprobe_share_gpus("${arg_NAME}" ${arg_GPUS} ${arg_PERCENT})
 endfunction()
 
 # In a cross build the launcher has to run where the tests do.
@@ -106,24 +104,4 @@ function(_gpuprobe_test_launcher out)
     target_link_libraries(gpuprobe_test_launcher PRIVATE ${CMAKE_DL_LIBS})
   endif()
   set(${out} gpuprobe_test_launcher PARENT_SCOPE)
-endfunction()
-
-# The resource file is written when CTest starts, because the build machine may have had no GPU.
-function(_gpuprobe_share_gpus helper gpus)
-  _gpuprobe_state(most MOST_TEST_GPUS)
-  set(folder "${CMAKE_BINARY_DIR}/gpuprobe")
-  if(NOT most OR gpus GREATER most)
-    set_property(GLOBAL PROPERTY _GPUPROBE_MOST_TEST_GPUS ${gpus})
-    _gpuprobe_state(data DATA)
-    configure_file(
-      "${data}/templates/resources.cmake.in"
-      "${folder}/resources.cmake"
-      @ONLY
-      NO_SOURCE_PERMISSIONS
-    )
-  endif()
-  _gpuprobe_property(included DIRECTORY PROPERTY TEST_INCLUDE_FILES)
-  if(NOT "${folder}/resources.cmake" IN_LIST included)
-    set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${folder}/resources.cmake")
-  endif()
 endfunction()

@@ -1,11 +1,12 @@
 #[=[
-gpuprobe_set_architectures(<target> [TARGETS <entry>...] [SPECIALIZE OFF|FAMILY|ARCH])
+gpuprobe_set_architectures(<target> [TARGETS <entry>...] [SPECIALIZE OFF|FAMILY|ARCH] [AVOID <gpu>...])
 
 Gives one target a list of its own, planned as the build's is. TARGETS takes what GPUPROBE_TARGETS
-does, and defaults to it. The target's gpu_config.h and CHECK_BINARY follow that list.
+does, and defaults to it. The GPUs after AVOID get older code or PTX. The target's gpu_config.h and
+CHECK_BINARY follow that list.
 #]=]
 function(gpuprobe_set_architectures target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SPECIALIZE" "TARGETS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SPECIALIZE" "TARGETS;AVOID")
   if(DEFINED arg_UNPARSED_ARGUMENTS OR DEFINED arg_KEYWORDS_MISSING_VALUES OR ARGC LESS 3)
     message(
       FATAL_ERROR
@@ -22,8 +23,26 @@ function(gpuprobe_set_architectures target)
     AND NOT list STREQUAL "$CACHE{GpuProbe_CUDA_ARCHITECTURES}"
   )
     set(arg_TARGETS "${list}")
+  elseif(DEFINED arg_AVOID AND NOT DEFINED arg_TARGETS)
+    # A compiler's bug is there whoever has chosen the list.
+    _gpuprobe_ask_about_build()
+    include("${_gp_answer}")
+    if(_gp_CUDA_source STREQUAL "own_list" AND NOT _gp_as_cmake STREQUAL "")
+      set(arg_TARGETS "${_gp_as_cmake}")
+    endif()
+  endif()
+  if(DEFINED arg_TARGETS AND arg_SPECIALIZE MATCHES "^(ARCH|arch)$")
+    string(REGEX REPLACE "\\\\?;" "," key "${arg_TARGETS}")
+    _gpuprobe_state(specialized "SPECIALIZED_${key}")
+    if(NOT specialized STREQUAL "")
+      set(arg_TARGETS "${specialized}")
+    endif()
   endif()
   set(records "")
+  if(DEFINED arg_AVOID)
+    string(REPLACE "\\;" ";" entries "${arg_AVOID}")
+    _gpuprobe_record(records AVOID "${entries}")
+  endif()
   if(DEFINED arg_TARGETS)
     string(REPLACE "\\;" ";" entries "${arg_TARGETS}")
     _gpuprobe_record(records GPUPROBE_TARGETS "${entries}")

@@ -41,8 +41,12 @@ function(_gpuprobe_cache_list lang list)
   _gpuprobe_state(shadowed ${lang}_SHADOWED)
   _gpuprobe_cached(cached ${name})
   _gpuprobe_cached(written _GPUPROBE_${lang}_WRITTEN)
-  if(NOT shadowed OR cached STREQUAL "" OR cached STREQUAL written)
-    _gpuprobe_help_string(help)
+  _gpuprobe_serves_whole_build(whole)
+  if(whole AND (NOT shadowed OR cached STREQUAL "" OR cached STREQUAL written))
+    set(
+      help
+      "Chosen by GpuProbe. Name GPUs in GPUPROBE_TARGETS, or set this variable to overrule the choice."
+    )
     set(${name} "${list}" CACHE STRING "${help}" FORCE)
   endif()
   set(_GPUPROBE_${lang}_WRITTEN "${list}" CACHE INTERNAL "")
@@ -59,6 +63,8 @@ function(_gpuprobe_remember_request lang)
   endif()
   set(_GPUPROBE_${lang}_REQUEST "${request}" CACHE INTERNAL "")
   set(_GPUPROBE_${lang}_ORIGIN "${origin}" CACHE INTERNAL "")
+  _gpuprobe_state(preset ${lang}_PRESET)
+  set(_GPUPROBE_${lang}_PRESET "${preset}" CACHE INTERNAL "")
 endfunction()
 
 # Publishes the answer's list. Sets <out> to what a normal variable must hold in the user's scope, or to
@@ -84,8 +90,6 @@ function(_gpuprobe_publish_list out lang)
   else()
     _gpuprobe_cache_list(${lang} "${acceptable}")
   endif()
-  _gpuprobe_cached(cached ${name})
-  set_property(GLOBAL PROPERTY _GPUPROBE_${lang}_LEFT_IN_CACHE "${cached}")
   _gpuprobe_state(stays ${lang}_PROJECTS_LIST_STAYS)
   if(is_there OR stays)
     return()
@@ -119,9 +123,10 @@ function(_gpuprobe_supersede lang list)
   set_property(GLOBAL APPEND PROPERTY _GPUPROBE_${lang}_SUPERSEDED "${key}")
 endfunction()
 
-# A target that is given <list> leaves the other GPUs out on purpose.
-function(_gpuprobe_note_list_for_some_gpus list)
+# A target that is given <list> leaves the other GPUs out on purpose. <specialized> is for the same GPUs.
+function(_gpuprobe_note_list_for_some_gpus list specialized)
   string(REPLACE ";" "," key "${list}")
+  set_property(GLOBAL PROPERTY "_GPUPROBE_SPECIALIZED_${key}" "${specialized}")
   set_property(GLOBAL APPEND PROPERTY _GPUPROBE_LISTS_FOR_SOME_GPUS "${key}")
 endfunction()
 
@@ -134,9 +139,14 @@ function(_gpuprobe_list_is_among out list state)
   endif()
 endfunction()
 
-# The targets so far copied CMake's default. One that is given the same list later has chosen it.
-function(_gpuprobe_replace_default default list)
-  _gpuprobe_compiled_targets(targets "${CMAKE_SOURCE_DIR}")
+# The targets under <directory> so far copied a list that nobody chose: CMake's default, or an earlier
+# plan. One that is given the same list later has chosen it.
+function(_gpuprobe_replace_unchosen directory list)
+  _gpuprobe_state(default CUDA_UNCHOSEN)
+  if(default STREQUAL "" OR list STREQUAL "" OR default STREQUAL list)
+    return()
+  endif()
+  _gpuprobe_compiled_targets(targets "${directory}")
   foreach(target IN LISTS targets)
     _gpuprobe_property(own TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
     if(own STREQUAL default)

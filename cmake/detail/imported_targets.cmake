@@ -97,11 +97,13 @@ function(_gpuprobe_publish_libraries)
   endforeach()
   _gpuprobe_define_static_cudnn()
   if(NOT TARGET GpuProbe::runtime)
-    # What it links to is settled at the end, when the compiler is known.
-    add_library(GpuProbe::runtime INTERFACE IMPORTED GLOBAL)
     _gpuprobe_state(include INCLUDE)
     _gpuprobe_literal(include "${include}")
-    set_property(TARGET GpuProbe::runtime PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${include}")
+    # What they link to is settled at the end, when the compiler is known.
+    foreach(target IN ITEMS GpuProbe::runtime GpuProbe::startup)
+      add_library(${target} INTERFACE IMPORTED GLOBAL)
+      set_property(TARGET ${target} PROPERTY INTERFACE_INCLUDE_DIRECTORIES "${include}")
+    endforeach()
   endif()
 endfunction()
 

@@ -1,11 +1,13 @@
 # Which targets link which. The graph is walked upwards from the few libraries that matter, so the time
 # grows with its size, and not with the number of programs times that.
 
-# The targets that <property> of <target> names, each as it is or inside one of <wrappers>. Other
-# generator expressions are not followed.
-function(_gpuprobe_named_targets out target property wrappers)
+# The targets that <property> of <target> names. Whether a condition around one holds is not asked.
+function(_gpuprobe_named_targets out target property)
   _gpuprobe_property(names TARGET "${target}" PROPERTY ${property})
-  list(TRANSFORM names REPLACE "^\\$<(${wrappers}):([^$>]+)>$" "\\2")
+  if(property STREQUAL "SOURCES")
+    list(FILTER names INCLUDE REGEX "TARGET_OBJECTS")
+  endif()
+  string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" names "${names}")
   set(found "")
   foreach(name IN LISTS names)
     if(TARGET "${name}")
@@ -16,14 +18,8 @@ function(_gpuprobe_named_targets out target property wrappers)
   set(${out} "${found}" PARENT_SCOPE)
 endfunction()
 
-# Notes for each library who uses it, and gives all that <targets> reach. The relations are:
-#   COMPILES_WITH  the user is compiled with the library's usage requirements
-#   PASSES_ON      the user hands those to its own users
-#   RUNS           the library's code may run in the user
+# Notes for each library who may use it, and gives all that <targets> reach.
 function(_gpuprobe_index_links out targets)
-  set(COMPILES_WITH LINK_LIBRARIES)
-  set(PASSES_ON INTERFACE_LINK_LIBRARIES)
-  set(RUNS LINK_LIBRARIES INTERFACE_LINK_LIBRARIES SOURCES)
   set(all "")
   while(NOT targets STREQUAL "")
     set(next "")
@@ -33,18 +29,12 @@ function(_gpuprobe_index_links out targets)
       endif()
       set("seen ${target}" TRUE)
       list(APPEND all "${target}")
-      foreach(relation IN ITEMS COMPILES_WITH PASSES_ON RUNS)
-        set(wrappers BUILD_INTERFACE)
-        if(relation STREQUAL "RUNS")
-          string(APPEND wrappers "|LINK_ONLY|TARGET_OBJECTS")
-        endif()
-        foreach(property IN LISTS ${relation})
-          _gpuprobe_named_targets(libraries "${target}" ${property} "${wrappers}")
-          foreach(library IN LISTS libraries)
-            set_property(GLOBAL APPEND PROPERTY "_GPUPROBE_${relation}_${library}" "${target}")
-          endforeach()
-          list(APPEND next ${libraries})
+      foreach(property IN ITEMS LINK_LIBRARIES INTERFACE_LINK_LIBRARIES SOURCES)
+        _gpuprobe_named_targets(libraries "${target}" ${property})
+        foreach(library IN LISTS libraries)
+          set_property(GLOBAL APPEND PROPERTY "_GPUPROBE_USERS_OF_${library}" "${target}")
         endforeach()
+        list(APPEND next ${libraries})
       endforeach()
     endforeach()
     set(targets "${next}")
@@ -52,11 +42,11 @@ function(_gpuprobe_index_links out targets)
   set(${out} "${all}" PARENT_SCOPE)
 endfunction()
 
-# The targets that have <relation> to one of <libraries>.
-function(_gpuprobe_direct_users out libraries relation)
+# The targets that use one of <libraries>.
+function(_gpuprobe_direct_users out libraries)
   set(users "")
   foreach(library IN LISTS libraries)
-    _gpuprobe_state(more "${relation}_${library}")
+    _gpuprobe_state(more "USERS_OF_${library}")
     list(APPEND users ${more})
   endforeach()
   list(REMOVE_DUPLICATES users)
@@ -64,10 +54,10 @@ function(_gpuprobe_direct_users out libraries relation)
 endfunction()
 
 # The same, through any number of others too.
-function(_gpuprobe_all_users out libraries relation)
+function(_gpuprobe_all_users out libraries)
   set(all "")
   while(NOT libraries STREQUAL "")
-    _gpuprobe_direct_users(users "${libraries}" ${relation})
+    _gpuprobe_direct_users(users "${libraries}")
     set(libraries "")
     foreach(user IN LISTS users)
       if(NOT DEFINED "seen ${user}")

@@ -37,7 +37,7 @@ function(_gpuprobe_load)
 
   # gersemi: off
   _gpuprobe_use(architectures cache_folder components finish host_tools imported_targets messages
-    offers package probe project_targets request state users_list)
+    offers package probe project_targets request scope state users_list)
   # gersemi: on
   _gpuprobe_use(
     ../add_kernels

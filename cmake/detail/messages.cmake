@@ -53,4 +53,6 @@ function(_gpuprobe_need_package command)
       "${command}: only GpuProbe's component Libraries was found. Call find_package(GpuProbe) without it first."
     )
   endif()
+  # Whoever calls a command has asked for GpuProbe, though another directory has found it.
+  _gpuprobe_serve(ignored "${CMAKE_CURRENT_SOURCE_DIR}")
 endfunction()

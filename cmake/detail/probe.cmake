@@ -66,11 +66,26 @@ function(_gpuprobe_collect_findings)
   if(CMAKE_SCRIPT_MODE_FILE)
     return()
   endif()
-  # A folder's time changes when a profile is added or removed. Ninja refuses two spellings of a path.
-  foreach(path IN LISTS _gp_paths)
-    get_filename_component(path "${path}" ABSOLUTE)
-    set_property(DIRECTORY "${CMAKE_SOURCE_DIR}" APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  # A folder's time changes when a profile is added or removed.
+  foreach(i IN LISTS _gp_paths)
+    _gpuprobe_rerun_when_changed("${_gp_paths_${i}}")
   endforeach()
+endfunction()
+
+function(_gpuprobe_rerun_when_changed path)
+  string(MD5 name "${path}")
+  _gpuprobe_first_time(new WATCHING_${name})
+  if(NOT new)
+    return()
+  elseif(path MATCHES "[][\"\\$;#|:=%*?]" AND NOT CMAKE_HOST_WIN32)
+    # Lists and generators would misread it. A link has the time of what it leads to.
+    _gpuprobe_state(work WORK)
+    file(MAKE_DIRECTORY "${work}/watched")
+    file(CREATE_LINK "${path}" "${work}/watched/${name}" SYMBOLIC)
+    set(path "${work}/watched/${name}")
+  endif()
+  get_filename_component(path "${path}" ABSOLUTE) # Ninja refuses two spellings of a path.
+  set_property(DIRECTORY "${CMAKE_SOURCE_DIR}" APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
 endfunction()
 
 # Copies the probe's files to where the build reads them, touching only those that changed.

@@ -36,7 +36,9 @@ function(_gpuprobe_input out name)
     _gpuprobe_cached(value _GPUPROBE_ENV_${name})
     if(NOT value STREQUAL "" AND NOT DEFINED ENV{${name}})
       set(way "-D${name}=")
-      if(DEFINED CACHE{${name}}) # The project declares it, so an empty one says nothing.
+      _gpuprobe_property(help CACHE ${name} PROPERTY HELPSTRING)
+      # Where the project declares it, an empty one says nothing.
+      if(DEFINED CACHE{${name}} AND NOT help MATCHES "^GpuProbe: ")
         set(way "-U_GPUPROBE_ENV_${name}")
       endif()
       _gpuprobe_add_finding(
@@ -46,6 +48,34 @@ function(_gpuprobe_input out name)
     endif()
   endif()
   set(${out} "${value}" PARENT_SCOPE)
+endfunction()
+
+# Shows an input in the cache, for IDEs. Any further arguments are its choices. It stays empty, so that
+# the environment still counts.
+function(_gpuprobe_declare_input name help)
+  _gpuprobe_property(type CACHE ${name} PROPERTY TYPE)
+  if(NOT DEFINED ${name} OR type STREQUAL "UNINITIALIZED")
+    set(${name} "" CACHE STRING "GpuProbe: ${help}")
+    if(ARGC GREATER 2)
+      set_property(CACHE ${name} PROPERTY STRINGS ";${ARGN}")
+    endif()
+  endif()
+endfunction()
+
+function(_gpuprobe_declare_inputs)
+  # gersemi: off
+  _gpuprobe_declare_input(GPUPROBE_TARGETS "GPUs, architectures or profiles to build for, native or portable. Empty is native.")
+  _gpuprobe_declare_input(GPUPROBE_FALLBACK "The GPUs to build for when native finds none, or error. Empty is portable.")
+  _gpuprobe_declare_input(GPUPROBE_SPECIALIZE "FAMILY gives 100f and ARCH gives 90a, where they exist." OFF FAMILY ARCH)
+  _gpuprobe_declare_input(GPUPROBE_FORCE "Replace the lists that the project sets itself." OFF ON)
+  _gpuprobe_declare_input(GPUPROBE_RUN_KERNEL "Compile a kernel, and run it on each GPU." OFF ON)
+  _gpuprobe_declare_input(GPUPROBE_CPU_FEATURES "Put the CPU's instruction sets in gpu_config.h." OFF ON)
+  _gpuprobe_declare_input(GPUPROBE_BUILD_RUNTIME "Compile the runtime library although a prebuilt one fits." OFF ON)
+  _gpuprobe_declare_input(GPUPROBE_TIMEOUT "Seconds allowed to a driver. Empty is 30.")
+  _gpuprobe_declare_input(GPUPROBE_CACHE_DIR "The folder for compiled tools and compilers' answers, or OFF.")
+  _gpuprobe_declare_input(GPUPROBE_HOST_CXX "The C++ compiler for the probe. Empty is the project's.")
+  # gersemi: on
+  mark_as_advanced(GPUPROBE_BUILD_RUNTIME GPUPROBE_TIMEOUT GPUPROBE_CACHE_DIR GPUPROBE_HOST_CXX)
 endfunction()
 
 # Where CMake keeps what it has found out about the compiler of <lang>, from one configure to the next.
@@ -58,7 +88,7 @@ function(_gpuprobe_compiler_file out lang)
 endfunction()
 
 # Whether CMake has compiled with the compiler of <lang>, in this configure or an earlier one. It also
-# sets the host compiler that CMake took then, which may have come from an environment that is gone.
+# sets what CMake found then: the version, and a host compiler whose environment may be gone.
 function(_gpuprobe_language_is_proven out lang)
   set(${out} TRUE PARENT_SCOPE)
   if(CMAKE_${lang}_COMPILER_LOADED)
@@ -66,13 +96,16 @@ function(_gpuprobe_language_is_proven out lang)
   endif()
   _gpuprobe_variable(named CMAKE_${lang}_COMPILER)
   _gpuprobe_compiler_file(file ${lang})
-  set(CMAKE_${lang}_COMPILER_WORKS FALSE)
-  include("${file}" OPTIONAL)
-  if(NOT CMAKE_${lang}_COMPILER_WORKS OR NOT CMAKE_${lang}_COMPILER STREQUAL named)
+  include("${file}" OPTIONAL) # CMake deletes it when the compiler fails its test.
+  if(NOT CMAKE_${lang}_COMPILER_LOADED OR NOT CMAKE_${lang}_COMPILER STREQUAL named)
     set(${out} FALSE PARENT_SCOPE)
-  elseif(CMAKE_${lang}_HOST_COMPILER)
-    set(CMAKE_${lang}_HOST_COMPILER "${CMAKE_${lang}_HOST_COMPILER}" PARENT_SCOPE)
+    return()
   endif()
+  foreach(name IN ITEMS HOST_COMPILER COMPILER_ID COMPILER_VERSION)
+    if(CMAKE_${lang}_${name})
+      set(CMAKE_${lang}_${name} "${CMAKE_${lang}_${name}}" PARENT_SCOPE)
+    endif()
+  endforeach()
 endfunction()
 
 # The records about the compilers and libraries.
@@ -82,6 +115,12 @@ function(_gpuprobe_toolchain_records out)
     _gpuprobe_language_is_proven(proven ${lang})
     _gpuprobe_record(records ${lang}_ENABLED ${proven})
   endforeach()
+  if(DEFINED CMAKE_CUDA_COMPILER_ID AND CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+    _gpuprobe_record(records CUDA_ENABLED_TOOLKIT "${CMAKE_CUDA_COMPILER_VERSION}")
+  endif()
+  if(DEFINED CACHE{GpuProbe_CUDA_VERSION})
+    _gpuprobe_record(records CONFIGURED_BEFORE ON)
+  endif()
   if(CMAKE_GENERATOR MATCHES "Visual Studio")
     _gpuprobe_record(records GENERATOR_FINDS_HOST_COMPILER ON)
   endif()
@@ -96,7 +135,7 @@ function(_gpuprobe_toolchain_records out)
     CMAKE_CUDA_COMPILER CMAKE_CUDA_COMPILER_ARG1 CMAKE_CUDA_FLAGS CMAKE_CUDA_HOST_COMPILER
     CUDAToolkit_ROOT CUDA_TOOLKIT_ROOT_DIR CMAKE_HIP_COMPILER CMAKE_HIP_COMPILER_ARG1 CMAKE_HIP_FLAGS
     CMAKE_EXE_LINKER_FLAGS CMAKE_TRY_COMPILE_TARGET_TYPE CMAKE_PREFIX_PATH CMAKE_CROSSCOMPILING
-    CMAKE_SYSTEM_PROCESSOR CMAKE_SYSROOT CMAKE_FIND_ROOT_PATH)
+    CMAKE_SYSTEM_PROCESSOR CMAKE_SYSROOT CMAKE_FIND_ROOT_PATH CMAKE_CXX_COMPILER)
   # gersemi: on
   foreach(name IN LISTS names)
     if(DEFINED ${name})
@@ -155,4 +194,5 @@ function(_gpuprobe_begin_request)
     _gpuprobe_use(known_projects)
     _gpuprobe_note_projects_variable()
   endif()
+  _gpuprobe_declare_inputs()
 endfunction()

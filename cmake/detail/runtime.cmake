@@ -1,5 +1,5 @@
-# What stands behind GpuProbe::runtime: the installed library where it fits the project's compiler,
-# else a static one that is built with the project, and only if something links it.
+# What stands behind GpuProbe::runtime, and GpuProbe::startup without its API: the installed library where it
+# fits the project's compiler, else static ones that are built with the project, if something links them.
 
 _gpuprobe_use(modules)
 
@@ -30,9 +30,9 @@ function(_gpuprobe_prebuilt_runtime_fits out)
   endif()
 endfunction()
 
-# Makes <target> compile the given modules. Each becomes one unit, with those that it uses and that no
-# earlier unit has.
-function(_gpuprobe_add_compiled target)
+# Makes <target> compile the module <product> as one unit, with those that it uses. It leaves out those of
+# a module after that.
+function(_gpuprobe_add_compiled target product)
   _gpuprobe_state(data DATA)
   _gpuprobe_state(include INCLUDE)
   set(system posix)
@@ -47,26 +47,23 @@ function(_gpuprobe_add_compiled target)
     -fno-tree-vrp)
   # gersemi: on
   list(JOIN spared_passes "$<SEMICOLON>" spared_passes)
-  set(compiled "")
-  foreach(product IN LISTS ARGN)
-    set(unit "${CMAKE_BINARY_DIR}/gpuprobe/src/${product}.cpp")
-    _gpuprobe_modules(modules "${data}/src" ${product})
-    list(REMOVE_ITEM modules "" ${compiled})
-    list(APPEND compiled ${modules})
-    _gpuprobe_module_files(files "${data}/src" ${system} ${modules})
-    _gpuprobe_write_unit("${unit}" "${files}")
-    target_sources(${target} PRIVATE "${unit}")
-    # The library waits for drivers, so optimising it would cost a build time and gain nothing. Only the
-    # startup check, which many programs link, is made small.
-    if(product STREQUAL "startup" AND NOT MSVC)
-      set_property(
-        SOURCE "${unit}"
-        PROPERTY COMPILE_OPTIONS -Os "$<$<CXX_COMPILER_ID:GNU>:${spared_passes}>"
-      )
-    elseif(NOT MSVC)
-      set_property(SOURCE "${unit}" PROPERTY COMPILE_OPTIONS -O0)
-    endif()
-  endforeach()
+  set(unit "${CMAKE_BINARY_DIR}/gpuprobe/src/gpuprobe_${product}.cpp")
+  _gpuprobe_modules(modules "${data}/src" ${product})
+  _gpuprobe_modules(elsewhere "${data}/src" "${ARGN}")
+  list(REMOVE_ITEM modules "" ${elsewhere})
+  _gpuprobe_module_files(files "${data}/src" ${system} ${modules})
+  _gpuprobe_write_unit("${unit}" "${files}")
+  target_sources(${target} PRIVATE "${unit}")
+  # The library waits for drivers, so optimising it would cost a build time and gain nothing. Only the
+  # startup check, which many programs link, is made small.
+  if(product STREQUAL "startup" AND NOT MSVC)
+    set_property(
+      SOURCE "${unit}"
+      PROPERTY COMPILE_OPTIONS -Os "$<$<CXX_COMPILER_ID:GNU>:${spared_passes}>"
+    )
+  elseif(NOT MSVC)
+    set_property(SOURCE "${unit}" PROPERTY COMPILE_OPTIONS -O0)
+  endif()
   # Ours come first, or a project's own base/ or gpu/ folder would answer our includes.
   target_include_directories(${target} BEFORE PRIVATE "${data}/src" "${include}")
   target_compile_features(${target} PRIVATE cxx_std_17)
@@ -83,6 +80,7 @@ function(_gpuprobe_add_compiled target)
     PROPERTIES
       POSITION_INDEPENDENT_CODE ON
       CXX_VISIBILITY_PRESET hidden
+      VISIBILITY_INLINES_HIDDEN ON
       UNITY_BUILD OFF
       CXX_CLANG_TIDY ""
       CXX_CPPCHECK ""
@@ -103,6 +101,7 @@ function(_gpuprobe_settle_runtime)
     _gpuprobe_state(library PREBUILT_RUNTIME)
     add_library(gpuprobe_runtime_for_build STATIC IMPORTED GLOBAL)
     set_target_properties(gpuprobe_runtime_for_build PROPERTIES IMPORTED_LOCATION "${library}")
+    set(startup gpuprobe_runtime_for_build)
     if(CMAKE_CXX_COMPILER_LOADED)
       set_property(TARGET gpuprobe_runtime_for_build PROPERTY IMPORTED_LINK_INTERFACE_LANGUAGES CXX)
     else()
@@ -110,12 +109,16 @@ function(_gpuprobe_settle_runtime)
       set_property(TARGET gpuprobe_runtime_for_build PROPERTY INTERFACE_LINK_LIBRARIES ${libraries})
     endif()
   elseif(CMAKE_CXX_COMPILER_LOADED)
+    set(startup gpuprobe_startup_for_build)
+    add_library(${startup} STATIC EXCLUDE_FROM_ALL)
     add_library(gpuprobe_runtime_for_build STATIC EXCLUDE_FROM_ALL)
+    set_target_properties(${startup} PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES "")
     set_target_properties(
       gpuprobe_runtime_for_build
-      PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES ""
+      PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES ${startup}
     )
-    _gpuprobe_add_compiled(gpuprobe_runtime_for_build startup runtime)
+    _gpuprobe_add_compiled(${startup} startup)
+    _gpuprobe_add_compiled(gpuprobe_runtime_for_build runtime startup)
   else()
     return()
   endif()
@@ -123,4 +126,48 @@ function(_gpuprobe_settle_runtime)
     TARGET GpuProbe::runtime
     PROPERTY INTERFACE_LINK_LIBRARIES gpuprobe_runtime_for_build ${CMAKE_DL_LIBS}
   )
+  set_property(
+    TARGET GpuProbe::startup
+    PROPERTY INTERFACE_LINK_LIBRARIES ${startup} ${CMAKE_DL_LIBS}
+  )
+endfunction()
+
+# A GpuProbe that was fetched is not installed with the project, so a static library takes the runtime along.
+function(_gpuprobe_holds_runtime out target)
+  _gpuprobe_state(installed PREBUILT_RUNTIME)
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  set(${out} FALSE PARENT_SCOPE)
+  if(type STREQUAL "STATIC_LIBRARY" AND installed STREQUAL "")
+    set(${out} TRUE PARENT_SCOPE)
+  endif()
+endfunction()
+
+# <part> is `runtime` or `startup`.
+function(_gpuprobe_link_runtime target part)
+  _gpuprobe_settle_runtime()
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES GpuProbe::${part})
+  # An export of a static library names it only for users who have it.
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  if(type MATCHES "STATIC|OBJECT")
+    set_property(
+      TARGET ${target}
+      APPEND
+      PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:$<TARGET_NAME_IF_EXISTS:GpuProbe::${part}>>"
+    )
+  endif()
+  _gpuprobe_holds_runtime(holds ${target})
+  if(NOT holds)
+    return()
+  endif()
+  foreach(library IN ITEMS gpuprobe_startup_for_build gpuprobe_${part}_for_build)
+    target_sources(${target} PRIVATE "$<TARGET_OBJECTS:${library}>")
+    add_dependencies(${target} ${library})
+  endforeach()
+  if(CMAKE_DL_LIBS)
+    set_property(
+      TARGET ${target}
+      APPEND
+      PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:${CMAKE_DL_LIBS}>"
+    )
+  endif()
 endfunction()

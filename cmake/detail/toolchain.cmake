@@ -1,26 +1,28 @@
-# Before project(), CMake has not read the toolchain file, so nothing says that this is a cross
-# build. A child CMake reads it for us, without its settings reaching the caller early.
+# What the toolchain file sets. Before project(), CMake has not read it, so nothing says that this is a
+# cross build, and afterwards nothing tells its settings from the project's. A child CMake reads it for us.
 
-# Sets in the caller what the toolchain file will set, as far as the probe needs it.
-function(_gpuprobe_preview_toolchain)
+# Gives a folder with a file for each value; nothing when there is no toolchain file. Where that cannot be
+# read, the state TOOLCHAIN_ERROR says why.
+function(_gpuprobe_read_toolchain_file out)
+  set(${out} "" PARENT_SCOPE)
   _gpuprobe_variable(file CMAKE_TOOLCHAIN_FILE)
   if(NOT file)
     _gpuprobe_environment(file CMAKE_TOOLCHAIN_FILE)
   endif()
   if(NOT file)
-    if(CMAKE_SYSTEM_NAME)
-      set(CMAKE_CROSSCOMPILING TRUE PARENT_SCOPE)
-    endif()
     return()
   endif()
-  set_property(GLOBAL PROPERTY _GPUPROBE_HAS_TOOLCHAIN_FILE TRUE)
-  if(NOT IS_ABSOLUTE "${file}" AND EXISTS "${CMAKE_BINARY_DIR}/${file}")
+  _gpuprobe_state(data DATA)
+  _gpuprobe_state(work WORK)
+  set(${out} "${work}/toolchain/values" PARENT_SCOPE)
+  _gpuprobe_first_time(first TOOLCHAIN_FILE)
+  if(NOT first)
+    return()
+  elseif(NOT IS_ABSOLUTE "${file}" AND EXISTS "${CMAKE_BINARY_DIR}/${file}")
     set(file "${CMAKE_BINARY_DIR}/${file}")
   endif()
   get_filename_component(file "${file}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
 
-  _gpuprobe_state(data DATA)
-  _gpuprobe_state(work WORK)
   set(
     names
     CMAKE_CROSSCOMPILING
@@ -47,6 +49,7 @@ function(_gpuprobe_preview_toolchain)
     if(
       name MATCHES "^[A-Za-z0-9_]+$"
       AND NOT type MATCHES "INTERNAL|STATIC"
+      AND NOT "$CACHE{${name}}" STREQUAL ""
       AND NOT name MATCHES "^CMAKE_(TOOLCHAIN_FILE|PROJECT_)|_ARCHITECTURES$"
     )
       string(APPEND options "set(${name} [=====[$CACHE{${name}}]=====] CACHE STRING \"\")\n")
@@ -58,21 +61,39 @@ function(_gpuprobe_preview_toolchain)
     COMMAND
       "${CMAKE_COMMAND}" -G "${CMAKE_GENERATOR}" -S "${data}/templates/toolchain" -B
       "${work}/toolchain" -C "${work}/toolchain/options.cmake" "-DCMAKE_TOOLCHAIN_FILE=${file}"
-      "-DNAMES=${names}"
+      "-DNAMES=${names}" -DVCPKG_MANIFEST_INSTALL=OFF
     RESULT_VARIABLE result
     OUTPUT_QUIET
     ERROR_VARIABLE log
   )
   if(NOT result STREQUAL "0")
-    _gpuprobe_add_finding(
-      error
-      "[bad-input] the toolchain file ${file} cannot be read before project()\n fix: Call find_package(GpuProbe) after project().\n${log}"
+    set_property(
+      GLOBAL
+      PROPERTY
+        _GPUPROBE_TOOLCHAIN_ERROR
+          "[bad-input] the toolchain file ${file} cannot be read before project()\n fix: Call find_package(GpuProbe) after project().\n${log}"
     )
   endif()
-  foreach(name IN LISTS names)
-    if(EXISTS "${work}/toolchain/values/${name}")
-      file(READ "${work}/toolchain/values/${name}" value)
-      set(${name} "${value}" PARENT_SCOPE)
+endfunction()
+
+# Sets in the caller what the toolchain file will set, as far as the probe needs it.
+function(_gpuprobe_preview_toolchain)
+  _gpuprobe_read_toolchain_file(values)
+  if(values STREQUAL "")
+    if(CMAKE_SYSTEM_NAME)
+      set(CMAKE_CROSSCOMPILING TRUE PARENT_SCOPE)
     endif()
+    return()
+  endif()
+  set_property(GLOBAL PROPERTY _GPUPROBE_HAS_TOOLCHAIN_FILE TRUE)
+  _gpuprobe_state(error TOOLCHAIN_ERROR)
+  if(NOT error STREQUAL "")
+    _gpuprobe_add_finding(error "${error}")
+  endif()
+  _gpuprobe_use(modules)
+  _gpuprobe_glob(names "${values}" *)
+  foreach(name IN LISTS names)
+    file(READ "${values}/${name}" value)
+    set(${name} "${value}" PARENT_SCOPE)
   endforeach()
 endfunction()

@@ -7,7 +7,7 @@ _gpuprobe() {
   done
   [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]] && return
   case "${command[*]} ${COMP_WORDS[COMP_CWORD - 1]}" in
-    "arch --format") choices="cmake nvcc torch hip" ;;
+    "arch --format") choices="cmake nvcc clang torch hip" ;;
     "select --format") choices="index uuid torch env" ;;
     *" --order") choices="first last random load memory" ;;
     *" --api") choices="cuda hip dml" ;;

@@ -18,6 +18,7 @@ class Cache {
   /// The parent of `folder` is the build tree's, or has been claimed.
   explicit Cache(std::string folder) : folder_(std::move(folder)) {}
 
+  [[nodiscard]] bool keeps_anything() const { return !folder_.empty(); }
   /// What was kept under `key`, unless one of its files has changed since.
   [[nodiscard]] std::optional<std::string> find(const Strings& key) const;
   /// Keeps `value` for as long as `files` stay as they are. Failing to is no error.

@@ -19,9 +19,10 @@ SourceReply check_source(const SourceCheck& source, const Configuration& build,
 
   const SourceTrial trial(source, compiler, build.request.cuda, cache);
   SourceReply checked;
+  checked.files.insert(source.file);
   Tries tries;
   const auto take = [&checked](const Arch& entry, const SourceResult& result) {
-    for (const std::string& file : result.files) append_once(checked.files, file);
+    checked.files.insert(result.files.begin(), result.files.end());
     if (result.compiled) return true;
     checked.log += result.log + '\n';
     if (checked.reply.reason.empty())

@@ -69,6 +69,8 @@ void FactFinder::gather_gpus(Facts& facts, const Request& request, const Compile
   facts.targets = read_targets(precedence.targets, request, compiler);
   if (const std::optional<std::string> text = fallback_targets(request))
     facts.fallback = read_targets(*text, request, compiler);
+  if (!request.variant.avoided.empty())
+    facts.avoided = read_targets(request.variant.avoided, request, compiler);
   Findings reported_later;
   if (!needs_this_machine(
           request, precedence,

@@ -36,7 +36,7 @@ void transfer(base::Transfer& members, Compiler& value) {
 }
 
 void transfer(base::Transfer& members, Trial& value) {
-  members(value.result, value.command, value.output);
+  members(value.result, value.command, value.output, value.cxx_library);
 }
 
 void transfer(base::Transfer& members, HostCompiler& value) {
@@ -45,8 +45,9 @@ void transfer(base::Transfer& members, HostCompiler& value) {
 }
 
 void transfer(base::Transfer& members, CudaToolchain& value) {
-  members(value.located, value.compiler, value.trial, value.host, value.lacks_arm_libraries,
-          value.working_host_compiler, value.working_compiler);
+  members(value.located, value.compiler, value.trial, value.of_headers, value.of_mixed_link,
+          value.host, value.lacks_arm_libraries, value.working_host_compiler,
+          value.working_compiler);
 }
 
 void transfer(base::Transfer& members, HipToolchain& value) {

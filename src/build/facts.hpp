@@ -23,6 +23,7 @@ struct Facts {
   Findings cudnn_faults;  ///< Looked for only if the project uses it.
   TargetReading targets;
   TargetReading fallback;
+  TargetReading avoided;
   std::optional<Machine> machine;  ///< This one. Profiles and cross builds leave it out.
   Strings cpu_features;            ///< This machine's, if the request wants them.
   /// The other nvccs that are installed. They are asked only when the chosen one falls short.

@@ -24,11 +24,13 @@ struct Variant {
   Strings cmake_targets;  ///< Those that share it, for messages.
   std::string cuda_list;  ///< Their CUDA_ARCHITECTURES; empty when it is the build's.
   std::string hip_list;
-  Strings flags;               ///< Compiler flags, which may name more architectures.
-  bool has_all_flags = false;  ///< `flags` include CMAKE_CUDA_FLAGS as they finally are.
-  bool for_some_gpus = false;  ///< Its list leaves the other GPUs out on purpose.
-  bool planned_apart = false;  ///< By gpuprobe_set_architectures().
-  bool has_gpu_code = true;    ///< False for a target that only needs a header of its own.
+  Strings flags;                ///< Compiler flags, which may name more architectures.
+  bool has_all_flags = false;   ///< `flags` include CMAKE_CUDA_FLAGS as they finally are.
+  bool for_some_gpus = false;   ///< Its list leaves the other GPUs out on purpose.
+  bool planned_apart = false;   ///< By gpuprobe_set_architectures().
+  bool beside_planned = false;  ///< Other targets of the project have taken the plan.
+  std::string avoided;          ///< The GPUs after AVOID.
+  bool has_gpu_code = true;     ///< False for a target that only needs a header of its own.
 
   bool held_to_requirements =
       true;  ///< A dependency need not meet the project's gpuprobe_require().
@@ -56,6 +58,8 @@ struct Request {
   Given cuda_list;  ///< CMAKE_CUDA_ARCHITECTURES or CUDAARCHS.
   /// CMake wrote that list while it enabled CUDA, perhaps only as its default.
   bool cuda_list_is_cmakes = false;
+  /// It was in the cache from the start, and neither -D nor a toolchain file put it there.
+  bool cuda_list_is_preset = false;
   Given hip_list;
   std::string targets;     ///< GPUPROBE_TARGETS.
   std::string torch_list;  ///< TORCH_CUDA_ARCH_LIST.

@@ -1,9 +1,13 @@
+#include <utility>
 #include "build/rules/choices.hpp"
+#include "build/rules/decide.hpp"
 #include "cli/commands.hpp"
 #include "cli/configure.hpp"
 #include "fleet/rules/toolkit_range.hpp"
+#include "packages/torch_architectures.hpp"
 #include "runtime/machine_json.hpp"
 #include "toolchain/flags.hpp"
+#include "toolchain/rules/plan.hpp"
 
 namespace gpuprobe::cli {
 namespace {
@@ -73,14 +77,54 @@ void print_hip_explanation(const Configuration& configuration) {
       stderr);
 }
 
-std::string plan_json(const Configuration& configuration) {
+// Clang puts PTX beside all machine code or beside none, by its version.
+std::string clang_text(const ArchList& list) {
+  Strings flags = clang_flags(list);
+  flags.emplace_back("--no-cuda-include-ptx=all");
+  for (const Arch& arch : list) {
+    if (arch.ptx) flags.push_back("--cuda-include-ptx=sm_" + arch_name(arch));
+  }
+  return join(flags, " ");
+}
+
+// torch stops at an architecture that its own list lacks, so that one gives way to the nearest.
+ArchList list_for_torch(Configuration& configuration) {
+  const ArchList& planned = configuration.answer.cuda.list;
+  Compiler torch;
+  torch.supported = architectures_torch_accepts();
+  if (torch.supported.empty()) return planned;
+  Compiler both = planning_compiler(configuration.facts.cuda.compiler);
+  for (const Arch& arch : std::exchange(both.supported, {})) {
+    if (accepts(torch, arch.capability, arch.suffix)) both.supported.push_back(arch);
+  }
+  ArchList list;
+  for (const Arch& arch : planned) {
+    std::optional<Arch> entry = arch;
+    if (!accepts(torch, arch.capability, arch.suffix)) {
+      entry = best_entry(Target(arch.capability), both,
+                         arch.suffix ? Specialize::arch : Specialize::off);
+      if (entry) entry->ptx |= arch.ptx;
+      add(configuration.answer.findings, entry ? Severity::warning : Severity::error,
+          Code::compiler_too_old,
+          format(entry ? "the installed torch does not know {}, so its list has {} for that"
+                       : "the installed torch does not know {}",
+                 {torch_text({{arch.capability, arch.suffix}}), entry ? torch_text({*entry}) : ""}),
+          "Install a release of torch that knows it.");
+    }
+    if (entry) merge(list, *entry);
+  }
+  return list;
+}
+
+std::string plan_json(const Configuration& configuration, const ArchList& for_torch) {
   const CudaChoice& cuda = configuration.answer.cuda;
   const Explanation explanation(configuration);
   JsonWriter json;
   json.flag("ok", !has_error(configuration.answer.findings));
   json.text("cmake", cuda.value);
   json.text("nvcc", join(nvcc_flags(cuda.list), " "));
-  json.text("torch", torch_text(cuda.list));
+  json.text("clang", clang_text(cuda.list));
+  json.text("torch", torch_text(for_torch));
   json.text("hip", configuration.answer.hip.value);
   json.text("origin", cuda.origin);
   json.text("toolkit", configuration.facts.cuda.compiler.toolkit.str());
@@ -110,16 +154,20 @@ int arch_command(const Common& common, const BuildArguments& arguments, const st
         "only AMD's GPUs were named, so this list of NVIDIA's architectures was not made for them",
         "Use --format hip.");
   }
+  const ArchList& list = configuration.answer.cuda.list;
+  const ArchList for_torch = style == "torch" ? list_for_torch(configuration) : list;
   const int status = configuration_status(configuration.answer);
   if (common.json) {
-    print(plan_json(configuration));
+    print(plan_json(configuration, for_torch));
     return status;
   }
-  const ArchList& list = configuration.answer.cuda.list;
+  const bool for_clang =
+      style == "clang" || (style == "nvcc" && configuration.facts.cuda.compiler.is_clang);
   if (status == exit_yes)
     print((style == "hip"     ? configuration.answer.hip.value
+           : for_clang        ? clang_text(list)
            : style == "nvcc"  ? join(nvcc_flags(list), " ")
-           : style == "torch" ? torch_text(list)
+           : style == "torch" ? torch_text(for_torch)
                               : configuration.answer.cuda.value) +
           '\n');
   if (explain) (style == "hip" ? print_hip_explanation : print_explanation)(configuration);

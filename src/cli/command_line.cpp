@@ -203,7 +203,8 @@ class CommandLine {
       return arch_command(common_, build_, style_, explain_);
     });
     add_build_options(arch);
-    add_choice(arch, "--format", "Write the list for", {"cmake", "nvcc", "torch", "hip"}, style_);
+    add_choice(arch, "--format", "Write the list for", {"cmake", "nvcc", "clang", "torch", "hip"},
+               style_);
     arch.add_flag("--explain", explain_,
                   "Say on stderr which GPUs need each entry, and which toolkits suit them");
 

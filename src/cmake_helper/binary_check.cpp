@@ -1,8 +1,9 @@
-// CHECK_BINARY and CHECK_KERNELS.
+// CHECK_BINARY, CHECK_KERNELS and the target gpuprobe-check.
 #include <algorithm>
 #include <cstdio>
 #include "base/os/file.hpp"
 #include "binary/libraries.hpp"
+#include "binary/rules/answer_text.hpp"
 #include "binary/rules/explanation.hpp"
 #include "cmake_helper/helper_commands.hpp"
 #include "handover/build_files.hpp"
@@ -11,6 +12,33 @@
 
 namespace gpuprobe::cmake_helper {
 namespace {
+
+struct BinaryCheck {
+  std::string target;
+  std::string folder = {};
+  Strings files = {};  ///< An object library has several.
+  bool allow_partial = false;
+  std::string exceptions_file =
+      {};  ///< With CHECK_KERNELS: the patterns of EXCEPT, one on each line.
+};
+
+// Each line is a word and its value.
+std::vector<BinaryCheck> read_checks(const std::string& list) {
+  std::vector<BinaryCheck> checks;
+  for (const std::string& line : split(read_text(list), "\r\n")) {
+    const string_view word = until(line, " ");
+    const std::string value(after(line, " "));
+    if (word == "target") checks.push_back({value});
+    if (checks.empty()) break;
+    if (word == "folder") checks.back().folder = value;
+    if (word == "file" && !value.empty()) checks.back().files.push_back(value);
+    if (word == "allow-partial") checks.back().allow_partial = true;
+    if (word == "exceptions") checks.back().exceptions_file = value;
+  }
+  if (checks.empty())
+    reject(Code::probe_failed, format("{} is missing or damaged", {list}), "Run CMake again.");
+  return checks;
+}
 
 void except_kernels(std::vector<KernelReport>& kernels, const std::string& patterns_file) {
   for (const std::string& text : split(read_text(patterns_file), "\n")) {
@@ -47,6 +75,61 @@ Findings look_at_kernels(CodeFile& file, const Hosts& hosts, const Build& build,
   return doubts;
 }
 
+void read_target(Program& program, const BinaryCheck& check) {
+  const Part::Role role = check.files.size() == 1 ? Part::Role::core
+                          : check.allow_partial   ? Part::Role::optional
+                                                  : Part::Role::library;
+  std::vector<MissingLibrary> missing;
+  for (const std::string& path : check.files) {
+    CodeFile& file = program.add({path, read_device_code(path, Search::everywhere)}, role);
+    if (!file.code.recognised)
+      file.code.damage = "it is not an ELF or PE file, or an archive of such files";
+    const LinkedLibraries libraries = find_linked_libraries(path, {}, Reach::own_libraries);
+    program.add_libraries(libraries.found, Search::everywhere);
+    missing.insert(missing.end(), libraries.missing.begin(), libraries.missing.end());
+  }
+  program.software.faults = faults_of(missing);
+  // The library path of a build is not that of a run.
+  for (Fault& fault : program.software.faults) fault.effect = Effect::doubt;
+}
+
+struct Outcome {
+  Findings findings;
+  std::string answers;  ///< Empty for a target without GPU code of its own.
+};
+
+Outcome check_target(const BinaryCheck& check) {
+  const BuildFile build_file = read_build_file(check.folder);
+  const Occasion occasion{Occasion::link, check.allow_partial, !check.exceptions_file.empty()};
+  Program program;
+  read_target(program, check);
+
+  const Hosts hosts =
+      distinct(hosts_that_count(hosts_for(gpus_to_serve(build_file)), program.software));
+  Findings doubts;
+  Strings held;
+  for (CodeFile& file : program.files()) {
+    const bool is_own = includes(check.files, file.path);
+    if (file.code.damage.empty() && (is_own || file.code.maker == Maker::user))
+      add_all(doubts,
+              look_at_kernels(file, nvidia_only(hosts), Build::parse(build_file.build), check));
+    for (const std::string& name : is_own ? object_names(file.code) : Strings())
+      append_once(held, name);
+  }
+  const std::vector<Assessment> assessments = assess(program.software, hosts);
+  Outcome outcome;
+  outcome.findings = hosts.empty()
+                         ? explain({assess_without_gpu(program.software, {})}, {Host()}, occasion)
+                         : explain(assessments, hosts, occasion);
+  if (occasion.checks_kernels) add_all(outcome.findings, doubts);
+  if (held.empty()) return outcome;
+  outcome.answers = format("{} holds {}\n", {check.target, join(held, " ")});
+  for (std::size_t i = 0; i < hosts.size(); ++i)
+    outcome.answers += format("  {}: {}\n", {printable(gpu_label(hosts[i])),
+                                             printable(answer_text(assessments[i], hosts[i]))});
+  return outcome;
+}
+
 }  // namespace
 
 void print_build_findings(const Findings& findings) {
@@ -62,33 +145,21 @@ Gpus gpus_to_serve(const BuildFile& file) {
   return gpus;
 }
 
-int check_linked_file(const std::string& path, const std::string& folder,
-                      const BinaryCheck& options) {
-  const BuildFile build_file = read_build_file(folder);
-  const Occasion occasion{Occasion::link, options.allow_partial, !options.exceptions_file.empty()};
-  Program program;
-  CodeFile& file =
-      program.add({path, read_device_code(path, Search::everywhere)}, Part::Role::core);
-  if (!file.code.recognised)
-    file.code.damage = "it is not an ELF or PE file, or an archive of such files";
-  const LinkedLibraries libraries = find_linked_libraries(path, {}, Reach::own_libraries);
-  program.add_libraries(libraries.found, Search::everywhere);
-  program.software.faults = faults_of(libraries.missing);
-  // The library path of a build is not that of a run.
-  for (Fault& fault : program.software.faults) fault.effect = Effect::doubt;
-
-  const Hosts hosts = hosts_that_count(hosts_for(gpus_to_serve(build_file)), program.software);
-  Findings doubts;
-  for (CodeFile& part : program.files()) {
-    if (part.code.damage.empty() && (&part == &file || part.code.maker == Maker::user))
-      add_all(doubts,
-              look_at_kernels(part, nvidia_only(hosts), Build::parse(build_file.build), options));
+int check_targets(const std::string& list, bool prints_answers) {
+  Findings findings;
+  std::string answers;
+  for (const BinaryCheck& check : read_checks(list)) {
+    const Outcome outcome = check_target(check);
+    add_all(findings, outcome.findings);
+    answers += outcome.answers;
   }
-  Findings findings = hosts.empty()
-                          ? explain({assess_without_gpu(program.software, {})}, {Host()}, occasion)
-                          : explain(assess(program.software, hosts), hosts, occasion);
-  if (occasion.checks_kernels) add_all(findings, doubts);
+  if (prints_answers && answers.empty())
+    add(findings, Severity::error, Code::cpu_only_build,
+        "none of the project's targets has GPU code",
+        "Turn on the project's option for CUDA or HIP. For a file that no target holds, use "
+        "`gpuprobe check`.");
   print_build_findings(findings);
+  if (prints_answers) std::fputs(answers.c_str(), stdout);
   return has_error(findings) ? exit_no : exit_yes;
 }
 

@@ -12,13 +12,9 @@ void print_build_findings(const Findings& findings);
 /// A list that the user wrote on a machine without a GPU has no targets but its own entries.
 Gpus gpus_to_serve(const BuildFile& file);
 
-struct BinaryCheck {
-  bool allow_partial = false;
-  std::string exceptions_file;  ///< With CHECK_KERNELS: the patterns of EXCEPT, one on each line.
-};
-
-int check_linked_file(const std::string& file, const std::string& folder,
-                      const BinaryCheck& options);
+/// Checks the targets in the file `list`, which cmake/detail/binary_checks.cmake writes. With
+/// `prints_answers`, it says of each what it holds, and fails if none has GPU code.
+int check_targets(const std::string& list, bool prints_answers);
 int run_kernel(const std::string& source, const std::string& folder, bool cross);
 
 /// gpuprobe_add_test(): becomes `command`, or returns 77 when fewer than `gpus` GPUs fit the build.

@@ -21,9 +21,8 @@ int find_directml(const std::string& folder) {
 int run_helper(const Strings& arguments) {
   const std::size_t count = arguments.size();
   const std::string command = count > 1 ? arguments[1] : "";
-  if (command == "check" && (count == 5 || count == 6))
-    return check_linked_file(arguments[2], arguments[3],
-                             {is_true(arguments[4]), count == 6 ? arguments[5] : ""});
+  if (is_one_of(command, {"check", "check-all"}) && count > 2)
+    return check_targets(arguments[2], command == "check-all");
   if (command == "kernel" && count == 5)
     return run_kernel(arguments[2], arguments[3], is_true(arguments[4]));
   if (command == "directml" && count == 3) return find_directml(arguments[2]);

@@ -116,7 +116,12 @@ void CMakeAnswer::add_configuration(const Configuration& configuration) {
   const Answer& answer = configuration.answer;
   set("gpus", gpu_summary(configuration));
   set("software", software_summary(configuration));
-  add_paths(answer.paths);
+  Strings paths = answer.paths;
+  if (!facts.cuda.compiler.path.empty()) paths.push_back(facts.cuda.compiler.path);
+  add_paths(paths);
+  set("compiler_id", facts.cuda.compiler.is_clang ? "Clang" : "NVIDIA");
+  const std::optional<Capability>& by_default = facts.cuda.compiler.default_capability;
+  set("compilers_default", by_default ? std::to_string(by_default->number()) : answer.cuda.value);
   set_flag("counts_nvidia", counts_nvidia(configuration.request, answer));
   set_flag("cross", configuration.request.platform.cross);
   set("compiler", facts.cuda.compiler.path);
@@ -138,20 +143,24 @@ void CMakeAnswer::add_configuration(const Configuration& configuration) {
     set(format("as_{}", {spelling.name}), spelling.text);
 }
 
-void CMakeAnswer::add_paths(const Strings& paths) { set("paths", join(paths, ";")); }
+void CMakeAnswer::set_each(string_view name, const Strings& values) {
+  Strings numbers;
+  for (const std::string& value : values)
+    set(format("{}_{}", {name, numbers.emplace_back(std::to_string(numbers.size()))}), value);
+  set(name, join(numbers, ";"));
+}
 
-void CMakeAnswer::add_reply(const Reply& reply) {
+void CMakeAnswer::add_paths(const Strings& paths) { set_each("paths", paths); }
+
+void CMakeAnswer::add_reply(const Reply& reply, const Configuration& build) {
   set_flag("met", reply.reason.empty());
   set("reason", printable(reply.reason));
   set("qualified", cmake_text(reply.qualified));
+  set("specialized", cmake_text(specialized_list(reply.qualified, meant_gpus(build.answer.cuda),
+                                                 planning_compiler(build.facts.cuda.compiler))));
 }
 
-void CMakeAnswer::add_deliveries(const Strings& lines) {
-  Strings numbers;
-  for (const std::string& line : lines)
-    set("delivery_" + numbers.emplace_back(std::to_string(numbers.size())), printable(line));
-  set("deliveries", join(numbers, ";"));
-}
+void CMakeAnswer::add_deliveries(const Strings& lines) { set_each("deliveries", lines); }
 
 void CMakeAnswer::add_variant(const std::string& name, const Configuration& configuration) {
   const Answer& answer = configuration.answer;

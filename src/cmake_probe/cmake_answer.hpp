@@ -16,7 +16,7 @@ class CMakeAnswer {
   void add_configuration(const Configuration& configuration);
   /// The files and folders whose change must rerun CMake.
   void add_paths(const Strings& paths);
-  void add_reply(const Reply& reply);
+  void add_reply(const Reply& reply, const Configuration& build);
   void add_deliveries(const Strings& lines);
   void add_variant(const std::string& name, const Configuration& configuration);
 
@@ -25,6 +25,8 @@ class CMakeAnswer {
  private:
   void set(string_view name, string_view value);
   void set_flag(string_view name, bool value);
+  /// For values that a list cannot hold: `name` gets numbers, and `name_<number>` each value.
+  void set_each(string_view name, const Strings& values);
   void set_choice(string_view language, const Choice& choice);
 
   std::string code_;

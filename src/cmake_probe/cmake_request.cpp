@@ -1,9 +1,9 @@
 #include "cmake_probe/cmake_request.hpp"
 
+#include <algorithm>
 #include "base/os/environment.hpp"
 #include "base/records.hpp"
 #include "build/configure.hpp"
-#include "build/rules/compile_options.hpp"
 #include "build/rules/requirement_words.hpp"
 #include "toolchain/flags.hpp"
 #include "toolchain/library_places.hpp"
@@ -72,6 +72,9 @@ void read_toolchain(const Records& records, Request& request) {
   }
   if (cuda.host_compiler.value.empty() || cuda.enabled)
     cuda.host_compiler = {records.text("CMAKE_CUDA_HOST_COMPILER"), "CMAKE_CUDA_HOST_COMPILER"};
+  cuda.cxx_compiler = platform.cross ? "" : until(records.text("CMAKE_CXX_COMPILER"), ";");
+  cuda.was_tried = records.flag("CONFIGURED_BEFORE");
+  cuda.enabled_toolkit = Version::parse(records.text("CUDA_ENABLED_TOOLKIT"));
   cuda.host_compiler_comes_later = records.flag("GENERATOR_FINDS_HOST_COMPILER");
   // CMake links a program when it enables CUDA. A sysroot's libraries are out of nvcc's sight.
   if (platform.sysroot.empty() &&
@@ -99,13 +102,15 @@ Variant read_variant(const Records& records) {
   variant.hip_list = records.text("OWN_HIP_LIST");
   const bool through_cxx = records.has("OWN_CXX_FLAGS");
   variant.has_all_flags = through_cxx || records.has("OWN_FLAGS");
-  variant.flags = options_for(records.text(through_cxx ? "OWN_CXX_FLAGS" : "OWN_FLAGS"),
-                              {through_cxx ? "CXX" : "CUDA", records.text("CMAKE_BUILD_TYPE")});
+  for (const std::string& item : records.list(through_cxx ? "OWN_CXX_FLAGS" : "OWN_FLAGS"))
+    append_all(variant.flags, split(starts_with(item, "SHELL:") ? after(item, ":") : item, " \t"));
   // What looked like an architecture among C++ flags may be meant for CUDA sources only.
   variant.has_gpu_code =
       through_cxx ? names_architectures(variant.flags) : !records.flag("WITHOUT_GPU_CODE");
   variant.for_some_gpus = records.flag("FOR_SOME_GPUS");
   variant.planned_apart = records.flag("PLANNED_APART");
+  variant.beside_planned = records.flag("BESIDE_PLANNED");
+  variant.avoided = records.text("AVOID");
   variant.held_to_requirements = !records.flag("FREE_OF_REQUIREMENTS");
   variant.built_by_default = !records.flag("EXCLUDED_FROM_ALL");
   for (const std::string& name : records.list("GROUPS")) {
@@ -115,18 +120,27 @@ Variant read_variant(const Records& records) {
   return variant;
 }
 
+Strings read_checked_flags(string_view text) {
+  Records records;
+  records.read(text);
+  Strings flags;
+  for (const std::string& folder : records.list("INCLUDE_DIRECTORIES"))
+    append_once(flags, "-I" + folder);
+  for (const std::string& macro : records.list("COMPILE_DEFINITIONS"))
+    append_once(flags, "-D" + macro);
+  for (const std::string& option : records.list("COMPILE_OPTIONS"))
+    append_all(flags, starts_with(option, "SHELL:") ? split_command_line(after(option, ":"))
+                                                    : Strings{option});
+  return flags;
+}
+
 SourceCheck read_source_check(const Records& records) {
   SourceCheck check{records.text("CHECKED_FILE"), records.text("CHECKED_TEXT"), {}};
-  const CompileContext context{"CUDA", records.text("CMAKE_BUILD_TYPE")};
-  for (const std::string& folder :
-       evaluate_list(records.text("CHECKED_INCLUDE_DIRECTORIES"), context))
-    check.flags.push_back("-I" + folder);
-  for (const std::string& macro :
-       evaluate_list(records.text("CHECKED_COMPILE_DEFINITIONS"), context))
-    check.flags.push_back("-D" + macro);
-  for (const std::string& option : evaluate_list(records.text("CHECKED_COMPILE_OPTIONS"), context))
-    append_all(check.flags, starts_with(option, "SHELL:") ? split_command_line(after(option, ":"))
-                                                          : Strings{option});
+  for (const std::string& text : records.all("CHECKED_CONFIGURATION")) {
+    const Strings flags = read_checked_flags(text);
+    if (std::count(check.flags.begin(), check.flags.end(), flags) == 0)
+      check.flags.push_back(flags);
+  }
   return check;
 }
 
@@ -136,6 +150,7 @@ Request read_request(const Records& records) {
   read_toolchain(records, request);
   request.cuda_list = read_list(records, "CUDA");
   request.cuda_list_is_cmakes = records.flag("CUDA_LIST_IS_CMAKES");
+  request.cuda_list_is_preset = records.flag("CUDA_LIST_IS_PRESET");
   request.hip_list = read_list(records, "HIP");
   request.targets = records.text("GPUPROBE_TARGETS");
   request.torch_list = records.text("TORCH_CUDA_ARCH_LIST");

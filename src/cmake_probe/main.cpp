@@ -60,7 +60,8 @@ class Probe {
     } else if (!asked_.written_for.empty()) {
       const Compiler compiler = planning_compiler(build.facts.cuda.compiler);
       answer_.add_reply(
-          {"", list_written_for(asked_.written_for, meant_gpus(build.answer.cuda), compiler)});
+          {"", list_written_for(asked_.written_for, meant_gpus(build.answer.cuda), compiler)},
+          build);
     } else if (!asked_.variants.empty()) {
       answer_variants(build);
     } else {
@@ -95,13 +96,14 @@ class Probe {
     request.requirements = asked_.with_asked;
     const Compiler compiler = planning_compiler(build.facts.cuda.compiler);
     answer_.add_reply(
-        reply_to(asked, request, compiler, build.answer, configure(request, finder_).answer));
+        reply_to(asked, request, compiler, build.answer, configure(request, finder_).answer),
+        build);
   }
 
   void answer_source_check(const Configuration& build, const SourceCheck& source) {
     const SourceReply checked = check_source(source, build, finder_.cache());
     write_file(join_path(folder_, "log"), checked.log);
-    answer_.add_reply(checked.reply);
+    answer_.add_reply(checked.reply, build);
     // CMake reruns when one of the project's own files changes. A missing one would rerun it at
     // every build.
     Strings paths;

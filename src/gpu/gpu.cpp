@@ -43,6 +43,7 @@ Gpu make_gpu(const Device& device, const Driver& driver, string_view machine) {
   if (is_nvidia(device)) {
     gpu.arch = capability_of(device.compute_capability).value();
     gpu.driver = driver;
+    if (!includes(device.apis, "cuda")) gpu.gross_memory = gpu.memory;
     gpu.pci_device_id = device.pci_device_id;
   } else {
     gpu.arch = Gfx{device.effective_arch.empty() ? device.arch : device.effective_arch};

@@ -21,6 +21,8 @@ struct Gpu {
   int others = 0;         ///< How many more GPUs this one stands for; see distinct().
   Driver driver;
   Number memory;
+  /// More than CUDA gets: the size on its label, or the total with what the driver reserves.
+  Number gross_memory;
   Number shared_memory_optin;
   Number warp_size;
   Number pci_device_id;

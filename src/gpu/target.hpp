@@ -19,6 +19,7 @@ struct Target : Gpu {
   enum class Suffixing { if_specialized, needed, never } suffixing = Suffixing::if_specialized;
   /// One of a set, such as a generation, so the compiler need not support it.
   bool optional = false;
+  Number gpus_by_name;  ///< How many an instance type or a Slurm resource stands for.
 };
 
 using Targets = std::vector<Target>;

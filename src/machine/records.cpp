@@ -45,12 +45,12 @@ void transfer(base::Transfer& members, Arch& value) {
 
 void transfer(base::Transfer& members, Gpu& value) {
   members(value.arch, value.name, value.machine, value.processor, value.count, value.others,
-          value.driver, value.memory, value.shared_memory_optin, value.warp_size,
-          value.pci_device_id);
+          value.driver, value.memory, value.gross_memory, value.shared_memory_optin,
+          value.warp_size, value.pci_device_id);
 }
 
 void transfer(base::Transfer& members, Target& value) {
-  members(static_cast<Gpu&>(value), value.form, value.suffix, value.optional);
+  members(static_cast<Gpu&>(value), value.form, value.suffix, value.optional, value.gpus_by_name);
 }
 
 }  // namespace gpuprobe::gpu

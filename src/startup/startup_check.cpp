@@ -10,6 +10,7 @@
 #include "base/os/process.hpp"
 #include "startup/boundary.hpp"
 #include "startup/rules/verification.hpp"
+#include "startup/verify.hpp"
 
 namespace gpuprobe::startup {
 namespace {
@@ -32,7 +33,8 @@ bool run_startup_check(const char* build, bool fatal, const void* module) {
   }
   VerifyOptions options;
   options.module = module;
-  const Verification result = verify(Build::parse(build), options);
+  const Verification result = verify_with_advice(Build::parse(std::string(until(build, "\n"))),
+                                                 options, std::string(after(build, "\n")));
   const bool unanswered = has_no_answer(result);
   fatal = fatal && !unanswered;
   Findings shown;
@@ -69,7 +71,12 @@ void late_check_task(Sink& /*sink*/, const std::string& argument) {
                 reinterpret_cast<const void*>(address));
 }
 
-void start_check(const char* build, bool fatal, const void* module) {
+void start_check(const char* build, int mode, const void* module) {
+  const bool fatal = (mode & GPUPROBE_STARTUP_FATAL) != 0;
+  if ((mode & GPUPROBE_STARTUP_ON_CALL) != 0) {
+    if (!run_startup_check(build, fatal, module)) std::exit(1);
+    return;
+  }
   if (!on_windows || module_path(module) == module_path(nullptr)) {
     check_or_exit(build, fatal, module);
     return;
@@ -84,9 +91,9 @@ void start_check(const char* build, bool fatal, const void* module) {
 }  // namespace
 }  // namespace gpuprobe::startup
 
-void gpuprobe_startup_check(const char* build, int fatal, const void* module) {
+void gpuprobe_startup_check(const char* build, int mode, const void* module) {
   try {
-    gpuprobe::startup::start_check(build ? build : "", fatal != 0, module);
+    gpuprobe::startup::start_check(build ? build : "", mode, module);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "gpuprobe: warning [probe-failed]: %s\n", error.what());
   }

@@ -1,3 +1,5 @@
+#include "startup/verify.hpp"
+
 #include "base/os/file.hpp"
 #include "base/os/process.hpp"
 #include "binary/libraries.hpp"
@@ -65,10 +67,9 @@ ProgramLibraries load_program_libraries(const Build& build, const Isolation& iso
 }
 
 }  // namespace
-}  // namespace startup
 
-Verification verify(const Build& build, const VerifyOptions& options) {
-  using namespace startup;
+Verification verify_with_advice(const Build& build, const VerifyOptions& options,
+                                const std::string& advice) {
   return make_result<Verification>([&](Verification& result) {
     const Isolation isolation = isolation_of(options);
     const std::string path = module_path(options.module);
@@ -82,10 +83,16 @@ Verification verify(const Build& build, const VerifyOptions& options) {
     if (result.ok) return;
     const Machine machine = survey_gpus(Depth::enough, isolation);
     const StartFacts facts{machine, read_jit_rules(machine.driver),
-                           load_program_libraries(build, isolation)};
+                           load_program_libraries(build, isolation), advice};
     result = held.empty() ? judge_lists(build, facts)
                           : judge_start(build, program.software, held, facts);
   });
+}
+
+}  // namespace startup
+
+Verification verify(const Build& build, const VerifyOptions& options) {
+  return startup::verify_with_advice(build, options, {});
 }
 
 }  // namespace gpuprobe

@@ -33,6 +33,7 @@ struct Trial {
   enum class Result { not_tried, passed, did_not_compile, did_not_link } result = Result::not_tried;
   std::string command;  ///< The one that failed.
   std::string output;
+  std::string cxx_library = {};  ///< The libstdc++ that it linked.
 };
 
 inline bool has_failed(const Trial& trial) {
@@ -55,6 +56,8 @@ struct CudaToolchain {
   std::string located;  ///< The program that was found, even if it is no compiler.
   Compiler compiler;
   Trial trial;
+  Trial of_headers;  ///< Where the trial passed only without the standard headers, that with them.
+  Trial of_mixed_link;               ///< With the project's C++ compiler.
   std::optional<HostCompiler> host;  ///< Looked at only where it may explain something.
   bool lacks_arm_libraries = false;
   /// After a failed trial, an installed compiler that passes it in the place of one of the two.

@@ -7,7 +7,6 @@
 #include "base/os/file.hpp"
 #include "gpu/tables/architectures.hpp"
 #include "gpu/tables/releases.hpp"
-#include "toolchain/environment.hpp"
 #include "toolchain/flags.hpp"
 #include "toolchain/headers.hpp"
 #include "toolchain/host_compiler.hpp"
@@ -16,46 +15,14 @@
 namespace gpuprobe::toolchain {
 namespace {
 
-constexpr const char* null_file = on_windows ? "NUL" : "/dev/null";
-
-// Whether the file is the compiler itself. What a wrapper runs can change while the wrapper does
-// not.
-bool is_no_wrapper(const std::string& path) {
-  const std::string real = real_path(path);
-  if (is_script(real)) return false;
-  const string_view name = file_name(real);
-  return starts_with(name, "clang") || starts_with(name, "ptxas") ||
-         is_file(join_path(parent_path(real), "nvcc.profile"));
-}
-
-// A program's output, from the cache or from a run that starts at once. `circumstances` are what it
-// depends on besides the program and the arguments.
-class CompilerQuestion {
- public:
-  CompilerQuestion(const Strings& command, Cache cache, const Strings& circumstances = {})
-      : key_(command), cache_(std::move(cache)) {
-    key_.push_back(file_stamp(command[0]));
-    append_all(key_, circumstances);
-    kept_ = cache_.find(key_);
-    if (!kept_) running_.emplace(command);
-  }
-
-  std::string answer() {
-    if (!running_) return kept_.value_or("");
-    const CommandResult result = running_->finish();
-    if (result.succeeded) cache_.keep(key_, result.output, {});
-    return result.output;
-  }
-
- private:
-  Strings key_;
-  Cache cache_;
-  std::optional<std::string> kept_;
-  std::optional<RunningCommand> running_;
-};
-
-std::string ask(const Strings& command, const Cache& cache, const Strings& circumstances = {}) {
-  return CompilerQuestion(command, cache, circumstances).answer();
+// What a program prints that depends only on its release, which its `banner` names.
+std::string ask(const Strings& command, const std::string& banner, const Cache& cache) {
+  Strings key = command;
+  append_all(key, {file_stamp(command[0]), banner});
+  if (const std::optional<std::string> kept = cache.find(key)) return *kept;
+  const CommandResult result = run_command(command);
+  if (result.succeeded) cache.keep(key, result.output, {});
+  return result.output;
 }
 
 // Every "sm_90" or "sm_90a" in `text`.
@@ -112,17 +79,15 @@ void query_nvcc(Compiler& compiler, const std::string& banner, const CudaRequest
   Strings dry_run{path, "--dryrun", "-E", "-x", "cu", null_file};
   const std::string host = named_host_compiler(request);
   if (!host.empty()) dry_run.push_back("-ccbin=" + host);
-  CompilerQuestion steps(
-      dry_run, is_no_wrapper(path) ? cache : Cache(),
-      {file_stamp(join_path(bin_folder, "nvcc.profile")), compiler_environment({})});
+  RunningCommand steps(dry_run);
 
-  compiler.supported = listed_architectures(ask({path, "--list-gpu-code"}, cache, {banner}));
+  compiler.supported = listed_architectures(ask({path, "--list-gpu-code"}, banner, cache));
   const bool listed = !compiler.supported.empty();  // Toolkits before 11.1 cannot list.
-  for (const Arch& arch : allowed_values(ask({path, "--help"}, cache, {banner}), "\n--gpu-code")) {
+  for (const Arch& arch : allowed_values(ask({path, "--help"}, banner, cache), "\n--gpu-code")) {
     if (!listed || accepts(compiler, arch.capability)) merge(compiler.supported, arch);
   }
 
-  const std::string plan = steps.answer();
+  const std::string plan = steps.finish(60).output;
   if (const Version arch = first_version(after(plan, "__CUDA_ARCH__=")))
     compiler.default_capability = sm(arch.major / 10);
   compiler.search_path = dry_run_variable(plan, "PATH");
@@ -158,12 +123,12 @@ void query_clang(Compiler& compiler, const std::string& banner, const CudaReques
   set_root(compiler, compiler.own_folder);
   const std::string nvcc = find_program(join_path(root, "bin/nvcc"));
   compiler.library_root = nvcc.empty() ? root : query_compiler(nvcc, {}, cache).library_root;
-  const std::string version = ask({ptxas, "--version"}, is_no_wrapper(ptxas) ? cache : Cache());
+  const std::string version = run_command({ptxas, "--version"}).output;
   compiler.toolkit = first_version(after(version, "release "));
   Compiler assembler;
-  assembler.supported = allowed_values(ask({ptxas, "--help"}, cache, {version}), "\n--gpu-name");
+  assembler.supported = allowed_values(ask({ptxas, "--help"}, version, cache), "\n--gpu-name");
   const Strings list_cpus{compiler.path, "--target=nvptx64-nvidia-cuda", "--print-supported-cpus"};
-  for (const Arch& arch : listed_architectures(ask(list_cpus, cache, {banner}))) {
+  for (const Arch& arch : listed_architectures(ask(list_cpus, banner, cache))) {
     if (accepts(assembler, arch.capability, arch.suffix)) merge(compiler.supported, arch);
   }
 }
@@ -173,7 +138,7 @@ void query_clang(Compiler& compiler, const std::string& banner, const CudaReques
 Compiler query_compiler(const std::string& path, const CudaRequest& request, const Cache& cache) {
   Compiler compiler;
   compiler.path = path;
-  const std::string banner = ask({path, "--version"}, is_no_wrapper(path) ? cache : Cache());
+  const std::string banner = run_command({path, "--version"}).output;
   if (contains(banner, "Cuda compilation tools")) {
     query_nvcc(compiler, banner, request, cache);
   } else if (contains(banner, "clang version")) {

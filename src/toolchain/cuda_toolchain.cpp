@@ -29,16 +29,30 @@ CudaInquiry::CudaInquiry(CudaRequest request, Platform platform, Depth depth, Ca
   if (toolchain_.located.empty()) return;
   const Compiler& compiler = toolchain_.compiler =
       query_compiler(toolchain_.located, request_, cache_);
-  if (compiler.path.empty() || depth == Depth::ask || request_.enabled) return;
+  if (compiler.path.empty() || depth == Depth::ask || (request_.enabled && request_.was_tried))
+    return;
   const bool out_of_reach = request_.host_compiler_comes_later && !compiler.is_clang &&
                             locate_host_compiler(compiler, request_).empty();
   if (!out_of_reach) trial_.emplace(plan_cuda_trial(compiler, request_), cache_);
 }
 
+void CudaInquiry::finish_trials(RunningTrial& first) {
+  toolchain_.trial = first.finish();
+  if (toolchain_.trial.result == Trial::Result::did_not_compile) {
+    TrialPlan plain = plan_cuda_trial(toolchain_.compiler, request_);
+    plain.prelude = "";
+    std::swap(toolchain_.of_headers, toolchain_.trial);
+    toolchain_.trial = RunningTrial(plain, cache_).finish();
+    if (has_failed(toolchain_.trial)) toolchain_.of_headers = {};
+  }
+  toolchain_.of_mixed_link = try_mixed_link(request_.cxx_compiler, toolchain_.trial.cxx_library);
+}
+
 CudaToolchain CudaInquiry::finish() {
   const Compiler& compiler = toolchain_.compiler;
-  if (trial_) toolchain_.trial = trial_->finish();
-  const bool failed = has_failed(toolchain_.trial);
+  if (trial_) finish_trials(*trial_);
+  const bool failed =
+      (has_failed(toolchain_.trial) && !request_.enabled) || has_failed(toolchain_.of_headers);
   const bool for_other_processor = platform_.cross && platform_.processor != host_processor;
   if (!compiler.path.empty() && !compiler.is_clang &&
       (failed || for_other_processor || depth_ == Depth::examine))
@@ -54,7 +68,7 @@ CudaToolchain CudaInquiry::finish() {
 void CudaInquiry::look_for_a_working_compiler() {
   const Compiler& chosen = toolchain_.compiler;
   const bool host_may_help =
-      !chosen.is_clang && toolchain_.trial.result == Trial::Result::did_not_compile;
+      !chosen.is_clang && toolchain_.trial.result != Trial::Result::did_not_link;
   const Strings hosts = host_may_help ? other_host_compilers(chosen, request_) : Strings();
   for (std::size_t i = 0; i < std::min(hosts.size(), most_alternatives); ++i) {
     CudaRequest with_host = request_;

@@ -11,7 +11,7 @@ class CudaInquiry {
  public:
   enum class Depth {
     ask,      ///< No trial.
-    prove,    ///< A trial, unless CMake has enabled the language.
+    prove,    ///< A trial, unless the build tree has had one and has enabled the language.
     examine,  ///< The host compiler is described too, even when all is well.
   };
 
@@ -20,6 +20,7 @@ class CudaInquiry {
   CudaToolchain finish();
 
  private:
+  void finish_trials(RunningTrial& first);
   void look_for_a_working_compiler();
 
   CudaRequest request_;

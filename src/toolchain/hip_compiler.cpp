@@ -3,7 +3,6 @@
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
 #include "gpu/tables/amd.hpp"
-#include "toolchain/environment.hpp"
 #include "toolchain/flags.hpp"
 #include "toolchain/trial.hpp"
 
@@ -63,14 +62,13 @@ Trial try_hip_compiler(const HipToolchain& toolchain, const CompilerRequest& req
     break;
   }
   TrialPlan plan;
-  plan.compile = {toolchain.path, "-x", "hip"};
-  append_all(plan.compile, request.flags);
-  append_all(plan.compile, {"--offload-arch=" + gfx, "--cuda-device-only", "-c"});
+  Compilation& compilation = plan.compilation;
+  compilation.command = {toolchain.path, "-x", "hip", "--offload-arch=" + gfx};
+  append_all(compilation.command, request.flags);
+  compilation.is_clang = true;
+  compilation.tools = device_library_folders(request.flags, toolchain.path);
   plan.source_name = "trial.hip";
   plan.prelude = "#include <hip/hip_runtime.h>\n";
-  plan.is_clang = true;
-  plan.identity = {file_stamp(toolchain.path), compiler_environment({toolchain.path})};
-  plan.tool_files = [&] { return device_library_folders(request.flags, toolchain.path); };
   return RunningTrial(plan, cache).finish();
 }
 

@@ -46,6 +46,9 @@ struct CudaRequest : CompilerRequest {
   bool host_compiler_comes_later = false;
   /// The flags of a program's link, if the compiler has to be able to link one.
   std::optional<Strings> link_flags;
+  std::string cxx_compiler;  ///< The project's, where that is known.
+  bool was_tried = false;    ///< By an earlier configure of this build tree.
+  Version enabled_toolkit;   ///< What CMake found when it enabled the language.
 };
 
 /// The flags that reach every compilation.
@@ -68,7 +71,7 @@ struct LibraryRequest {
 struct SourceCheck {
   std::string file;  ///< Absolute. Without one, `text` is the source.
   std::string text;
-  Strings flags;
+  std::vector<Strings> flags;  ///< For each configuration that has its own.
 };
 
 }  // namespace gpuprobe::toolchain

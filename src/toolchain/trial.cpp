@@ -8,17 +8,6 @@
 namespace gpuprobe::toolchain {
 namespace {
 
-// A header that appears in a folder can hide another, so the folders count too.
-Strings with_their_folders(const Strings& files, const std::string& scratch) {
-  Strings kept;
-  for (const std::string& file : files) {
-    if (starts_with(file, scratch) || !is_absolute(file)) continue;
-    kept.push_back(file);
-    append_once(kept, parent_path(file));
-  }
-  return kept;
-}
-
 // The linker's --trace prints each file that it reads. Those that are gone were nvcc's own.
 Strings linked_files(string_view trace) {
   Strings files;
@@ -29,57 +18,72 @@ Strings linked_files(string_view trace) {
   return files;
 }
 
+// Each of these has needed a newer libstdc++ than the GCC before had.
+constexpr const char* cxx_program = R"(#include <condition_variable>
+#include <filesystem>
+#include <iostream>
+#include <sstream>
+#include <vector>
+int main(int count, char**) {
+  std::mutex mutex;
+  std::unique_lock<std::mutex> lock(mutex);
+  std::condition_variable().wait(lock);
+  std::ostringstream text;
+  std::cout << std::filesystem::exists(text.str()) << std::vector<int>(count).size();
+}
+)";
+
 }  // namespace
 
 TrialPlan plan_cuda_trial(const Compiler& compiler, const CudaRequest& request) {
   TrialPlan plan;
-  plan.is_clang = compiler.is_clang;
-  plan.identity = toolchain_identity(compiler, request);
-  plan.tool_files = [compiler, request] { return toolchain_files(compiler, request); };
-  if (compiler.is_clang) {  // Its default is an architecture that toolkits have dropped.
-    plan.compile = cuda_command(compiler, request, {compiler.supported.front()});
-    plan.compile.emplace_back("-c");
-    return plan;
-  }
-  // The device's half of a compilation reads every header and runs the host compiler too, in a
-  // third of the time.
-  plan.compile = cuda_command(compiler, request, {});
-  if (request.link_flags) {
-    plan.link = plan.compile;
+  // Clang's default is an architecture that toolkits have dropped.
+  plan.compilation = cuda_compilation(
+      compiler, request, compiler.is_clang ? ArchList{compiler.supported.front()} : ArchList());
+  plan.compilation.with_host_code = compiler.is_clang;
+  if (request.link_flags && !compiler.is_clang) {
+    plan.link = cuda_command(compiler, request, {});
     plan.link.emplace_back("--no-device-link");
     if (!on_windows) plan.link.emplace_back("-Xlinker=--trace");
     append_all(plan.link, *request.link_flags);
   }
-  plan.compile.emplace_back("-fatbin");
   return plan;
 }
 
 RunningTrial::RunningTrial(TrialPlan plan, Cache cache)
     : plan_(std::move(plan)), cache_(std::move(cache)) {
-  if (cache_.find(cache_key())) {
-    result_.result = Trial::Result::passed;
-    return;
-  }
   try {
     start();
   } catch (const Error& error) {  // The build's own compilations would fail for the same reason.
-    result_ = {Trial::Result::did_not_compile, join(plan_.compile, " "), error.what()};
+    result_ = {Trial::Result::did_not_compile, join(compile_command(), " "), error.what()};
   }
 }
 
+Strings RunningTrial::compile_command() const {
+  Strings command = plan_.compilation.command;
+  append_all(command, plan_.compilation.how_far());
+  return command;
+}
+
 Strings RunningTrial::cache_key() const {
-  Strings key{"trial"};
-  for (const Strings* part : {&plan_.compile, &plan_.link, &plan_.identity}) append_all(key, *part);
-  return key;
+  if (!cache_.keeps_anything()) return {};
+  Strings key{"trial", take_fingerprints({plan_.compilation})[0].digest};
+  append_all(key, plan_.link);
+  return key[1].empty() ? Strings() : key;
 }
 
 void RunningTrial::start() {
   const ScratchFolder& folder = folder_.emplace();
-  const std::string source = folder.path(plan_.source_name);
+  const std::string& source = plan_.compilation.source = folder.path(plan_.source_name);
+  plan_.compilation.scratch = parent_path(source);
   write_file(source, format("{}__global__ void gpuprobe_trial(int* value) { *value = 1; }\n",
                             {plan_.prelude}));
-  Strings compile = plan_.compile;
-  append_all(compile, dependency_flags(plan_.is_clang, folder.path("trial.d")));
+  key_ = cache_key();
+  if (const std::optional<std::string> library = key_.empty() ? std::nullopt : cache_.find(key_)) {
+    result_ = {Trial::Result::passed, "", "", *library};
+    return;
+  }
+  Strings compile = compile_command();
   append_all(compile, {source, "-o", folder.path("trial.out")});
   compiling_.emplace(compile);
   if (plan_.link.empty()) return;
@@ -91,18 +95,38 @@ void RunningTrial::start() {
 
 Trial RunningTrial::finish() {
   if (result_.result != Trial::Result::not_tried || !compiling_ || !folder_) return result_;
-  Strings files = plan_.tool_files();
   const CommandResult compiled = compiling_->finish();
   const CommandResult linked = linking_ ? linking_->finish() : CommandResult{true, ""};
   if (!compiled.succeeded || !is_file(folder_->path("trial.out")))
-    return {Trial::Result::did_not_compile, join(plan_.compile, " "), compiled.output};
+    return {Trial::Result::did_not_compile, join(compile_command(), " "), compiled.output};
   if (!linked.succeeded) return {Trial::Result::did_not_link, join(plan_.link, " "), linked.output};
-  append_all(files, with_their_folders(listed_dependencies(read_text(folder_->path("trial.d"))),
-                                       folder_->path("")));
-  append_all(files, include_search_folders(plan_.compile));
-  append_all(files, linked_files(linked.output));
-  cache_.keep(cache_key(), "passed", files);
-  return {Trial::Result::passed, "", ""};
+  Trial passed{Trial::Result::passed, "", ""};
+  const Strings libraries = linked_files(linked.output);
+  for (const std::string& library : libraries) {
+    if (passed.cxx_library.empty() && starts_with(file_name(library), "libstdc++."))
+      passed.cxx_library = library;
+  }
+  // The toolchain may have changed meanwhile.
+  if (!key_.empty() && key_ == cache_key()) cache_.keep(key_, passed.cxx_library, libraries);
+  return passed;
+}
+
+Trial try_mixed_link(const std::string& cxx_compiler, const std::string& cxx_library) {
+  if (cxx_compiler.empty() || cxx_library.empty()) return {};
+  const CommandResult own =
+      run_command({cxx_compiler, format("-print-file-name={}", {file_name(cxx_library)})});
+  if (!own.succeeded || real_path(std::string(trim(own.output))) == real_path(cxx_library))
+    return {};
+  const ScratchFolder folder;
+  write_file(folder.path("main.cpp"), cxx_program);
+  const Strings alone{cxx_compiler, "-std=c++17",       "-pthread", folder.path("main.cpp"),
+                      "-o",         folder.path("main")};
+  Strings mixed = alone;
+  mixed.push_back("-L" + parent_path(cxx_library));
+  const CommandResult result = run_command(mixed);
+  if (result.succeeded) return {Trial::Result::passed, "", ""};
+  if (!run_command(alone).succeeded) return {};
+  return {Trial::Result::did_not_link, join(mixed, " "), result.output, cxx_library};
 }
 
 }  // namespace gpuprobe::toolchain

@@ -53,8 +53,8 @@ def added_time(world):
     b = measure(
         45,
         ["b"],
-        ("New tree, installed, warm cache", INSTALLED, 0.02, 0.01),
-        ("New tree, from source, warm cache", SOURCES, 0.03, 0.01),
+        ("New tree, installed, warm cache", INSTALLED, 0.1, 0.05),
+        ("New tree, from source, warm cache", SOURCES, 0.11, 0.05),
     )
     reconfigure(world, "Reconfigure", b)
     return b

@@ -106,3 +106,59 @@ def test_virtual_gpus_and_typos_with_a_space(world):
         "RTX 4090"
         in world.gpuprobe("arch", "--targets", "RTX 4095").err.partition("Did you mean")[2]
     )
+
+
+@pytest.mark.parametrize(
+    ("targets", "need", "outcome"),
+    [
+        ("T4", "MEMORY=80GiB", "no"),
+        ("T4", "MEMORY=15GiB", "doubt"),
+        ("T4", "MEMORY=14GiB", "yes"),
+        ("g4dn.xlarge", "MEMORY=20GiB", "no"),
+        ("A100", "MEMORY=70GiB", "yes"),
+        ("NVIDIA A100-SXM4-40GB", "MEMORY=70GiB", "no"),
+        ("A100-SXM4-40GB MIG 1g.5gb", "MEMORY=6GiB", "no"),
+        ("8.0", "MEMORY=900GiB", "yes"),
+        ("g5.xlarge", "DEVICE_COUNT=2", "no"),
+        ("g5.12xlarge", "DEVICE_COUNT=4", "yes"),
+        ("a2-highgpu-2g", "DEVICE_COUNT=4", "no"),
+        ("Standard_NC48ads_A100_v4", "DEVICE_COUNT=4", "no"),
+        ("gpu:a100:2", "DEVICE_COUNT=8", "no"),
+        ("gres/gpu:a100=8", "DEVICE_COUNT=8", "yes"),
+        ("gpu:a100", "DEVICE_COUNT=8", "yes"),
+    ],
+)
+def test_a_requirement_uses_what_a_name_tells(world, targets, need, outcome):
+    run = world.gpuprobe("arch", "--targets", targets, "--require", need)
+    assert ("no" if run.status else "doubt" if run.err else "yes") == outcome
+
+
+def test_a_record_does_not_pass_a_bound_that_its_machine_may_fail(world):
+    record = world.write("node.csv", "name, memory.total [MiB]\nNVIDIA A100-SXM4-40GB, 40960 MiB\n")
+    runs = [
+        world.gpuprobe("arch", "--targets", record, "--require", f"MEMORY={size}MiB")
+        for size in (39000, 40500, 40960)
+    ]
+    assert [(run.status, "cannot tell" in run.err) for run in runs] == [
+        (0, False),
+        (0, True),
+        (1, False),
+    ]
+
+
+def test_clang_gets_its_own_flags_and_its_own_blame(world):
+    clang = ["--nvcc", tools.program("clang++-14")]
+    flags = "--cuda-gpu-arch=sm_75 --cuda-gpu-arch=sm_80 --no-cuda-include-ptx=all --cuda-include-ptx=sm_80\n"
+    for options in (["--format=clang"], ["--format=nvcc", *clang]):
+        assert world.gpuprobe("arch", "--targets=T4;A100", *options).out == flags
+    assert "Use a newer clang" in world.gpuprobe("arch", "--targets=RTX 5090", *clang).err
+
+
+def test_the_list_for_torch_is_one_that_the_installed_torch_accepts(world):
+    text = "    supported_arches = ['8.0', '8.6',\n        '9.0', '9.0a']\n"
+    world.write("env/lib/python3.11/site-packages/torch/utils/cpp_extension.py", text)
+    world.write("env/pyvenv.cfg", "")
+    env = {"VIRTUAL_ENV": world.folder / "env"}
+    run = world.gpuprobe("arch", "--format=torch", "--targets=L4;B200", **env)
+    assert run.out == "8.6;9.0+PTX\n" and "torch does not know 10.0" in run.err
+    assert world.gpuprobe("arch", "--format=torch", "--targets=T4", **env).status == 1

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import tools
 from support.project import FIND, FIND_CUDA, KERNEL
 from support.world import gpu_uuid
 
@@ -77,3 +78,23 @@ gpuprobe_add_test(NAME release COMMAND true CONFIGURATIONS Release GPUS 1)"""
     ctest = [project.cmake.replace("cmake", "ctest"), "--test-dir", project.binary, "-V", "-C"]
     runs = [world.gpus(80).run(*ctest, name).succeeded() for name in ("Debug", "Release")]
     assert [run.out.count("   Passed") for run in runs] == [1, 2] and '"a" "=" "a"' in runs[0].out
+
+
+@pytest.mark.parametrize("resource", ["gpus", "licences"])
+@pytest.mark.parametrize("way", ["generated", "named", "absent"])
+def test_a_gpu_test_stands_beside_the_projects_own_resources(world, project, resource, way):
+    local = f'[{{"{resource}": [{{"id": "0", "slots": 100}}]}}]'
+    file = world.write("r.json", f'{{"version": {{"major": 1, "minor": 0}}, "local": {local}}}')
+    own = f"add_test(NAME own COMMAND true)\nset_tests_properties(own PROPERTIES RESOURCE_GROUPS {resource}:1)\n"
+    if way == "generated":
+        own += f"""add_test(NAME generate COMMAND true)
+set_tests_properties(generate PROPERTIES GENERATED_RESOURCE_SPEC_FILE {file} FIXTURES_SETUP resources)
+set_tests_properties(own PROPERTIES FIXTURES_REQUIRED resources)"""
+    project.file("sub/CMakeLists.txt", own)
+    named = f"set(CTEST_RESOURCE_SPEC_FILE {file})\n" if way == "named" else ""
+    project.cmake = tools.cmake("newest")
+    text = "enable_testing()\ngpuprobe_add_test(NAME ours COMMAND true)\nadd_subdirectory(sub)"
+    project.write(FIND + named + text).configure(GPUPROBE_TARGETS="A100").succeeded()
+    ctest = [str(project.cmake).removesuffix("cmake") + "ctest", "--test-dir", project.binary]
+    out = world.gpus(80).run(*ctest).succeeded().out
+    assert out.count("Passed") == (3 if way == "generated" else 2)

@@ -30,7 +30,7 @@ def test_check_binary_fails_the_build_until_it_is_mended(world, project):
         "gpuprobe_attach(app STARTUP_CHECK)",
         "gpuprobe_attach(app STARTUP_CHECK LOUD)",
         "gpuprobe_attach(app CHECK)",
-        "gpuprobe_attach(app NO_RUNTIME STARTUP_CHECK WARN)",
+        "gpuprobe_attach(app ON_CALL)",
         "gpuprobe_set_architectures(app)",
         "gpuprobe_add_test(NAME x)",
     ],
@@ -47,3 +47,34 @@ def test_no_runtime_gives_the_header_and_the_check_without_cxx(project):
     project.make(GPUPROBE_TARGETS="H100", GPUPROBE_BUILD_RUNTIME="ON")
     commands = project.build("--", "-t", "commands").out
     assert "gpuprobe-helper" in commands and "runtime_for_build" not in commands
+
+
+CALLER = """#include <gpuprobe/gpuprobe.h>
+#include <stdio.h>
+static int run_check(void) { return 0; }
+int main(int count, char** words) {
+  if (count == 1) gpuprobe_check_or_exit();
+  puts(words[count - 1]);
+  return run_check();
+}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("runtime", ["OFF", "ON"])
+def test_a_startup_check_that_can_ship(world, project, runtime):
+    advice = 'Get "app-é" for your GPU; 100% at example.org/??/'
+    text = f"""add_executable(app main.cpp k.cu)
+gpuprobe_attach(app STARTUP_CHECK ON_CALL ADVICE [[{advice}]] NO_RUNTIME)"""
+    project.write(FIND_CUDA + text, main_cpp=CALLER, k_cu=KERNEL)
+    built = project.make(
+        GPUPROBE_TARGETS="H100", CMAKE_UNITY_BUILD="ON", GPUPROBE_BUILD_RUNTIME=runtime
+    )
+    assert "gpuprobe_runtime" not in built.out
+    assert project.start("app", "--help").succeeded().err == ""
+    world.gpus(80)
+    run = project.start()
+    assert (run.status, run.out) == (1, "") and f"fix: {advice}\n" in run.err
+    assert "Rebuild" not in run.err
+    world.gpus(90)
+    assert project.start().succeeded().err == ""

@@ -29,7 +29,9 @@ def compilations(world):
     def count():
         text = log.read_text() if log.exists() else ""
         log.unlink(missing_ok=True)
-        return text.count("try.cu")
+        return sum(
+            "try.cu" in line and " -v " not in line for line in text.splitlines()
+        )  # -v only asks.
 
     return count
 
@@ -77,7 +79,7 @@ def test_a_failure_keeps_its_log_and_holds_until_a_file_changes(project, compila
         assert check(project, arguments, GPUPROBE_TARGETS="A100") == "FALSE "
         log = project.binary / "CMakeFiles/GpuProbe/all.log"
         assert str(log) in project.run.out and "error" in log.read_text()
-        assert (compilations() > 0) == tried
+        assert (compilations() > 0) == (tried or text.startswith("#"))  # It is not preprocessed.
     if "later" in text:
         project.file("later.h", "")
         assert check(project, arguments, GPUPROBE_TARGETS="A100") == "TRUE 80"

@@ -89,7 +89,7 @@ def test_a_remembered_input_is_named_and_can_be_forgotten(world, project):
     assert project.configure().out.count("-DGPUPROBE_TARGETS= forgets it") == 1
     assert project.list(GPUPROBE_TARGETS="") == "80"
     assert project.list(env={"GPUPROBE_TARGETS": "H100"}) == project.list() == "90"
-    project.write(f'set(GPUPROBE_TARGETS "" CACHE STRING "Ours")\n{FIND}')
+    project.write(f'set(GPUPROBE_TARGETS "" CACHE STRING "Ours" FORCE)\n{FIND}')
     assert "-U_GPUPROBE_ENV_GPUPROBE_TARGETS forgets it" in project.configure().out
     assert project.list("-U_GPUPROBE_ENV_GPUPROBE_TARGETS") == "80"
 

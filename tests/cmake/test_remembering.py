@@ -16,7 +16,9 @@ def trials(world):
     def count():
         text = log.read_text() if log.exists() else ""
         log.unlink(missing_ok=True)
-        return text.count("trial.cu")
+        return sum(
+            "trial.cu" in line and " -v " not in line for line in text.splitlines()
+        )  # -v only asks.
 
     return count
 
@@ -74,10 +76,11 @@ def test_a_trial_holds_until_something_that_it_rests_on_changes(world, project, 
     assert project.configure().err == ""  # A failure is never kept.
 
 
-def test_an_enabled_language_needs_no_trial(world, project, trials):
+def test_an_enabled_language_is_tried_once_in_a_build_tree(world, project, trials):
     world.gpus(90)
-    project.write("project(app CUDA)\nfind_package(GpuProbe REQUIRED CUDA)").configure().succeeded()
-    assert trials() == 0
+    project.write("project(app CUDA)\nfind_package(GpuProbe REQUIRED CUDA)")
+    runs = [project.configure(CMAKE_CUDA_FLAGS=f"-DN={n}").succeeded() and trials() for n in (1, 2)]
+    assert runs == [1, 0]
 
 
 def test_doctor_always_tries_afresh(world, trials):

@@ -148,3 +148,31 @@ def test_run_kernel_launches_what_the_build_would_compile(world, project):
     assert run.status == 1 and "cuModuleLoadData gave error 209" in run.text
     world.load()
     assert "[kernel-not-run]" in project.configure().succeeded().err
+
+
+@pytest.mark.parametrize("languages", ["NONE", "CUDA"])
+def test_a_pair_that_cannot_read_a_standard_header_is_found_with_a_warning(
+    world, project, languages
+):
+    header = world.write("broken/bits/std_function.h", "#error parameter packs not expanded\n")
+    project.write(f"project(app {languages})\nfind_package(GpuProbe REQUIRED)")
+    found, said = verdict(project, CMAKE_CUDA_FLAGS=f"-I{header.parents[1]}")
+    assert found and "such as <functional>" in said and "parameter packs" in said
+
+
+def test_a_host_compiler_whose_library_is_too_old_for_the_projects_compiler(world, project):
+    old = world.library("old/libstdc++.so", "int nothing_else;")
+    host = world.script("old/g++", f'exec /usr/bin/g++ "-L{old.parent}" "$@"')
+    project.write("project(app CXX)\nfind_package(GpuProbe REQUIRED)")
+    for _ in ("tried", "cached"):
+        found, said = verdict(project, CMAKE_CUDA_HOST_COMPILER=host)
+        assert found and f"would get {old}" in said and "-DCMAKE_CUDA_HOST_COMPILER=/usr/" in said
+
+
+def test_a_toolkit_that_changed_under_a_build_tree_is_noticed(world, project):
+    project.write(FIND_CUDA)
+    said = []
+    for version in ("13.0", "13.0", "12.9"):
+        nvcc = world.script("current/nvcc", f'exec "{tools.nvcc(version)}" "$@"')
+        said.append(project.configure(GPUPROBE_TARGETS="H100", CMAKE_CUDA_COMPILER=nvcc).err)
+    assert said[:2] == ["", ""] and "[toolkit-changed]" in said[2] and "for CUDA 13.0" in said[2]

@@ -102,7 +102,7 @@ message(STATUS "policy=<${policy}>")
         line
         for line in before ^ after
         if not re.match(
-            "_?GpuProbe_|_GPUPROBE_|CMAKE_(CUDA|HIP)_ARCHITECTURES|CMAKE_CUDA_COMPILER=|TORCH_CUDA_ARCH_LIST=|CMAKE_MATCH",
+            "_?GpuProbe_|_GPUPROBE_|GPUPROBE_[A-Z_]+=$|CMAKE_(CUDA|HIP)_ARCHITECTURES|CMAKE_CUDA_COMPILER=|TORCH_CUDA_ARCH_LIST=|CMAKE_MATCH",
             line,
         )
     ] == []

@@ -1,5 +1,4 @@
 #include "build/rules/delivery.hpp"
-#include "build/rules/compile_options.hpp"
 #include "configured.hpp"
 #include "support.hpp"
 #include "toolchain/flags.hpp"
@@ -36,18 +35,14 @@ TEST_CASE("a project's own list matters when a GPU gets worse code for it") {
 TEST_CASE("architectures in compile options") {
   const std::pair<const char*, const char*> rows[] = {
       {"-gencode=arch=compute_80,code=sm_80", "80-real"},
-      {"SHELL:-gencode arch=compute_80,code=[sm_80,compute_80]", "80"},
+      {"-gencode arch=compute_80,code=[sm_80,compute_80]", "80"},
       {"-arch;sm_90a", "90a"},
       {"-arch=compute_80;-code=sm_86", "86-real"},
       {"--cuda-gpu-arch=sm_75", "75"},
-      {"$<$<COMPILE_LANGUAGE:CXX,CUDA>:-arch=sm_80>", "80"},
-      {"$<$<COMPILE_LANGUAGE:CXX>:-arch=sm_80>", ""},
-      {"$<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:OFF>>>:-arch=sm_80>", "80"},
-      {"$<$<CONFIG:Debug>:-arch=sm_80>", ""},
       {"-DNAME=sm_80;-I/opt/compute_80", ""},
   };
   for (const auto& [options, list] : rows)
-    CHECK(cmake_text(architectures_in(options_for(options, {"CUDA", "Release"}))) == list);
+    CHECK(cmake_text(architectures_in(split(options, "; "))) == list);
 }
 
 }  // namespace gpuprobe::test

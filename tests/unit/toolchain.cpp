@@ -31,9 +31,12 @@ TEST_CASE("the trial decides, and a version only explains its failure") {
   CHECK(codes(judge_cuda_toolchain({}, {}, toolchain).of_toolkit) == "warning:compiler-broken");
 }
 
-TEST_CASE("the files in a dependency list") {
-  CHECK(join(listed_dependencies("a.o: /a.cu \\\n /my\\ dir/b.h /c$$d.h\n"), "|") ==
-        "/a.cu|/my dir/b.h|/c$d.h");
+TEST_CASE("the files in preprocessed text") {
+  CHECK(
+      join(files_in_line_markers("# 1 \"/a \\\"b\\\".cu\"\n# 1 \"<built-in>\"\nint a;\n# 2 "
+                                 "\"/\\303\\251.h\" 1 3\n#pragma x \"y\"\n#line 3 \"C:\\\\101.h\"\n"
+                                 "#define A \"z\"\n# 9 \"/\\303\\251.h\" 2\n"),
+           "|") == "/\xc3\xa9.h|/a \"b\".cu|C:\\101.h");
 }
 
 }  // namespace gpuprobe::test

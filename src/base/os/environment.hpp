@@ -74,4 +74,6 @@ double monotonic_seconds();
 /// Returns early when a signal arrives.
 void sleep_seconds(double seconds);
 
+inline constexpr const char* null_file = on_windows ? "NUL" : "/dev/null";
+
 }  // namespace gpuprobe::base

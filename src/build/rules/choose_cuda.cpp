@@ -71,11 +71,48 @@ void add_flags_to_list(const Situation& situation, Answer& answer) {
   add(answer.findings, explain_rejected_entries(situation, choice.compiled));
 }
 
+// The plan of a compiler that does not know the GPUs after AVOID.
+Plan plan_around_avoided(const Situation& situation, Targets& targets) {
+  const TargetReading& reading = situation.facts.avoided;
+  if (reading.failure) reject_entry_of("AVOID", *reading.failure);
+  if (reading.set.native || reading.set.portable || !reading.set.amd.empty())
+    reject(Code::bad_target,
+           format("AVOID takes NVIDIA's GPUs, and not \"{}\"", {situation.request.variant.avoided}),
+           "Name them, as in AVOID \"RTX 5090\" or AVOID 12.0.");
+  ArchList avoided;
+  for (const Target& target : reading.set.nvidia) merge(avoided, Arch{target.arch.capability()});
+  Compiler compiler = situation.compiler;
+  compiler.supported.clear();
+  for (const Arch& arch : situation.compiler.supported) {
+    if (!names_gpu(avoided, arch)) compiler.supported.push_back(arch);
+  }
+  for (Target& target : targets) {
+    if (!names_gpu(avoided, {target.arch.capability()})) continue;
+    target.form = Target::Form::best;
+    target.suffix = 0;
+    if (!best_entry(target, compiler))
+      reject(Code::bad_target,
+             format("{} is to be avoided, but {} has no older code that runs on it",
+                    {gpu_label(target), compiler_label(compiler)}),
+             "Take it out of AVOID, or out of the targets.");
+  }
+  Plan plan = plan_architectures(targets, compiler, situation.request.specialize);
+  const auto is_asked_for = [](const Finding& finding) {
+    return finding.severity != Severity::error &&
+           (has_code(finding, Code::compiler_too_old) || has_code(finding, Code::jit));
+  };
+  plan.findings.erase(std::remove_if(plan.findings.begin(), plan.findings.end(), is_asked_for),
+                      plan.findings.end());
+  return plan;
+}
+
 void plan_list(const Situation& situation, const Strings& origins, Answer& answer) {
   const Request& request = situation.request;
   CudaChoice& choice = answer.cuda;
   if (choice.portable) add_portable(situation, request.specialize, answer);
-  Plan plan = plan_architectures(choice.targets, situation.compiler, request.specialize);
+  Plan plan = request.variant.avoided.empty()
+                  ? plan_architectures(choice.targets, situation.compiler, request.specialize)
+                  : plan_around_avoided(situation, choice.targets);
   for (Finding& finding : plan.findings) {
     if (blames_the_compiler(finding))
       finding.fix += other_compiler_advice(situation.facts, choice.targets);
@@ -103,14 +140,47 @@ void plan_list(const Situation& situation, const Strings& origins, Answer& answe
                   answer);
 }
 
+// An inherited list chooses the architectures and nothing else, so this machine's GPUs count as
+// they would without it.
+void count_gpus_here(const Situation& situation, Answer& answer) {
+  const ArchList& compiled = answer.cuda.compiled;
+  const Targets here = local_targets(situation.facts, Vendor::nvidia);
+  if (here.empty() && !fallback_targets(situation.request))
+    use_fallback(situation,
+                 make_finding(Code::no_gpu_fallback, "no NVIDIA GPU was found",
+                              name_targets_advice("A100;H100")),
+                 answer);
+  const Targets qualified =
+      qualified_targets(situation.request.requirements, here, answer.findings);
+  check_list(answer.findings, compiled, qualified, situation.compiler, torch_variable,
+             widening_advice(situation, compiled, qualified));
+  append_all(answer.cuda.targets, covered_targets(compiled, qualified));
+}
+
+// A project's default looks like a list from the user's own cache script, so it is kept.
+void check_preset_list(const Situation& situation, Answer& answer) {
+  const CudaChoice& choice = answer.cuda;
+  const TargetSet& named = answer.named;
+  if (!situation.request.cuda_list_is_preset || situation.precedence.cuda.of_cmake_target ||
+      (named.nvidia.empty() && !named.portable))
+    return;
+  const ArchList planned =
+      plan_architectures(choice.targets, situation.compiler, Specialize::off).list;
+  if (planned.empty() || names_same_gpus(planned, choice.list)) return;
+  add(answer.findings, Code::list_not_applied,
+      format("GPUPROBE_TARGETS asks for {}, but the cache already had CMAKE_CUDA_ARCHITECTURES={}, "
+             "which is kept",
+             {cmake_text(planned), choice.value}),
+      "If that is only the project's default, configure with -DCMAKE_CUDA_ARCHITECTURES= so that "
+      "GpuProbe chooses.");
+}
+
 // GPUs that the user has in mind, although the plan is not made for them.
 void check_overlooked_gpus(const Situation& situation, Answer& answer) {
   const ArchList& compiled = answer.cuda.compiled;
   if (compiled.empty()) return;
   if (situation.precedence.targets_from_torch && !answer.named.native) {
-    const Targets here = local_targets(situation.facts, Vendor::nvidia);
-    check_list(answer.findings, compiled, here, situation.compiler, torch_variable,
-               widening_advice(situation, compiled, here));
+    count_gpus_here(situation, answer);
   } else if (situation.precedence.cuda.kind == OwnList::Kind::native) {
     check_list(answer.findings, compiled, answer.named.nvidia, situation.compiler,
                "the list native", drop_native_advice);
@@ -142,6 +212,7 @@ void keep_own_list(const Situation& situation, Answer& answer) {
                                  : format("Set {} to \"{}\".", {given.variable, better}),
                   answer);
   if (choice.portable) add_portable(situation, Specialize::off, answer);
+  check_preset_list(situation, answer);
   if (situation.request.variant.for_some_gpus) {
     choice.targets = covered_targets(choice.list, choice.targets);
     return;

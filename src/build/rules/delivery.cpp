@@ -9,18 +9,6 @@
 namespace gpuprobe::build {
 namespace {
 
-// A project may add suffixes and PTX as it sees fit.
-bool names_same_gpus(const ArchList& a, const ArchList& b) {
-  const auto within = [](const ArchList& some, const ArchList& all) {
-    return std::all_of(some.begin(), some.end(), [&all](const Arch& arch) {
-      return std::any_of(all.begin(), all.end(), [&arch](const Arch& other) {
-        return other.capability == arch.capability;
-      });
-    });
-  };
-  return within(a, b) && within(b, a);
-}
-
 struct Losses {
   Strings compiled_at_start;
   Strings without_code;
@@ -59,17 +47,28 @@ bool should_follow_plan(const Variant& variant) {
   return variant.has_gpu_code && !variant.planned_apart && !variant.for_some_gpus;
 }
 
+// The project has seen the plan, and has taken machine code out of it for this target.
+bool is_narrowed(const Delivery& delivery, const CudaChoice& plan) {
+  const ArchList& list = delivery.answer.cuda.compiled;
+  return delivery.request.variant.beside_planned && !list.empty() &&
+         std::all_of(list.begin(), list.end(), [&plan](const Arch& arch) {
+           return !arch.real || names_gpu(plan.compiled, arch);
+         });
+}
+
 std::optional<Finding> find_unapplied_list(const CudaChoice& plan,
                                            const std::vector<Delivery>& deliveries) {
   if (plan.compiled.empty()) return {};
   const Delivery* first = nullptr;
   Strings texts;
   Losses losses;
+  bool all_narrowed = true;
   for (const Delivery& delivery : deliveries) {
     if (!should_follow_plan(delivery.request.variant)) continue;
     const Losses own = losses_of(delivery.answer.cuda.compiled, plan);
     if (!own.any() && names_same_gpus(delivery.answer.cuda.compiled, plan.compiled)) continue;
     if (!first) first = &delivery;
+    all_narrowed &= is_narrowed(delivery, plan);
     append_once(texts,
                 format("{} for {}", {cmake_targets_text(delivery), compiled_text(delivery)}));
     for (const std::string& gpu : own.compiled_at_start) append_once(losses.compiled_at_start, gpu);
@@ -87,6 +86,12 @@ std::optional<Finding> find_unapplied_list(const CudaChoice& plan,
   if (!losses.compiled_at_start.empty())
     message += format(". The driver has to JIT-compile it for {}",
                       {list_text(losses.compiled_at_start, 4)});
+  if (all_narrowed)
+    return with_severity(
+        make_finding(Code::list_not_applied, message,
+                     "The project has narrowed this list itself, as for a compiler's bug. Look for "
+                     "its reason before you change that."),
+        plan.is_users_choice && losses.any() ? Severity::warning : Severity::note);
   // Where GPUs lose code, the fix adds to the project's list, so that no other GPU loses any.
   ArchList better = plan.compiled;
   if (losses.any() && !has_error(first->answer.findings))
@@ -105,8 +110,8 @@ Strings delivery_lines(const std::vector<Delivery>& deliveries) {
     const Variant& variant = delivery.request.variant;
     // A variant may differ in its list for HIP alone.
     if (variant.has_gpu_code && !delivery.answer.cuda.value.empty())
-      append_once(lines, format("compiling for {}: {}",
-                                {compiled_text(delivery), cmake_targets_text(delivery)}));
+      append_once(lines, printable(format("compiling for {}: {}", {compiled_text(delivery),
+                                                                   cmake_targets_text(delivery)})));
   }
   return lines;
 }

@@ -68,6 +68,18 @@ ArchList list_written_for(const Strings& written_for, const std::vector<Capabili
   return list;
 }
 
+ArchList specialized_list(const ArchList& list, const std::vector<Capability>& gpus,
+                          const Compiler& compiler) {
+  ArchList specialized;
+  for (const Capability gpu : gpus) {
+    const std::optional<Arch> serving = serving_entry(list, gpu);
+    if (!serving) continue;
+    const bool has_own = serving->real && accepts(compiler, gpu, 'a');
+    merge(specialized, has_own ? Arch{gpu, 'a', true, serving->ptx} : *serving);
+  }
+  return specialized;
+}
+
 std::string run_on_condition(const NamedGroup& group) {
   Strings ranges;
   for (int first = 0; first < beyond_every_gpu; ++first) {

@@ -16,6 +16,10 @@ std::vector<Capability> meant_gpus(const CudaChoice& build);
 ArchList list_written_for(const Strings& written_for, const std::vector<Capability>& gpus,
                           const Compiler& compiler);
 
+/// `list` with the suffix `a` for each of `gpus` that it has machine code for.
+ArchList specialized_list(const ArchList& list, const std::vector<Capability>& gpus,
+                          const Compiler& compiler);
+
 /// A C expression in `cc` that holds where the group surely runs and its requirements are met.
 std::string run_on_condition(const NamedGroup& group);
 

@@ -49,6 +49,19 @@ std::string change_list_advice(const Situation& situation, const ArchList& bette
 
 }  // namespace
 
+bool names_gpu(const ArchList& list, const Arch& arch) {
+  return std::any_of(list.begin(), list.end(),
+                     [&arch](const Arch& other) { return other.capability == arch.capability; });
+}
+
+bool names_same_gpus(const ArchList& a, const ArchList& b) {
+  const auto within = [](const ArchList& some, const ArchList& all) {
+    return std::all_of(some.begin(), some.end(),
+                       [&all](const Arch& arch) { return names_gpu(all, arch); });
+  };
+  return within(a, b) && within(b, a);
+}
+
 ArchList read_own_list(const Given& given, const Compiler& compiler) {
   if (is_false(given.value)) return {};
   ArchList list = parse_cmake_list(given.value);

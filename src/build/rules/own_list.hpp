@@ -5,6 +5,11 @@
 
 namespace gpuprobe::build {
 
+/// Whether `list` has an entry for the GPU of `arch`, with whatever suffix.
+bool names_gpu(const ArchList& list, const Arch& arch);
+/// A project may add suffixes and PTX as it sees fit.
+bool names_same_gpus(const ArchList& a, const ArchList& b);
+
 /// The user's list with `all` and `all-major` spelled out; empty for OFF. Throws Error for a list
 /// that CMake refuses.
 ArchList read_own_list(const Given& given, const Compiler& compiler);

@@ -99,8 +99,8 @@ bool uses_hip(const Request& request, const Precedence& precedence) {
 bool needs_this_machine(const Request& request, const Precedence& precedence,
                         const TargetSet& targets) {
   if (request.platform.cross) return false;
-  if (targets.native || precedence.cuda.kind == OwnList::Kind::native ||
-      precedence.hip.kind == OwnList::Kind::native)
+  if (targets.native || precedence.targets_from_torch ||
+      precedence.cuda.kind == OwnList::Kind::native || precedence.hip.kind == OwnList::Kind::native)
     return true;
   if (targets.profiles > 0) return false;
   // The header counts this machine's GPUs, whatever the targets are.

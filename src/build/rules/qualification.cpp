@@ -18,26 +18,47 @@ Strings judge_machine(const Requirements& requirements, const Target* first, con
   std::int64_t good = 0;
   std::int64_t all = 0;
   for (const Target* target = first; target != end; ++target) {
-    all += target->count;
+    const std::int64_t count = target->gpus_by_name.value_or(target->count);
+    all += count;
     const std::string lack = shortfall(requirements, *target);
     if (lack.empty()) {
-      good += target->count;
+      good += count;
       qualified.push_back(*target);
     } else {
       faults.push_back(format("{} {}", {gpu_label(*target), lack}));
     }
   }
-  const std::int64_t needed = first->machine.empty() ? 1 : requirements.device_count.value_or(1);
+  const std::int64_t needed =
+      first->machine.empty() && !first->gpus_by_name ? 1 : requirements.device_count.value_or(1);
   if (good >= needed || first->optional) {
     for (const std::string& fault : faults) left_out.push_back(fault);
     return {};
   }
   if (needed > 1) {
-    faults.push_back(format(good == all ? "{} GPUs are required, but {} has {}"
-                                        : "{} GPUs are required, but {} has {} that qualify",
-                            {needed, first->machine, good}));
+    faults.push_back(format(
+        good == all ? "{} GPUs are required, but {} has {}"
+                    : "{} GPUs are required, but {} has {} that qualify",
+        {needed, first->machine.empty() ? "the machine with " + gpu_label(*first) : first->machine,
+         good}));
   }
   return faults;
+}
+
+// The driver reserves up to 1 GiB, and a label leaves out what ECC takes as well.
+void note_tight_memory(const Requirements& requirements, const Targets& targets,
+                       Findings& findings) {
+  Gpus tight;
+  for (const Target& target : targets) {
+    if (!target.gross_memory || !requirements.memory) continue;
+    const std::int64_t margin = target.memory ? std::int64_t{1} << 30U : *target.gross_memory / 10;
+    if (*requirements.memory > *target.gross_memory - margin) tight.push_back(target);
+  }
+  if (tight.empty()) return;
+  add(findings, Severity::warning, Code::requirement_unmet,
+      format("cannot tell whether {} gives CUDA {} of its {}",
+             {gpu_labels(distinct(tight)), size_text(*requirements.memory),
+              size_text(*tight[0].gross_memory)}),
+      "Name a profile from `gpuprobe --json` on that machine, or ask for less.");
 }
 
 }  // namespace
@@ -86,6 +107,7 @@ Targets qualified_targets(const Requirements& requirements, const Targets& targe
         format(qualified.empty() ? "{}" : "{}, so it is left out", {left_out[i]}),
         qualified.empty() ? fix : "");
   }
+  note_tight_memory(requirements, qualified, findings);
   return qualified;
 }
 

@@ -5,6 +5,7 @@
 #include "base/finding.hpp"
 #include "fleet/names/gpu_aliases.hpp"
 #include "fleet/names/gpu_lookup.hpp"
+#include "fleet/names/name_facts.hpp"
 #include "fleet/profile.hpp"
 #include "gpu/tables/architectures.hpp"
 #include "gpu/tables/releases.hpp"
@@ -94,6 +95,10 @@ Targets named_targets(string_view name) {
   Targets found = lookup_generation(name);
   if (!found.empty()) return found;
   found = lookup_gpu(name);
+  if (found.size() == 1) {
+    if (found[0].arch.is_nvidia()) found[0].gross_memory = labelled_memory(name);
+    found[0].gpus_by_name = gpus_in_name(name);
+  }
   if (found.size() <= 1) return found;
   Strings candidates;
   for (const Target& candidate : found) candidates.push_back(gpu_label(candidate));

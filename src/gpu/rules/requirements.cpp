@@ -43,6 +43,9 @@ std::string shortfall(const Requirements& requirements, const Gpu& gpu) {
     lacks.push_back(
         format("has {} ({} MiB) of memory where {} is required",
                {size_text(*gpu.memory), *gpu.memory >> 20, size_text(*requirements.memory)}));
+  } else if (gpu.gross_memory && *gpu.gross_memory <= requirements.memory.value_or(0)) {
+    lacks.push_back(format("gives CUDA less than its {} of memory where {} is required",
+                           {size_text(*gpu.gross_memory), size_text(*requirements.memory)}));
   }
   const Version driver = first_version(gpu.driver.version);
   // Without NVML only the CUDA version is known, which still tells an older branch.

@@ -55,9 +55,15 @@ GPUPROBE_API int gpuprobe_length(const gpuprobe_report* report, const char* path
 
 GPUPROBE_API void gpuprobe_free(gpuprobe_report* report);
 
-/* What gpuprobe_attach(STARTUP_CHECK) calls. Prints to stderr what is wrong and, if `fatal`, then
- * exits with status 1. `module` is an address in the executable or library to check, or NULL. */
-GPUPROBE_API void gpuprobe_startup_check(const char* build, int fatal, const void* module);
+/* What gpuprobe_attach(STARTUP_CHECK) calls. Prints to stderr what is wrong and, if `mode` is
+ * fatal, then exits with status 1. After a line break, `build` may have the text of ADVICE.
+ * `module` is an address in the executable or library to check, or NULL. */
+enum { GPUPROBE_STARTUP_FATAL = 1, GPUPROBE_STARTUP_ON_CALL = 2 };
+GPUPROBE_API void gpuprobe_startup_check(const char* build, int mode, const void* module);
+
+/* Runs the check of a target that has gpuprobe_attach(STARTUP_CHECK ON_CALL), which defines this.
+ */
+void gpuprobe_check_or_exit(void);
 
 #ifdef __cplusplus
 }

@@ -3,6 +3,7 @@
 #ifndef GPUPROBE_GPUPROBE_HPP
 #define GPUPROBE_GPUPROBE_HPP
 
+#include <gpuprobe/gpuprobe.h>
 #include <gpuprobe/this_build.h>
 #include <gpuprobe/build.hpp>
 #include <gpuprobe/machine.hpp>

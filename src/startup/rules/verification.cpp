@@ -34,9 +34,19 @@ DeviceCode code_of_lists(const Build& build) {
 
 class StartJudge {
  public:
-  StartJudge(const Build& build, const Software& program, const std::string& built,
+  StartJudge(const Build& build, Software program, const std::string& built,
              const StartFacts& facts)
-      : build_(build), program_(program), facts_(facts) {
+      : build_(build), program_(std::move(program)), facts_(facts) {
+    if (!facts.advice.empty()) {
+      for (Part& part : program_.parts)
+        part.advise = [&facts](const Complaint& complaint, const Gpus& working) {
+          const std::string driver =
+              complaint.cause.coverage.needs
+                  ? driver_advice(complaint.driver_needed, complaint.gpus, working)
+                  : "";
+          return driver.empty() ? facts.advice : format("{}. Or: {}", {driver, facts.advice});
+        };
+    }
     result_.built = built;
     result_.driver = facts.machine.driver;
   }
@@ -102,7 +112,8 @@ class StartJudge {
       add(beside_code, Code::jit,
           format("this program ({}) is compiled for {} at its first launch",
                  {result_.built, gpu_label(host)}),
-          rebuild_advice(program_.parts[0].files[0]->code, {host}));
+          !facts_.advice.empty() ? facts_.advice
+                                 : rebuild_advice(program_.parts[0].files[0]->code, {host}));
     add_all(of_devices_, beside_code);
     return {device, assessment.verdict, fits};
   }
@@ -121,7 +132,7 @@ class StartJudge {
   }
 
   const Build& build_;
-  const Software& program_;
+  Software program_;
   const StartFacts& facts_;
   bool for_nvidia_ = has_code_for(program_, Vendor::nvidia);
   Hosts hosts_;

@@ -18,6 +18,7 @@ struct StartFacts {
   Machine machine;
   JitRules jit = {};
   ProgramLibraries libraries = {};
+  std::string advice = {};  ///< From its author, for users who cannot rebuild it.
 };
 
 /// `built` says for people what the program holds.

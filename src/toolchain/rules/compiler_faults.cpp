@@ -83,6 +83,35 @@ Cause cause_of_failure(const CudaToolchain& toolchain) {
       format("Check the compiler and its flags. The command was: {}", {toolchain.trial.command})};
 }
 
+// What a project may run into, although a plain kernel compiles.
+void add_limits(ToolchainVerdict& verdict, const CudaRequest& request,
+                const CudaToolchain& toolchain) {
+  const std::string label = compiler_label(toolchain.compiler);
+  if (has_failed(toolchain.of_headers)) {
+    const std::string alternative = working_alternative(request, toolchain);
+    add(verdict.of_host_compiler, Code::compiler_broken,
+        format("{} compiles a plain kernel, but not one that includes standard headers such as "
+               "<functional>: {}",
+               {label, first_error(toolchain.of_headers.output)}),
+        alternative.empty() ? "Use a newer toolkit, or an older host compiler." : alternative);
+  }
+  if (const Trial& link = toolchain.of_mixed_link; has_failed(link))
+    add(verdict.of_host_compiler, Code::compiler_broken,
+        format("a program with C++ and CUDA sources would get {} from nvcc's host compiler, which "
+               "is too old for {}: {}",
+               {link.cxx_library, request.cxx_compiler, first_error(link.output)}),
+        format("Use one compiler for both: configure a new build folder with "
+               "-DCMAKE_CUDA_HOST_COMPILER={}, or with nvcc's g++ as CMAKE_CXX_COMPILER.",
+               {request.cxx_compiler}));
+  const Version& now = toolchain.compiler.toolkit;
+  if (const Version& then = request.enabled_toolkit; then && Version{then.major, then.minor} != now)
+    add(verdict.of_host_compiler, Code::toolkit_changed,
+        format("{} is now {}, but CMake set this build folder up for CUDA {}.{}, and keeps that "
+               "toolkit's folders and objects",
+               {toolchain.compiler.path, label, then.major, then.minor}),
+        "Delete the build folder and configure again, or bring that toolkit back.");
+}
+
 }  // namespace
 
 std::string host_compiler_label(const HostCompiler& host) {
@@ -110,7 +139,10 @@ ToolchainVerdict judge_cuda_toolchain(const CudaRequest& request, const Platform
     return verdict;
   }
   verdict.works = request.enabled || !has_failed(toolchain.trial);
-  if (verdict.works) return verdict;
+  if (verdict.works) {
+    add_limits(verdict, request, toolchain);
+    return verdict;
+  }
   const Cause cause = cause_of_failure(toolchain);
   const std::string failure =
       failure_text(format("{} ({})", {compiler_label(compiler), compiler.path}), toolchain.trial);

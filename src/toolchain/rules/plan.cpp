@@ -46,14 +46,21 @@ std::optional<Arch> real_route(Capability gpu, const Compiler& compiler) {
   return route;
 }
 
-std::string toolkit_advice(Capability capability, char suffix) {
+std::string toolkit_advice(const Compiler& compiler, Capability capability, char suffix) {
   const Architecture* known = find_architecture(capability);
-  if (!known) return "A newer toolkit may give native code.";
-  if (known->last_toolkit)
+  if (!known)
+    return format("A newer {}toolkit may give native code.",
+                  {compiler.is_clang ? "clang and " : ""});
+  if (known->last_toolkit && capability < compiler.supported.front().capability)
     return format("CUDA {} is the last toolkit that supports {}.",
                   {known->last_toolkit, capability.version()});
   const Version floor = suffix == 'f' ? Version{12, 9} : suffix == 'a' ? Version{12, 0} : Version();
-  return format("Toolkit {} or newer gives native code.", {std::max(floor, known->first_toolkit)});
+  const Version first = std::max(floor, known->first_toolkit);
+  if (compiler.is_clang && compiler.toolkit >= first)
+    return "The toolkit knows it, but this clang does not. Use a newer clang, or the toolkit's "
+           "nvcc.";
+  return format("Toolkit {} or newer gives native code{}.",
+                {first, compiler.is_clang ? ", with a clang that knows it" : ""});
 }
 
 // Whether the compiler serves any other GPU of the same machine or generation.
@@ -94,13 +101,13 @@ void report_unserved(Findings& findings, const Targets& targets, const Compiler&
     add(findings, severity, Code::compiler_too_old,
         format("{} does not know the architecture {}",
                {compiler_label(compiler), arch_name({gpu, target.suffix})}),
-        toolkit_advice(gpu, target.suffix));
+        toolkit_advice(compiler, gpu, target.suffix));
   }
   if (too_old.empty()) return;
   add(findings, severity, Code::gpu_too_old,
       format("{} cannot build for {}: it supports {} and newer",
              {compiler_label(compiler), list_text(too_old, 4), lowest.version()}),
-      toolkit_advice(oldest, 0));
+      toolkit_advice(compiler, oldest, 0));
 }
 
 // nvcc refuses machine code for both 100 and 100f. The family's runs wherever the other would.
@@ -217,7 +224,7 @@ Plan plan_architectures(const Targets& targets, const Compiler& compiler, Specia
           format(
               "{} has no machine code for {}; the driver will JIT-compile {} at each first start",
               {compiler_label(compiler), gpu_label(target), cmake_text(entry)}),
-          toolkit_advice(target.arch.capability(), 0));
+          toolkit_advice(compiler, target.arch.capability(), 0));
     }
   }
   report_unserved(plan.findings, refused, compiler, Severity::error);

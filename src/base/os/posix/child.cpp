@@ -104,6 +104,24 @@ void detach_child(int pipe_end, bool capture_output) {
 #endif
 }
 
+// A command has a process group of its own, which a terminal's Ctrl-C does not reach. So a process
+// stays behind as its parent, and ends that group when the host goes. Returns only in the command.
+void leave_supervisor() {
+#ifdef __linux__
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  std::signal(SIGHUP, [](int /*signal*/) { kill(0, SIGTERM); });
+  prctl(PR_SET_PDEATHSIG, SIGHUP);
+  const pid_t command = fork();
+  if (command <= 0) return;
+  int status = 0;
+  while (waitpid(command, &status, 0) < 0 && errno == EINTR) {
+  }
+  _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+#endif
+}
+
 [[noreturn]] void run_task(Task task, const std::string& argument, int patience_micros) {
   try_inherited_locks(patience_micros);
   PipeSink sink;
@@ -216,6 +234,7 @@ Child::Child(const Strings& command) : state_(nullptr) {
   std::vector<char*> variables = pointers_to(environment);
   state_ = State::start(true);
   if (state_) return;
+  leave_supervisor();
   environ = variables.data();
   if (!program.empty()) execvp(program.c_str(), arguments.data());
   _exit(127);

@@ -1,0 +1,203 @@
+# The checks of what was really built: CHECK_BINARY, and the target gpuprobe-check. The helper reads the
+# targets to check from a list, in which each line is a word and its value.
+
+# The lines for <target>, whose GPUs are those in the probe's <folder>.
+function(_gpuprobe_check_lines out target folder)
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  set(files "$<TARGET_FILE:${target}>")
+  if(type STREQUAL "OBJECT_LIBRARY")
+    set(files "$<JOIN:$<TARGET_OBJECTS:${target}>,\nfile >")
+  endif()
+  _gpuprobe_property(options TARGET ${target} PROPERTY _GPUPROBE_CHECK_OPTIONS)
+  set(${out} "target ${target}\nfolder ${folder}\n${options}file ${files}\n" PARENT_SCOPE)
+endfunction()
+
+# Gives the path of a list with <lines>. Its name changes with them, so that a check runs again.
+function(_gpuprobe_write_check_list out lines)
+  string(MD5 name "${lines}")
+  string(SUBSTRING "${name}" 0 12 name)
+  _gpuprobe_literal(folder "${CMAKE_BINARY_DIR}/gpuprobe/checks")
+  set(${out} "${folder}/${name}-$<CONFIG>" PARENT_SCOPE)
+  _gpuprobe_first_time(new CHECK_LIST_${name})
+  if(new)
+    file(GENERATE OUTPUT "${folder}/${name}-$<CONFIG>" CONTENT "${lines}")
+  endif()
+endfunction()
+
+# The arguments after <check_kernels> are the patterns of EXCEPT.
+function(_gpuprobe_add_binary_check target allow_partial check_kernels)
+  set(options "")
+  if(allow_partial)
+    string(APPEND options "allow-partial\n")
+  endif()
+  if(check_kernels)
+    # In a file, because neither the generator nor the shell must read a pattern.
+    list(JOIN ARGN "\n" patterns)
+    string(MD5 name "${patterns}")
+    set(exceptions "${CMAKE_BINARY_DIR}/gpuprobe/exceptions/${name}.txt")
+    file(CONFIGURE OUTPUT "${exceptions}" CONTENT "@patterns@\n" @ONLY)
+    _gpuprobe_literal(exceptions "${exceptions}")
+    string(APPEND options "exceptions ${exceptions}\n")
+  endif()
+  set_property(TARGET ${target} PROPERTY _GPUPROBE_CHECK_OPTIONS "${options}")
+  _gpuprobe_need_helper(helper)
+  _gpuprobe_folder_of(folder ${target})
+  _gpuprobe_check_lines(lines ${target} "${folder}")
+  _gpuprobe_write_check_list(list "${lines}")
+
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
+  if(type STREQUAL "OBJECT_LIBRARY" OR NOT directory STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    # No command can follow its build, so a target of its own does.
+    set_property(TARGET ${target} PROPERTY _GPUPROBE_LIST_TO_CHECK "${list}")
+    return()
+  endif()
+  # Some generators run it again when the command changes, and the others when that file does.
+  add_custom_command(
+    TARGET ${target}
+    POST_BUILD
+    COMMAND "${helper}" check "${list}" "$<TARGET_PROPERTY:${target},_GPUPROBE_PLAN>"
+    VERBATIM
+  )
+  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${folder}/build")
+endfunction()
+
+# The check is built by default if <target> is, and before all that use <target>.
+function(_gpuprobe_add_checking_target target list)
+  _gpuprobe_need_helper(helper)
+  _gpuprobe_folder_of(folder ${target})
+  get_property(type TARGET ${target} PROPERTY TYPE)
+  set(files "$<TARGET_FILE:${target}>")
+  if(type STREQUAL "OBJECT_LIBRARY")
+    set(files "$<TARGET_OBJECTS:${target}>")
+  endif()
+  add_custom_command(
+    OUTPUT "${list}.passed"
+    COMMAND "${helper}" check "${list}"
+    COMMAND "${CMAKE_COMMAND}" -E touch "${list}.passed"
+    DEPENDS "${files}" "${folder}/build"
+    COMMENT "Checking the GPU code of ${target}"
+    VERBATIM
+  )
+  set(check gpuprobe-check-${target})
+  add_custom_target(${check} ALL DEPENDS "${list}.passed")
+  _gpuprobe_is_excluded_from_all(excluded ${target})
+  set_target_properties(${check} PROPERTIES EXCLUDE_FROM_ALL ${excluded} FOLDER GpuProbe)
+  add_dependencies(${check} ${target})
+  _gpuprobe_direct_users(users ${target})
+  foreach(user IN LISTS users)
+    add_dependencies(${user} ${check})
+  endforeach()
+endfunction()
+
+# The GPU code among the sources of <target> that no compiler of CMake's makes, and no link takes in.
+function(_gpuprobe_files_from_commands out target)
+  _gpuprobe_property(files TARGET ${target} PROPERTY SOURCES)
+  list(FILTER files INCLUDE REGEX "^[^$]*\\.(fatbin|cubin|ptx|hsaco)$")
+  set(${out} "${files}" PARENT_SCOPE)
+endfunction()
+
+# The lines of gpuprobe-check for <target>. It is held against the build's GPUs, unless it was given its own.
+function(_gpuprobe_lines_against_plan out target)
+  get_property(planned_apart TARGET ${target} PROPERTY _GPUPROBE_PLANNED_APART)
+  get_property(for_some TARGET ${target} PROPERTY _GPUPROBE_FOR_SOME_GPUS)
+  _gpuprobe_literal(folder "${CMAKE_BINARY_DIR}/gpuprobe")
+  if(planned_apart OR for_some)
+    _gpuprobe_folder_of(folder ${target})
+  endif()
+  _gpuprobe_check_lines(lines ${target} "${folder}")
+  _gpuprobe_files_from_commands(files ${target})
+  get_property(binary_dir TARGET ${target} PROPERTY BINARY_DIR)
+  foreach(file IN LISTS files)
+    _gpuprobe_source_path(path ${target} "${file}")
+    if(path STREQUAL "")
+      set(path "${binary_dir}/${file}")
+    endif()
+    _gpuprobe_literal(path "${path}")
+    string(APPEND lines "file ${path}\n")
+  endforeach()
+  set(${out} "${lines}" PARENT_SCOPE)
+endfunction()
+
+# Those of <targets> that are built by default and may hold GPU code. Where none has CUDA or HIP sources,
+# any may.
+function(_gpuprobe_gpu_targets out targets)
+  set(by_default "")
+  set(found "")
+  set(any_sources FALSE)
+  foreach(target IN LISTS targets)
+    _gpuprobe_is_excluded_from_all(excluded ${target})
+    if(excluded)
+      continue()
+    endif()
+    list(APPEND by_default ${target})
+    get_property(has_cuda TARGET ${target} PROPERTY _GPUPROBE_HAS_KERNELS)
+    get_property(has_hip TARGET ${target} PROPERTY _GPUPROBE_HAS_HIP)
+    get_property(has_groups TARGET ${target} PROPERTY _GPUPROBE_GROUPS SET)
+    _gpuprobe_property(sources TARGET ${target} PROPERTY SOURCES)
+    if(has_cuda OR has_hip OR has_groups)
+      set(any_sources TRUE)
+      list(APPEND found ${target})
+    elseif(sources MATCHES "\\.(o|obj|hsaco)(;|$)|fatbin|cubin|ptx")
+      list(APPEND found ${target})
+    endif()
+  endforeach()
+  if(NOT any_sources)
+    set(found "${by_default}")
+  endif()
+  set(${out} "${found}" PARENT_SCOPE)
+endfunction()
+
+function(_gpuprobe_add_check_of_all targets)
+  _gpuprobe_gpu_targets(targets "${targets}")
+  if(targets STREQUAL "" OR TARGET gpuprobe-check)
+    return()
+  endif()
+  set(all "")
+  foreach(target IN LISTS targets)
+    _gpuprobe_lines_against_plan(lines ${target})
+    string(APPEND all "${lines}")
+  endforeach()
+  _gpuprobe_write_check_list(list "${all}")
+  set(settings "")
+  foreach(
+    name
+    IN
+    ITEMS CMAKE_CXX_COMPILER CMAKE_CROSSCOMPILING GPUPROBE_HOST_CXX GPUPROBE_CACHE_DIR
+  )
+    _gpuprobe_cached(value _GPUPROBE_ENV_${name})
+    if(DEFINED ${name} AND NOT "${${name}}" STREQUAL "")
+      set(value "${${name}}")
+    endif()
+    list(APPEND settings "-D${name}=${value}")
+  endforeach()
+  add_custom_target(
+    gpuprobe-check
+    COMMAND
+      "${CMAKE_COMMAND}" ${settings} "-DLIST=${list}" -P
+      "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_all.cmake"
+    WORKING_DIRECTORY "${CMAKE_BINARY_DIR}"
+    COMMENT "Checking the GPU code against the plan"
+    VERBATIM
+  )
+  set_property(TARGET gpuprobe-check PROPERTY FOLDER GpuProbe)
+  add_dependencies(gpuprobe-check ${targets})
+endfunction()
+
+# Runs when every target's list is final.
+function(_gpuprobe_finish_binary_checks targets)
+  foreach(target IN LISTS targets)
+    get_property(is_checked TARGET ${target} PROPERTY _GPUPROBE_CHECK_OPTIONS SET)
+    if(NOT is_checked)
+      continue()
+    endif()
+    _gpuprobe_property(subfolder TARGET ${target} PROPERTY _GPUPROBE_SUBFOLDER)
+    file(MD5 "${CMAKE_BINARY_DIR}/gpuprobe${subfolder}/build" plan)
+    set_property(TARGET ${target} PROPERTY _GPUPROBE_PLAN ${plan})
+    _gpuprobe_property(list TARGET ${target} PROPERTY _GPUPROBE_LIST_TO_CHECK)
+    if(NOT list STREQUAL "")
+      _gpuprobe_add_checking_target(${target} "${list}")
+    endif()
+  endforeach()
+  _gpuprobe_add_check_of_all("${targets}")
+endfunction()

@@ -1,0 +1,91 @@
+"""The target gpuprobe-check, and when the checks after the link run."""
+
+import os
+
+import pytest
+
+from support.binaries import compile_cuda, gencode
+from support.project import FIND, FIND_CUDA, INJECT, KERNEL
+
+GENERATORS = ["Ninja", "Unix Makefiles", "Ninja Multi-Config"]
+H100 = "name, compute_cap\nNVIDIA H100 80GB HBM3, 9.0\n"
+
+
+@pytest.mark.parametrize("output", ["k.o", "k.fatbin"])
+def test_what_a_custom_command_compiles_is_settled_by_the_build(project, output):
+    form = "-c" if output == "k.o" else "-fatbin"
+    text = f"""project(app CXX)
+add_custom_command(OUTPUT {output} COMMAND nvcc {form} -gencode arch=compute_80,code=sm_80 "${{CMAKE_SOURCE_DIR}}/k.cu" -o {output})
+add_library(lib STATIC empty.cpp {output})"""
+    project.write(text, k_cu=KERNEL, empty_cpp="")
+    for gpu, status, answer in (("A100", 0, "A100 (8.0): yes"), ("H100", 1, "H100 (9.0): no, ")):
+        out = project.configure(INJECT, GPUPROBE_TARGETS=gpu).succeeded().out
+        assert "not checked until you build gpuprobe-check" in out and "compiling for" not in out
+        run = project.build("--target", "gpuprobe-check")
+        assert run.status == status and "lib holds sm_80" in run.out and answer in run.out
+
+
+def test_a_project_without_gpu_code_does_not_pass(project):
+    project.write("project(app CXX)\nadd_library(lib STATIC empty.cpp)", empty_cpp="")
+    project.make(INJECT, GPUPROBE_TARGETS="H100")
+    run = project.build("--target", "gpuprobe-check")
+    assert run.status == 1 and "[cpu-only-build]" in run.out
+
+
+@pytest.mark.slow
+def test_each_target_is_held_against_the_gpus_that_it_is_for(project):
+    text = """add_library(common OBJECT k.cu)
+add_library(hopper STATIC k.cu)
+gpuprobe_set_architectures(hopper TARGETS H100)
+add_library(own STATIC k.cu)
+set_property(TARGET own PROPERTY CUDA_ARCHITECTURES ${OWN})
+add_library(broken STATIC EXCLUDE_FROM_ALL broken.cu)"""
+    project.write(FIND_CUDA + text, k_cu=KERNEL, broken_cu="typo")
+    for own, status in (("80;90", 0), ("80-real", 1)):
+        project.configure(GPUPROBE_TARGETS="A100;H100", OWN=own).succeeded()
+        run = project.build("--target", "gpuprobe-check")
+        assert run.status == status and "hopper holds sm_90 compute_90" in run.out
+        assert "common holds sm_80 sm_90 compute_90" in run.out
+
+
+@pytest.mark.parametrize("generator", GENERATORS)
+def test_a_library_is_checked_again_when_the_plan_changes(world, project, generator):
+    old = compile_cuda(world, "k.o", "-c", *gencode("sm_80"), source=KERNEL, version="13.0")
+    text = f'project(app CXX)\nfind_package(GpuProbe REQUIRED)\nadd_library(lib STATIC empty.cpp "{old}")\n'
+    project.generator = generator
+    project.write(text + "gpuprobe_attach(lib CHECK_BINARY NO_RUNTIME)", empty_cpp="")
+    for gpu, passes in (("A100", True), ("T4", False), ("T4", False), ("A100", True)):
+        project.configure(GPUPROBE_TARGETS=gpu).succeeded()
+        assert (project.build().status == 0) == passes
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("generator", GENERATORS)
+def test_an_object_library_is_checked_before_its_users_are_linked(project, generator):
+    text = """add_subdirectory(sub)
+gpuprobe_attach(objects CHECK_BINARY NO_RUNTIME)
+add_library(user STATIC $<TARGET_OBJECTS:objects>)"""
+    project.file("sub/k.cu", KERNEL)
+    project.file("sub/host.cpp", "")
+    project.file(
+        "sub/CMakeLists.txt",
+        "add_library(objects OBJECT k.cu host.cpp)\nset_property(TARGET objects PROPERTY CUDA_ARCHITECTURES 80-real)",
+    )
+    project.generator = generator
+    project.write(FIND_CUDA + text).make(GPUPROBE_TARGETS="A100")
+    assert "Checking" not in project.build().out
+    project.configure(GPUPROBE_TARGETS="H100").succeeded()
+    run = project.build("--target", "user")
+    assert run.status != 0 and "error [no-kernel-image]" in run.text
+
+
+@pytest.mark.parametrize("generator", GENERATORS[:2])
+@pytest.mark.parametrize("name", ['rack "a"', "a;b[", "a\\b ${c} #|:"])
+def test_a_changed_profile_reconfigures_whatever_its_name(project, generator, name):
+    profile = project.file(f"fleet/{name}.csv", H100)
+    project.generator = generator
+    project.write(FIND).configure(GPUPROBE_TARGETS="./fleet").succeeded()
+    assert "GpuProbe" not in project.build().succeeded().text
+    profile.write_text("name, compute_cap\nTesla T4, 7.5\n")
+    os.utime(profile, (profile.stat().st_mtime + 1,) * 2)
+    assert "list=<75>" in project.build().succeeded().out
