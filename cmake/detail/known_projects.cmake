@@ -22,6 +22,7 @@ _gpuprobe_known_project(gromacs DECIDES GMX_CUDA_ARCHITECTURES GMX_CUDA_TARGET_S
   FILLS GMX_CUDA_ARCHITECTURES cmake)
 _gpuprobe_known_project(opencv DECIDES CUDA_ARCH_BIN CUDA_ARCH_PTX CUDA_GENERATION
   FILLS CUDA_ARCH_BIN dotted CUDA_ARCH_PTX dotted_ptx)
+_gpuprobe_known_project(popsift DECIDES PopSift_CUDA_CC_LIST FILLS PopSift_CUDA_CC_LIST numbers)
 _gpuprobe_known_project(tiny-cuda-nn DECIDES TCNN_CUDA_ARCHITECTURES FILLS TCNN_CUDA_ARCHITECTURES numbers)
 _gpuprobe_known_project(xgboost DECIDES GPU_COMPUTE_VER)
 # gersemi: on

@@ -28,6 +28,7 @@ struct Variant {
   bool has_all_flags = false;   ///< `flags` include CMAKE_CUDA_FLAGS as they finally are.
   bool for_some_gpus = false;   ///< Its list leaves the other GPUs out on purpose.
   bool planned_apart = false;   ///< By gpuprobe_set_architectures().
+  bool by_find_cuda = false;    ///< Its flags are those of the module FindCUDA.
   bool beside_planned = false;  ///< Other targets of the project have taken the plan.
   std::string avoided;          ///< The GPUs after AVOID.
   bool has_gpu_code = true;     ///< False for a target that only needs a header of its own.

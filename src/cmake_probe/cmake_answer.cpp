@@ -1,5 +1,6 @@
 #include "cmake_probe/cmake_answer.hpp"
 
+#include <algorithm>
 #include "base/os/file.hpp"
 #include "build/rules/choices.hpp"
 #include "build/rules/decide.hpp"
@@ -88,6 +89,10 @@ void CMakeAnswer::add_findings(const Findings& findings) {
   }
   set("findings", join(numbers, ";"));
   set_flag("failed", has_error(findings));
+  const auto error = std::find_if(findings.begin(), findings.end(), [](const Finding& finding) {
+    return finding.severity == Severity::error;
+  });
+  if (error != findings.end()) set("first_error", finding_line(*error));
 }
 
 void CMakeAnswer::add_libraries(const Facts& facts) {

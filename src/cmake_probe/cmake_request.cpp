@@ -109,6 +109,7 @@ Variant read_variant(const Records& records) {
       through_cxx ? names_architectures(variant.flags) : !records.flag("WITHOUT_GPU_CODE");
   variant.for_some_gpus = records.flag("FOR_SOME_GPUS");
   variant.planned_apart = records.flag("PLANNED_APART");
+  variant.by_find_cuda = records.flag("BY_FIND_CUDA");
   variant.beside_planned = records.flag("BESIDE_PLANNED");
   variant.avoided = records.text("AVOID");
   variant.held_to_requirements = !records.flag("FREE_OF_REQUIREMENTS");

@@ -1,5 +1,7 @@
 """Whose word a list is: the user's, the project's, or that of a container image."""
 
+import re
+
 import pytest
 
 from support.project import FIND, FIND_CUDA, INJECT, KERNEL, shown
@@ -105,3 +107,18 @@ def test_the_inputs_show_in_the_cache_and_the_environment_still_counts(project):
     assert "//GpuProbe: GPUs, architectures" in cache and "GPUPROBE_TARGETS:STRING=\n" in cache
     assert "GPUPROBE_SPECIALIZE-STRINGS:INTERNAL=;OFF;FAMILY;ARCH" in cache
     assert project.list(env={"GPUPROBE_TARGETS": "B200"}) == "100a"
+
+
+def test_a_projects_list_that_stops_cmake_is_explained_first(project):
+    project.write('set(CMAKE_CUDA_ARCHITECTURES "52;86")\nproject(app CUDA)')
+    run = project.configure(INJECT, GPUPROBE_TARGETS="H100")
+    assert run.status == 1 and "rejects 52 in the project's own list" in run.text
+    assert project.list(GPUPROBE_FORCE="ON") == "90"
+
+
+def test_findcuda_without_architectures_gets_the_flags_that_mend_it(project):
+    text = "project(app CXX)\nfind_package(CUDA REQUIRED)\ncuda_add_library(lib main.cu)"
+    run = project.write(text).configure(INJECT, GPUPROBE_TARGETS="H100")
+    flags = re.search(r'-DCUDA_NVCC_FLAGS="(.*)"', run.text)[1]
+    run = project.configure(CUDA_NVCC_FLAGS=flags).succeeded()
+    assert "compiling for 90: lib" in run.out and run.err == ""

@@ -158,16 +158,17 @@ void count_gpus_here(const Situation& situation, Answer& answer) {
 }
 
 // A project's default looks like a list from the user's own cache script, so it is kept.
-void check_preset_list(const Situation& situation, Answer& answer) {
+std::optional<Finding> explain_preset_list(const Situation& situation, const Answer& answer) {
   const CudaChoice& choice = answer.cuda;
   const TargetSet& named = answer.named;
   if (!situation.request.cuda_list_is_preset || situation.precedence.cuda.of_cmake_target ||
       (named.nvidia.empty() && !named.portable))
-    return;
+    return {};
   const ArchList planned =
       plan_architectures(choice.targets, situation.compiler, Specialize::off).list;
-  if (planned.empty() || names_same_gpus(planned, choice.list)) return;
-  add(answer.findings, Code::list_not_applied,
+  if (planned.empty() || names_same_gpus(planned, choice.list)) return {};
+  return make_finding(
+      Code::list_not_applied,
       format("GPUPROBE_TARGETS asks for {}, but the cache already had CMAKE_CUDA_ARCHITECTURES={}, "
              "which is kept",
              {cmake_text(planned), choice.value}),
@@ -212,13 +213,14 @@ void keep_own_list(const Situation& situation, Answer& answer) {
                                  : format("Set {} to \"{}\".", {given.variable, better}),
                   answer);
   if (choice.portable) add_portable(situation, Specialize::off, answer);
-  check_preset_list(situation, answer);
+  const std::optional<Finding> preset = explain_preset_list(situation, answer);
+  add(answer.findings, preset);
   if (situation.request.variant.for_some_gpus) {
     choice.targets = covered_targets(choice.list, choice.targets);
     return;
   }
   check_list(answer.findings, choice.compiled, choice.targets, situation.compiler, given.variable,
-             widening_advice(situation, choice.compiled, choice.targets));
+             preset ? "" : widening_advice(situation, choice.compiled, choice.targets));
 }
 
 }  // namespace

@@ -145,6 +145,12 @@ std::string project_list_advice(const Request& request, const ArchList& better) 
         "The project follows its own variable {}. Change that, or take it back with -U{} so that "
         "GpuProbe chooses.",
         {project.variable, project.variable});
+  if (request.variant.by_find_cuda && !names_architectures(request.variant.flags) &&
+      !better.empty())
+    return format(
+        "The project uses FindCUDA, and names no architecture. Configure with "
+        "-DCUDA_NVCC_FLAGS=\"{}\".",
+        {join(nvcc_flags(better), ";")});
   if (names_architectures(request.variant.flags) || is_false(request.variant.cuda_list))
     return format(
         "The project passes the architectures as compiler flags, so change it there to {}, or set "
