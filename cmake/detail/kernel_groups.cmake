@@ -170,14 +170,8 @@ function(_gpuprobe_copy_owners_settings group)
   _gpuprobe_drop_architecture_options(ignored ${group})
   set_target_properties(${group} PROPERTIES CUDA_SEPARABLE_COMPILATION OFF UNITY_BUILD OFF)
 
-  get_property(type TARGET ${owner} PROPERTY TYPE)
-  if(type MATCHES "SHARED|MODULE")
-    _gpuprobe_property(symbol TARGET ${owner} PROPERTY DEFINE_SYMBOL)
-    if(symbol STREQUAL "")
-      string(MAKE_C_IDENTIFIER ${owner}_EXPORTS symbol)
-    endif()
-    target_compile_definitions(${group} PRIVATE ${symbol})
-  endif()
+  _gpuprobe_export_symbol(symbol ${owner})
+  set_property(TARGET ${group} APPEND PROPERTY COMPILE_DEFINITIONS ${symbol})
 
   # The owner's generated headers have to be there first.
   _gpuprobe_property(dependencies TARGET ${owner} PROPERTY MANUALLY_ADDED_DEPENDENCIES)

@@ -3,6 +3,9 @@
 
 function(_gpuprobe_is_served out directory)
   _gpuprobe_state(scopes SCOPES)
+  if(CMAKE_SCRIPT_MODE_FILE) # A script has no directories.
+    set(directory "${scopes}")
+  endif()
   while(NOT directory STREQUAL "" AND NOT directory IN_LIST scopes)
     _gpuprobe_property(directory DIRECTORY "${directory}" PROPERTY PARENT_DIRECTORY)
   endwhile()
@@ -49,6 +52,7 @@ function(_gpuprobe_served_targets out)
   set(all "")
   foreach(scope IN LISTS scopes)
     _gpuprobe_directory_behind(scope "${scope}")
+    _gpuprobe_serve(ignored "${scope}")
     _gpuprobe_compiled_targets(targets "${scope}")
     list(APPEND all ${targets})
   endforeach()
@@ -73,6 +77,39 @@ function(_gpuprobe_missed_the_plan out target lang list)
       set(${out} TRUE PARENT_SCOPE)
     endif()
   endif()
+endfunction()
+
+# A parent links relocatable device code for its own architectures, so a library that it uses needs those too.
+function(_gpuprobe_keep_parents_device_links targets)
+  _gpuprobe_serves_whole_build(whole)
+  if(whole)
+    return()
+  endif()
+  foreach(target IN LISTS targets)
+    get_property(separable TARGET ${target} PROPERTY CUDA_SEPARABLE_COMPILATION)
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    _gpuprobe_property(list TARGET ${target} PROPERTY CUDA_ARCHITECTURES)
+    _gpuprobe_missed_the_plan(missed ${target} CUDA "${list}")
+    if(missed)
+      set(list "$CACHE{GpuProbe_CUDA_ARCHITECTURES}")
+    endif()
+    if(
+      NOT separable
+      OR NOT type MATCHES "STATIC|OBJECT"
+      OR NOT list STREQUAL "$CACHE{GpuProbe_CUDA_ARCHITECTURES}"
+    )
+      continue()
+    endif()
+    _gpuprobe_all_users(users ${target})
+    list(REMOVE_ITEM users ${targets})
+    foreach(user IN LISTS users)
+      _gpuprobe_property(theirs TARGET ${user} PROPERTY CUDA_ARCHITECTURES)
+      list(FILTER theirs INCLUDE REGEX "^[0-9]")
+      list(APPEND list ${theirs})
+    endforeach()
+    list(REMOVE_DUPLICATES list)
+    set_property(TARGET ${target} PROPERTY CUDA_ARCHITECTURES "${list}")
+  endforeach()
 endfunction()
 
 # CMake sets the watched variable when it has enabled CUDA. It caches no default if it saw our variable,

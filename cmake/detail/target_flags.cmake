@@ -153,13 +153,13 @@ endfunction()
 function(_gpuprobe_architecture_flag_pattern out)
   set(
     gencode
-    "(gencode|generate-code)[= ;]arch=[a-z0-9_]+,code=(\\[[^]]*\\]|\\\\?\"[^\"]*\"|[a-z0-9_]+)"
+    "(gencode|generate-code)[= ;]arch=[a-z0-9_]+(,|\\$<COMMA>)code=(\\[[^]]*\\]|\\\\?\"[^\"]*\"|[a-z0-9_]+)"
   )
   set(
     arch
-    "(arch|gpu-architecture|code|gpu-code)[= ;]((sm|compute)_[0-9a-z_,]+|native|all-major|all)"
+    "(arch|gpu-architecture|code|gpu-code)[= ;]([a-z]+_[0-9][0-9a-z]*(,[a-z]+_[0-9a-z]+)*|native|all-major|all)"
   )
-  set(${out} "(^|[ ;:])--?(${gencode}|${arch})" PARENT_SCOPE)
+  set(${out} "(^|[ ;:,])--?(${gencode}|${arch})" PARENT_SCOPE)
 endfunction()
 
 # Sets <out> to whether there were any.

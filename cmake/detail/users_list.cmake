@@ -82,6 +82,12 @@ function(_gpuprobe_users_cached_list lang)
       set(is_cmakes TRUE PARENT_SCOPE)
     endif()
   elseif(replace AND NOT value STREQUAL earlier AND NOT from_toolchain)
+    if(NOT value STREQUAL "native")
+      _gpuprobe_add_finding(
+        note
+        "GPUPROBE_FORCE replaces ${name}=${value} in the cache, which was not given with -D"
+      )
+    endif()
     set(value "")
   elseif(NOT DEFINED CACHE{_GPUPROBE_${lang}_ORIGIN} AND NOT from_toolchain)
     set(is_preset TRUE)

@@ -1,6 +1,6 @@
 # A variant is code that is compiled otherwise than with the build's list alone. It is described by
 # records that add to the request, and has a gpu_config.h of its own. One run of the probe judges many.
-_gpuprobe_use(target_flags target_lists)
+_gpuprobe_use(target_flags target_lists target_sources)
 
 # Notes a variant for the next run, with <label> among what shares it. Gives its name.
 function(_gpuprobe_add_variant out records label)

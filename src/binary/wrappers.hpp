@@ -5,8 +5,8 @@
 #include <map>
 #include <optional>
 #include <vector>
+#include "binary/device_code.hpp"
 #include "binary/module.hpp"
-#include "gpu/arch.hpp"
 #include "loader/section.hpp"
 
 namespace gpuprobe::binary {

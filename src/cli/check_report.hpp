@@ -4,6 +4,7 @@
 #include "check/rules/check_report.hpp"
 #include "cli/module.hpp"
 #include "formats/json.hpp"
+#include "formats/json_writer.hpp"
 
 namespace gpuprobe::cli {
 

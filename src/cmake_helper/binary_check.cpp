@@ -1,6 +1,7 @@
 // CHECK_BINARY, CHECK_KERNELS and the target gpuprobe-check.
 #include <algorithm>
 #include <cstdio>
+#include <map>
 #include "base/os/file.hpp"
 #include "binary/libraries.hpp"
 #include "binary/rules/answer_text.hpp"
@@ -17,6 +18,7 @@ struct BinaryCheck {
   std::string target;
   std::string folder = {};
   Strings files = {};  ///< An object library has several.
+  Strings code = {};   ///< Fat binaries, cubins and PTX that the program loads by itself.
   bool allow_partial = false;
   std::string exceptions_file =
       {};  ///< With CHECK_KERNELS: the patterns of EXCEPT, one on each line.
@@ -32,6 +34,7 @@ std::vector<BinaryCheck> read_checks(const std::string& list) {
     if (checks.empty()) break;
     if (word == "folder") checks.back().folder = value;
     if (word == "file" && !value.empty()) checks.back().files.push_back(value);
+    if (word == "code") checks.back().code.push_back(value);
     if (word == "allow-partial") checks.back().allow_partial = true;
     if (word == "exceptions") checks.back().exceptions_file = value;
   }
@@ -88,6 +91,14 @@ void read_target(Program& program, const BinaryCheck& check) {
     program.add_libraries(libraries.found, Search::everywhere);
     missing.insert(missing.end(), libraries.missing.begin(), libraries.missing.end());
   }
+  // Of k_80.cubin and k_90.cubin, the one that fits is loaded.
+  std::map<std::string, Part> by_name;
+  for (const std::string& path : check.code) {
+    CodeFile& file =
+        program.files().emplace_back(CodeFile{path, read_device_code(path, Search::everywhere)});
+    by_name[join(split(path, "0123456789"), "")].files.push_back(&file);
+  }
+  for (const auto& named : by_name) program.software.parts.push_back(named.second);
   program.software.faults = faults_of(missing);
   // The library path of a build is not that of a run.
   for (Fault& fault : program.software.faults) fault.effect = Effect::doubt;
@@ -109,7 +120,7 @@ Outcome check_target(const BinaryCheck& check) {
   Findings doubts;
   Strings held;
   for (CodeFile& file : program.files()) {
-    const bool is_own = includes(check.files, file.path);
+    const bool is_own = includes(check.files, file.path) || includes(check.code, file.path);
     if (file.code.damage.empty() && (is_own || file.code.maker == Maker::user))
       add_all(doubts,
               look_at_kernels(file, nvidia_only(hosts), Build::parse(build_file.build), check));

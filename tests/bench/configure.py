@@ -120,3 +120,18 @@ cmake_language(DEFER CALL cmake_language DEFER CALL message FATAL_ERROR "Enough"
     few, many = added(50), added(500)
     cells = f"50: {few * 1e3:.0f} ms", f"500: {many * 1e3:.0f} ms"
     print(f"{'Tests on as many libraries':<28}{cells[0]:>24}{cells[1]:>26}{many / few:>7.1f}x")
+
+
+def growth_with_groups(world):
+    def seconds(count):
+        name = f"groups{count}"
+        world.write(f"{name}/k.cu", "")
+        text = f"""{START.format("CXX CUDA")}{FIND}add_library(lib k.cu)
+foreach(i RANGE 1 {count})
+  gpuprobe_add_kernels(lib NAME G${{i}} SOURCES k.cu COMPUTE_CAPABILITY 9.0)
+endforeach()"""
+        return medians(3, configure(world, name, INSTALLED, text=text))[0]
+
+    few, many = seconds(30), seconds(300)
+    cells = f"30: {few * 1e3:.0f} ms", f"300: {many * 1e3:.0f} ms"
+    print(f"{'Kernel groups of a target':<28}{cells[0]:>24}{cells[1]:>26}{many / few:>7.1f}x")

@@ -115,6 +115,7 @@ def main():
         initialisations(world, project)
         growth(world, project.binary / "app")
         configure.growth(world)
+        configure.growth_with_groups(world)
         reading.fleet(world)
     return 1 if missed else 0
 

@@ -67,6 +67,15 @@ def test_a_parent_that_asks_gets_the_plan(project, inside, parent):
         assert lists(project, gpu) == {"before": gpu, "after": gpu}
 
 
+def test_a_parents_device_link_finds_its_architecture_in_the_library(project):
+    separable = "set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)\n"
+    project.file("lib/CMakeLists.txt", f"project(lib)\n{PLAIN}{library('used')}{library('alone')}")
+    project.write(
+        f"project(app CUDA)\n{separable}add_subdirectory(lib){library('app')}target_link_libraries(app used)"
+    )
+    assert lists(project, "80") == {"used": "80 75", "alone": "80", "app": "75"}
+
+
 LIBRARY = """foreach(kind IN ITEMS STATIC SHARED)
   add_library(pick_${kind} ${kind} pick.cpp k.cu)
   set_target_properties(pick_${kind} PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS OFF CXX_STANDARD 17)

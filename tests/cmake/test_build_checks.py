@@ -89,3 +89,29 @@ def test_a_changed_profile_reconfigures_whatever_its_name(project, generator, na
     profile.write_text("name, compute_cap\nTesla T4, 7.5\n")
     os.utime(profile, (profile.stat().st_mtime + 1,) * 2)
     assert "list=<75>" in project.build().succeeded().out
+
+
+def test_all_that_a_plain_build_makes_is_checked(project):
+    text = """add_library(excluded STATIC EXCLUDE_FROM_ALL k.cu)
+add_library(user STATIC empty.cpp)
+target_link_libraries(user PRIVATE excluded)
+foreach(arch IN ITEMS 80 90)
+  add_custom_command(OUTPUT k_${arch}.cubin COMMAND nvcc -cubin -arch=sm_${arch} "${CMAKE_SOURCE_DIR}/k.cu" -o k_${arch}.cubin)
+endforeach()
+add_custom_target(cubins ALL SOURCES k_80.cubin k_90.cubin)"""
+    project.write(FIND_CUDA + text, k_cu=KERNEL, empty_cpp="")
+    for gpus, status in (("A100;H100", 0), ("T4", 1)):
+        out = project.configure(GPUPROBE_TARGETS=gpus).succeeded().out
+        assert "a custom command decides the GPU code of cubins" in out
+        run = project.build("--target", "gpuprobe-check")
+        assert run.status == status and "excluded holds" in run.out
+        assert "cubins holds sm_80 sm_90" in run.out
+
+
+def test_a_check_makes_no_cycle_of_libraries_that_need_each_other(project):
+    project.file(
+        "sub/CMakeLists.txt",
+        "add_library(a STATIC ../main.cu)\nadd_library(b STATIC ../main.cu)\ntarget_link_libraries(a b)\ntarget_link_libraries(b a)",
+    )
+    project.write(FIND_CUDA + "add_subdirectory(sub)\ngpuprobe_attach(a CHECK_BINARY NO_RUNTIME)")
+    assert "Checking the GPU code of a" in project.make(GPUPROBE_TARGETS="H100").out

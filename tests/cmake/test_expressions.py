@@ -104,3 +104,27 @@ gpuprobe_add_kernels(app NAME FAST SOURCES fast.cu IF_COMPILES fast.cu)"""
     run = project.configure(GPUPROBE_TARGETS="A100;H100", CMAKE_CONFIGURATION_TYPES="Release;Debug")
     assert "app LAMBDA: compiles for 80-real;90\n" in run.succeeded().out
     assert "app FAST: compiles for 90\n" in run.out
+
+
+def test_sources_are_those_that_cmake_compiles(project):
+    text = """add_library(switched_off STATIC host.cpp $<$<BOOL:OFF>:k.cu>)
+set_property(TARGET switched_off PROPERTY CUDA_ARCHITECTURES 60)
+add_library(gives INTERFACE)
+target_sources(gives INTERFACE "${CMAKE_SOURCE_DIR}/main.cu")
+add_library(heir STATIC host.cpp)
+target_link_libraries(heir PRIVATE gives)
+add_library(switched_on STATIC $<$<BOOL:ON>:k.cu>)
+set_property(SOURCE k.cu PROPERTY COMPILE_OPTIONS -arch=sm_80)"""
+    run = project.write(FIND_CUDA + text, k_cu=KERNEL, host_cpp="").configure(GPUPROBE_TARGETS="90")
+    said = re.findall("compiling for (.*)", run.succeeded().out)
+    assert said == ["90: heir", "80;90: switched_on (k.cu)"]
+
+
+def test_a_trial_has_what_the_directory_and_the_kind_of_target_add(project):
+    text = """add_library(lib SHARED main.cu)
+add_compile_definitions(OF_DIRECTORY)
+set(CMAKE_INCLUDE_CURRENT_DIR ON)
+gpuprobe_add_kernels(lib NAME K SOURCES k.cu IF_COMPILES k.cu)"""
+    source = "#include <own.h>\nstatic_assert(OF_DIRECTORY && lib_EXPORTS);"
+    run = project.write(FIND_CUDA + text, k_cu=source, own_h="").configure(GPUPROBE_TARGETS="H100")
+    assert "lib K: compiles for 90" in run.succeeded().out

@@ -203,3 +203,9 @@ gpuprobe_add_test(NAME app COMMAND app)"""
             "--warn-uninitialized", *inject, GPUPROBE_TARGETS="A100;H100"
         )
         assert run.succeeded().err == ""
+
+
+def test_a_script_gets_the_list_and_the_header(world):
+    config = tools.PREFIX / "share/cmake/GpuProbe/GpuProbeConfig.cmake"
+    world.run(tools.cmake(), "-DGPUPROBE_TARGETS=H100", "-P", config).succeeded()
+    assert 'ARCHITECTURES "90"' in (world.folder / "gpuprobe/include/gpu_config.h").read_text()

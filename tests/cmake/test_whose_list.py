@@ -122,3 +122,18 @@ def test_findcuda_without_architectures_gets_the_flags_that_mend_it(project):
     flags = re.search(r'-DCUDA_NVCC_FLAGS="(.*)"', run.text)[1]
     run = project.configure(CUDA_NVCC_FLAGS=flags).succeeded()
     assert "compiling for 90: lib" in run.out and run.err == ""
+
+
+@pytest.mark.parametrize(
+    ("option", "expected"),
+    [
+        ("-gencode=arch=compute_90a,code=sm_90a", "sm_90a compute_90a"),
+        ("$<1:-gencode=arch=compute_75$<COMMA>code=sm_75>", "sm_90 compute_90"),
+        ("$<IF:$<CONFIG:Debug>,-G;-arch=sm_75,-O3;-arch=sm_86>", "sm_90 compute_90"),
+        ("$<IF:$<CONFIG:Debug>,-arch=sm_75,-arch=sm_86>", "sm_90 compute_90"),
+    ],
+)
+def test_force_takes_architectures_out_of_options_and_keeps_a_suffix(project, option, expected):
+    text = f'project(app CUDA)\nadd_library(lib main.cu)\ntarget_compile_options(lib PRIVATE "{option}")'
+    out = project.write(text).configure(INJECT, GPUPROBE_TARGETS="H100", GPUPROBE_FORCE="ON").out
+    assert "among the options in: lib" in out and project.compiled_for() == expected

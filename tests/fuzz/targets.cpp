@@ -8,7 +8,7 @@
 #include "toolchain/rules/portable.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  using namespace gpuprobe::fleet;
+  using namespace gpuprobe::build;
   const string_view text(reinterpret_cast<const char*>(data), size < 80 ? size : 80);
   if (contains(text, "/")) return 0;
   try {

@@ -46,17 +46,15 @@ std::string hollow_text(const KernelsOnGpu& kernels) {
 }
 
 // What follows the name of the cause's file.
-std::string trouble_text(const Cause& cause, const Host& host) {
+std::string trouble_text(const Cause& cause, const CodeFile& file, const Host& host) {
+  if (cause.kernels) return hollow_text(*cause.kernels);
   switch (cause.obstacle) {
     case Obstacle::other_vendor:
       return format("is built for {}'s GPUs", {host.arch.is_nvidia() ? "AMD" : "NVIDIA"});
     case Obstacle::other_processor:
-      return format("is built for {}, and not for {}",
-                    {cause.file->code.processor, host.processor});
+      return format("is built for {}, and not for {}", {file.code.processor, host.processor});
     case Obstacle::library_dropped_gpu:
-      return format("links {}, which has no code for it",
-                    {library_without_gpu(cause.file->code, host)});
-    case Obstacle::hollow_kernels: return hollow_text(*cause.kernels);
+      return format("links {}, which has no code for it", {library_without_gpu(file.code, host)});
     case Obstacle::damage: return "cannot be read";
     default: return coverage_text(cause, host);
   }
@@ -77,16 +75,17 @@ std::string part_name(const Cause& cause) {
 }
 
 std::string brief_reason(const Cause& cause, const Host& host) {
+  if (cause.fault) return cause.fault->reason;
+  if (cause.file)
+    return format("{} {}", {subject_of(cause), trouble_text(cause, *cause.file, host)});
   switch (cause.obstacle) {
-    case Obstacle::fault: return cause.fault->reason;
-    case Obstacle::broken_machine: return "this machine cannot use the GPU now";
     case Obstacle::gpu_unknown_to_driver: return "the driver may not support this GPU";
     case Obstacle::driver_before_gpu:
       return "this GPU needs " + driver_needed_for(cause.coverage.needs);
     case Obstacle::driver_dropped_gpu:
       return format("this GPU needs driver {} or older",
                     {last_driver_branch_for(host.arch.capability()).value_or(0)});
-    default: return format("{} {}", {subject_of(cause), trouble_text(cause, host)});
+    default: return "this machine cannot use the GPU now";
   }
 }
 
@@ -122,7 +121,7 @@ std::string left_out_text(const Assessment& assessment) {
     append_once(file_works ? in_part : whole, name);
     keeps_kernels |= file_works && cause.served > 0;
   }
-  const std::string kernels =
+  std::string kernels =
       in_part.empty()
           ? ""
           : format("{} kernels of {}", {keeps_kernels ? "some" : "the", list_text(in_part, 2)});
