@@ -28,6 +28,8 @@ lint() {
   "$venv/bin/ruff" check --quiet
   "$venv/bin/mypy" --strict tools src/python/gpuprobe
   files dev .ci/run '*.sh' '*.bash' | xargs -0 shellcheck --external-sources
+  "$GPUPROBE_DEV_TOOLS/actionlint/bin/actionlint"
+  "$venv/bin/python" tools/includes.py
   say "Each header alone"
   cmake --preset dev >/dev/null
   cmake --build --preset dev --parallel "$jobs" --target headers -- --quiet

@@ -99,6 +99,7 @@ set_up_toolkit() {
 set_up_tests() {
   set_up_build
   need_packages git file time python3-dev zstd pkgconf dpkg-dev tmux zsh fish groff-base doctest-dev nlohmann-json3-dev clang \
+    clang-tools clang-tools-15 llvm libc++-dev libc++abi-dev \
     g++-aarch64-linux-gnu qemu-user gcc-mingw-w64-x86-64-posix hipcc pocl-opencl-icd \
     ocl-icd-libopencl1 mesa-vulkan-drivers
   need_python
@@ -133,9 +134,11 @@ set_up_windows() {
   need_packages g++-mingw-w64-x86-64-posix wine wine64 xvfb xauth mesa-vulkan-drivers
   need_wheels windows-tools --target "$GPUPROBE_DEV_TOOLS/windows-tools" --platform win_amd64 \
     cmake ninja nvidia-cuda-nvcc
+  CONDA_SUBDIR=win-64 CONDA_OVERRIDE_WIN=10 need_conda windows-zstd zstd
 }
 
 set_up_linters() {
   need_packages clang-format clang-tidy shellcheck
+  need_conda actionlint actionlint
   need_python
 }

@@ -24,7 +24,11 @@ endfunction()
 # name one of them.
 function(_gpuprobe_note_components out)
   set(${out} FALSE PARENT_SCOPE)
-  foreach(component IN ITEMS HIP cuDNN DirectML)
+  foreach(
+    component
+    IN
+    ITEMS HIP cuDNN NCCL TensorRT DirectML
+  )
     if(NOT component IN_LIST GpuProbe_FIND_COMPONENTS)
       continue()
     endif()

@@ -38,24 +38,15 @@ function(_gpuprobe_confirm_languages)
   endif()
 endfunction()
 
-# Says what the compiler will get. <plain> are the targets with kernels and the build's <list>, and the
-# answer tells of the others.
-function(_gpuprobe_announce_delivery plain list)
-  list(LENGTH plain count)
-  _gpuprobe_state(injected INJECTED)
+# <targets> have the build's <list>.
+function(_gpuprobe_announce_plain targets list)
+  list(LENGTH targets count)
   if(count GREATER 1)
-    set(plain "${count} targets")
+    set(targets "${count} targets")
   endif()
   if(count GREATER 0 AND NOT list STREQUAL "")
-    _gpuprobe_status("compiling for ${list}: ${plain}")
-  elseif(count EQUAL 0 AND _gp_deliveries STREQUAL "" AND injected)
-    _gpuprobe_status(
-      "no target has CUDA sources. What custom commands compile is not checked until you build gpuprobe-check"
-    )
+    _gpuprobe_status("compiling for ${list}: ${targets}")
   endif()
-  foreach(i IN LISTS _gp_deliveries)
-    _gpuprobe_status("${_gp_deliveries_${i}}")
-  endforeach()
 endfunction()
 
 function(_gpuprobe_announce_unknown targets cause)
@@ -85,6 +76,7 @@ function(_gpuprobe_finish_targets)
   _gpuprobe_mark_heirs("${linked}")
   _gpuprobe_note_options("${targets}")
   set(plain "")
+  set(plain_hip "")
   _gpuprobe_targets_with_made_files(with_commands "${targets}")
   set(with_expressions "")
   foreach(target IN LISTS targets)
@@ -97,6 +89,10 @@ function(_gpuprobe_finish_targets)
       list(APPEND with_expressions ${target})
     elseif(has_kernels AND NOT has_variant)
       list(APPEND plain ${target})
+    endif()
+    get_property(has_hip TARGET ${target} PROPERTY _GPUPROBE_HAS_HIP)
+    if(has_hip AND NOT has_variant)
+      list(APPEND plain_hip ${target})
     endif()
   endforeach()
 
@@ -112,12 +108,21 @@ function(_gpuprobe_finish_targets)
       _gpuprobe_apply_variant(${target})
     endforeach()
   endif()
+  _gpuprobe_check_hipcc_has_a_list("${targets}")
   _gpuprobe_announce_forced()
+  _gpuprobe_announce_plain("${plain}" "${builds_list}")
+  _gpuprobe_announce_plain("${plain_hip}" "$CACHE{GpuProbe_HIP_ARCHITECTURES}")
+  foreach(i IN LISTS _gp_deliveries)
+    _gpuprobe_status("${_gp_deliveries_${i}}")
+  endforeach()
+  _gpuprobe_state(injected INJECTED)
   if(
-    NOT "${plain}${_gp_deliveries}" STREQUAL ""
-    OR "${with_commands}${with_expressions}" STREQUAL ""
+    injected
+    AND "${plain}${plain_hip}${_gp_deliveries}${with_commands}${with_expressions}" STREQUAL ""
   )
-    _gpuprobe_announce_delivery("${plain}" "${builds_list}")
+    _gpuprobe_status(
+      "no target has CUDA or HIP sources. What custom commands compile is not checked until you build gpuprobe-check"
+    )
   endif()
   _gpuprobe_announce_unknown("${with_expressions}" "a generator expression")
   _gpuprobe_announce_unknown("${with_commands}" "a custom command")
@@ -177,7 +182,7 @@ function(_gpuprobe_finish)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
   if(NOT languages STREQUAL "NONE")
     _gpuprobe_use(runtime)
-    _gpuprobe_settle_runtime()
+    _gpuprobe_finish_runtime()
   endif()
 
   # As calls of their own, the messages get the shortest call stack. They see the directory's variables.

@@ -163,10 +163,13 @@ macro(_gpuprobe_give_lists_to_caller)
   _gpuprobe_serves_whole_build(whole)
   if(whole AND NOT first)
     _gpuprobe_publish_spellings()
-  elseif(NOT whole AND NOT _gp_as_torch STREQUAL "")
-    if(NOT DEFINED TORCH_CUDA_ARCH_LIST)
-      set(TORCH_CUDA_ARCH_LIST "${_gp_as_torch}" PARENT_SCOPE)
-    endif()
+  elseif(NOT whole)
+    _gpuprobe_choose_offers()
+    foreach(name IN LISTS offered)
+      set(${name} "${offer_${name}}" PARENT_SCOPE)
+    endforeach()
+  endif()
+  if(NOT whole AND NOT _gp_as_cmake STREQUAL "")
     set_property(GLOBAL PROPERTY _GPUPROBE_COMPILERS_DEFAULT "${_gp_compilers_default}")
     variable_watch(CMAKE_CUDA_INFORMATION_LOADED _gpuprobe_leave_default_for_others)
   endif()
@@ -214,6 +217,7 @@ function(_gpuprobe_find_package)
       _gpuprobe_apply_first_answer()
     elseif(more_wanted AND NOT _gp_failed)
       _gpuprobe_publish_results()
+      _gpuprobe_publish_spellings()
     endif()
   endif()
   _gpuprobe_settle_failure()
@@ -227,7 +231,16 @@ endfunction()
 
 # What add_subdirectory() owes its caller beyond that. A macro, because it sets the parent's variables.
 macro(_gpuprobe_serve_parent_directory)
-  foreach(name IN ITEMS CMAKE_CUDA_ARCHITECTURES CMAKE_HIP_ARCHITECTURES TORCH_CUDA_ARCH_LIST)
+  foreach(
+    name
+    IN
+    ITEMS
+      CMAKE_CUDA_ARCHITECTURES
+      CMAKE_HIP_ARCHITECTURES
+      TORCH_CUDA_ARCH_LIST
+      GPU_TARGETS
+      AMDGPU_TARGETS
+  )
     _gpuprobe_variable(seen ${name})
     _gpuprobe_cached(cached ${name})
     if(NOT seen STREQUAL cached)

@@ -73,7 +73,7 @@ function(_gpuprobe_add_compiled target product)
   endif()
   target_compile_options(
     ${target}
-    PRIVATE "$<IF:$<STREQUAL:${style},MSVC>,/w;/utf-8;/bigobj;/EHsc,-w;-fexceptions>"
+    PRIVATE "$<IF:$<STREQUAL:${style},MSVC>,/w;/bigobj;/EHsc,-w;-fexceptions>"
   )
   set_target_properties(
     ${target}
@@ -91,6 +91,17 @@ function(_gpuprobe_add_compiled target product)
   )
 endfunction()
 
+function(_gpuprobe_add_runtime_libraries suffix)
+  set(startup gpuprobe_startup_for_build${suffix})
+  set(runtime gpuprobe_runtime_for_build${suffix})
+  add_library(${startup} STATIC EXCLUDE_FROM_ALL)
+  add_library(${runtime} STATIC EXCLUDE_FROM_ALL)
+  set_target_properties(${startup} PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES "")
+  set_target_properties(${runtime} PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES ${startup})
+  _gpuprobe_add_compiled(${startup} startup)
+  _gpuprobe_add_compiled(${runtime} runtime startup)
+endfunction()
+
 # Does nothing when it is settled, or when it would have to compile and C++ is not enabled here.
 function(_gpuprobe_settle_runtime)
   if(TARGET gpuprobe_runtime_for_build OR NOT TARGET GpuProbe::runtime)
@@ -102,6 +113,7 @@ function(_gpuprobe_settle_runtime)
     add_library(gpuprobe_runtime_for_build STATIC IMPORTED GLOBAL)
     set_target_properties(gpuprobe_runtime_for_build PROPERTIES IMPORTED_LOCATION "${library}")
     set(startup gpuprobe_runtime_for_build)
+    set(runtime gpuprobe_runtime_for_build)
     if(CMAKE_CXX_COMPILER_LOADED)
       set_property(TARGET gpuprobe_runtime_for_build PROPERTY IMPORTED_LINK_INTERFACE_LANGUAGES CXX)
     else()
@@ -109,22 +121,15 @@ function(_gpuprobe_settle_runtime)
       set_property(TARGET gpuprobe_runtime_for_build PROPERTY INTERFACE_LINK_LIBRARIES ${libraries})
     endif()
   elseif(CMAKE_CXX_COMPILER_LOADED)
-    set(startup gpuprobe_startup_for_build)
-    add_library(${startup} STATIC EXCLUDE_FROM_ALL)
-    add_library(gpuprobe_runtime_for_build STATIC EXCLUDE_FROM_ALL)
-    set_target_properties(${startup} PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES "")
-    set_target_properties(
-      gpuprobe_runtime_for_build
-      PROPERTIES LINK_LIBRARIES "" INTERFACE_LINK_LIBRARIES ${startup}
-    )
-    _gpuprobe_add_compiled(${startup} startup)
-    _gpuprobe_add_compiled(gpuprobe_runtime_for_build runtime startup)
+    _gpuprobe_add_runtime_libraries("")
+    set(startup "gpuprobe_startup_for_build$<TARGET_PROPERTY:_GPUPROBE_C_RUNTIME>")
+    set(runtime "gpuprobe_runtime_for_build$<TARGET_PROPERTY:_GPUPROBE_C_RUNTIME>")
   else()
     return()
   endif()
   set_property(
     TARGET GpuProbe::runtime
-    PROPERTY INTERFACE_LINK_LIBRARIES gpuprobe_runtime_for_build ${CMAKE_DL_LIBS}
+    PROPERTY INTERFACE_LINK_LIBRARIES ${runtime} ${CMAKE_DL_LIBS}
   )
   set_property(
     TARGET GpuProbe::startup
@@ -159,10 +164,7 @@ function(_gpuprobe_link_runtime target part)
   if(NOT holds)
     return()
   endif()
-  foreach(library IN ITEMS gpuprobe_startup_for_build gpuprobe_${part}_for_build)
-    target_sources(${target} PRIVATE "$<TARGET_OBJECTS:${library}>")
-    add_dependencies(${target} ${library})
-  endforeach()
+  set_property(GLOBAL APPEND PROPERTY _GPUPROBE_HOLDERS "${target} ${part}")
   if(CMAKE_DL_LIBS)
     set_property(
       TARGET ${target}
@@ -170,4 +172,64 @@ function(_gpuprobe_link_runtime target part)
       PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:${CMAKE_DL_LIBS}>"
     )
   endif()
+endfunction()
+
+# MSVC's linker refuses objects for two C runtimes, so each that the runtime's users have gets its own copy.
+function(_gpuprobe_follow_c_runtimes)
+  _gpuprobe_use(link_graph)
+  _gpuprobe_compiled_targets(targets "${CMAKE_SOURCE_DIR}")
+  _gpuprobe_index_links(ignored "${targets}")
+  _gpuprobe_all_users(users "GpuProbe::runtime;GpuProbe::startup")
+  set(any_made FALSE)
+  foreach(user IN LISTS users)
+    if(NOT user IN_LIST targets)
+      continue()
+    endif()
+    _gpuprobe_property(library TARGET ${user} PROPERTY MSVC_RUNTIME_LIBRARY)
+    _gpuprobe_property(options TARGET ${user} PROPERTY COMPILE_OPTIONS)
+    list(FILTER options INCLUDE REGEX "^(\\$<.*:)?[-/]M[DT]")
+    string(MD5 key "${library} ${options}")
+    if(NOT DEFINED suffix_${key})
+      set(suffix_${key} "")
+      if(any_made AND CMAKE_CXX_COMPILER_LOADED)
+        string(SUBSTRING "_${key}" 0 7 suffix_${key})
+        _gpuprobe_add_runtime_libraries(${suffix_${key}})
+      endif()
+      set(
+        copy
+        gpuprobe_startup_for_build${suffix_${key}}
+        gpuprobe_runtime_for_build${suffix_${key}}
+      )
+      if(NOT library STREQUAL "")
+        set_property(TARGET ${copy} PROPERTY MSVC_RUNTIME_LIBRARY "${library}")
+      else()
+        set_property(TARGET ${copy} PROPERTY MSVC_RUNTIME_LIBRARY)
+      endif()
+      set_property(TARGET ${copy} APPEND PROPERTY COMPILE_OPTIONS ${options})
+      set(any_made TRUE)
+    endif()
+    set_property(TARGET ${user} PROPERTY _GPUPROBE_C_RUNTIME "${suffix_${key}}")
+  endforeach()
+endfunction()
+
+# Runs at the end of the configure.
+function(_gpuprobe_finish_runtime)
+  _gpuprobe_settle_runtime()
+  if(MSVC AND TARGET gpuprobe_startup_for_build)
+    _gpuprobe_follow_c_runtimes()
+  endif()
+  _gpuprobe_state(holders HOLDERS)
+  foreach(holder IN LISTS holders)
+    string(REPLACE " " ";" holder "${holder}")
+    list(POP_FRONT holder target part)
+    _gpuprobe_property(suffix TARGET ${target} PROPERTY _GPUPROBE_C_RUNTIME)
+    foreach(
+      library
+      IN
+      ITEMS gpuprobe_startup_for_build${suffix} gpuprobe_${part}_for_build${suffix}
+    )
+      set_property(TARGET ${target} APPEND PROPERTY SOURCES "$<TARGET_OBJECTS:${library}>")
+      add_dependencies(${target} ${library})
+    endforeach()
+  endforeach()
 endfunction()

@@ -7,7 +7,7 @@ _gpuprobe_use(evaluate)
 function(_gpuprobe_may_name_architectures out flags)
   set(${out} FALSE PARENT_SCOPE)
   if(
-    flags MATCHES "(sm|compute|lto)_[0-9$]|-(arch|gpu-architecture)[= ;](native|all|\\$)"
+    flags MATCHES "(sm|compute|lto)_[0-9$]|=gfx[0-9]|-(arch|gpu-architecture)[= ;](native|all|\\$)"
     OR flags MATCHES "\\$<TARGET_PROPERTY"
   )
     set(${out} TRUE PARENT_SCOPE)

@@ -1,6 +1,6 @@
 # What a tool is compiled from, and with what.
 
-# Gives nothing for a compiler that does not take GCC's options.
+# Gives nothing where the generator has to find it.
 function(_gpuprobe_find_host_compiler out)
   _gpuprobe_variable(named GPUPROBE_HOST_CXX)
   _gpuprobe_environment(named_outside GPUPROBE_HOST_CXX)
@@ -23,7 +23,7 @@ function(_gpuprobe_find_host_compiler out)
   elseif(candidates)
     find_program(_gpuprobe_cxx NAMES ${candidates} NO_CACHE NO_CMAKE_FIND_ROOT_PATH)
   endif()
-  if(NOT _gpuprobe_cxx OR _gpuprobe_cxx MATCHES "(/cl|clang-cl|icx)\\.exe$")
+  if(NOT _gpuprobe_cxx)
     set(_gpuprobe_cxx "")
   endif()
   set(${out} "${_gpuprobe_cxx}" PARENT_SCOPE)

@@ -1,7 +1,8 @@
 # What the toolchain file sets. Before project(), CMake has not read it, so nothing says that this is a
-# cross build, and afterwards nothing tells its settings from the project's. A child CMake reads it for us.
+# cross build, and afterwards nothing tells its settings from the project's. A child CMake reads it for us,
+# and tells which CUDA toolset Visual Studio has.
 
-# Gives a folder with a file for each value; nothing when there is no toolchain file. Where that cannot be
+# Gives a folder with a file for each value; nothing when there is nothing to ask. Where the file cannot be
 # read, the state TOOLCHAIN_ERROR says why.
 function(_gpuprobe_read_toolchain_file out)
   set(${out} "" PARENT_SCOPE)
@@ -9,7 +10,7 @@ function(_gpuprobe_read_toolchain_file out)
   if(NOT file)
     _gpuprobe_environment(file CMAKE_TOOLCHAIN_FILE)
   endif()
-  if(NOT file)
+  if(NOT file AND NOT CMAKE_GENERATOR MATCHES "Visual Studio")
     return()
   endif()
   _gpuprobe_state(data DATA)
@@ -21,7 +22,16 @@ function(_gpuprobe_read_toolchain_file out)
   elseif(NOT IS_ABSOLUTE "${file}" AND EXISTS "${CMAKE_BINARY_DIR}/${file}")
     set(file "${CMAKE_BINARY_DIR}/${file}")
   endif()
-  get_filename_component(file "${file}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
+  if(file)
+    get_filename_component(file "${file}" ABSOLUTE BASE_DIR "${CMAKE_SOURCE_DIR}")
+    set_property(GLOBAL PROPERTY _GPUPROBE_READ_TOOLCHAIN_FILE TRUE)
+  endif()
+  set(generator -G "${CMAKE_GENERATOR}")
+  foreach(part IN ITEMS INSTANCE PLATFORM TOOLSET)
+    if(CMAKE_GENERATOR_${part})
+      list(APPEND generator "-DCMAKE_GENERATOR_${part}=${CMAKE_GENERATOR_${part}}")
+    endif()
+  endforeach()
 
   set(
     names
@@ -37,6 +47,8 @@ function(_gpuprobe_read_toolchain_file out)
     CMAKE_CUDA_ARCHITECTURES
     CMAKE_HIP_COMPILER
     CMAKE_HIP_ARCHITECTURES
+    CMAKE_VS_PLATFORM_TOOLSET_CUDA
+    CMAKE_VS_PLATFORM_TOOLSET_CUDA_CUSTOM_DIR
     GPUPROBE_TARGETS
     GPUPROBE_FALLBACK
     GPUPROBE_SPECIALIZE
@@ -59,9 +71,9 @@ function(_gpuprobe_read_toolchain_file out)
   file(WRITE "${work}/toolchain/options.cmake" "${options}")
   execute_process(
     COMMAND
-      "${CMAKE_COMMAND}" -G "${CMAKE_GENERATOR}" -S "${data}/templates/toolchain" -B
-      "${work}/toolchain" -C "${work}/toolchain/options.cmake" "-DCMAKE_TOOLCHAIN_FILE=${file}"
-      "-DNAMES=${names}" -DVCPKG_MANIFEST_INSTALL=OFF
+      "${CMAKE_COMMAND}" ${generator} -S "${data}/templates/toolchain" -B "${work}/toolchain" -C
+      "${work}/toolchain/options.cmake" "-DCMAKE_TOOLCHAIN_FILE=${file}" "-DNAMES=${names}"
+      -DVCPKG_MANIFEST_INSTALL=OFF
     RESULT_VARIABLE result
     OUTPUT_QUIET
     ERROR_VARIABLE log
@@ -85,7 +97,8 @@ function(_gpuprobe_preview_toolchain)
     endif()
     return()
   endif()
-  set_property(GLOBAL PROPERTY _GPUPROBE_HAS_TOOLCHAIN_FILE TRUE)
+  _gpuprobe_state(has_file READ_TOOLCHAIN_FILE)
+  set_property(GLOBAL PROPERTY _GPUPROBE_HAS_TOOLCHAIN_FILE "${has_file}")
   _gpuprobe_state(error TOOLCHAIN_ERROR)
   if(NOT error STREQUAL "")
     _gpuprobe_add_finding(error "${error}")

@@ -2,16 +2,35 @@
 
 #include <algorithm>
 
+#include "base/os/environment.hpp"
+#include "base/os/file.hpp"
 #include "base/os/library.hpp"
+#include "base/os/process.hpp"
 
 namespace gpuprobe::binary {
 namespace {
 
 // The runtime library reads code objects too, and a program that links it must need no other
 // library.
+SharedLibrary load_zstd() {
+  if (!on_windows) return SharedLibrary("libzstd.so.1");
+  // Windows has none of its own. conda, vcpkg, MSYS2 and Git for Windows do.
+  Strings folders = split_paths(variable("PATH"));
+  folders.insert(folders.begin(), parent_path(module_path(nullptr)));
+  for (const std::string& folder : folders) {
+    for (const char* name : {"zstd.dll", "libzstd.dll", "../mingw64/bin/libzstd.dll"}) {
+      const std::string path = join_path(folder, name);
+      if (!is_absolute(path) || !is_file(path)) continue;
+      if (SharedLibrary library(path); library) return library;
+    }
+  }
+  return SharedLibrary("zstd.dll");
+}
+
 template <class Function>
 Function* zstd_function(const char* name) {
-  return reinterpret_cast<Function*>(SharedLibrary("libzstd.so.1").symbol(name));
+  static const SharedLibrary library = load_zstd();
+  return reinterpret_cast<Function*>(library.symbol(name));
 }
 
 }  // namespace

@@ -113,12 +113,17 @@ void read_hip_bundles(const Section& section, const Wrappers& wrappers, FatBinar
 }
 
 FatBinary read_hip_code_object(const Bytes& file) {
-  // The target stands in the metadata note, as a MessagePack string with its length before it.
-  const std::uint64_t at = file.find("amdgcn-amd-amdhsa--gfx", 1);
-  if (at == Bytes::npos) return opaque_hip_fat_binary("unknown-hip");
-  const std::uint64_t marker = file.number(at - 1, 1);
+  // The metadata note is MessagePack, in which a string has its length before it.
+  constexpr string_view key = "\255amdhsa.target";
+  constexpr std::uint64_t long_string = 0xd9;
+  const std::uint64_t found = file.find(key);
+  if (found == Bytes::npos) return opaque_hip_fat_binary("unknown-hip");
+  const std::uint64_t at = found + key.size();
+  const std::uint64_t marker = file.number(at, 1);
   FatBinary fat_binary;
-  add_hip_object(fat_binary, file.text(at, marker >= 0xa0 ? marker & 0x1fU : marker));
+  add_hip_object(fat_binary, marker == long_string ? file.text(at + 2, file.number(at + 1, 1))
+                                                   : file.text(at + 1, marker & 0x1fU));
+  if (fat_binary.objects.empty()) return opaque_hip_fat_binary("unknown-hip");
   return fat_binary;
 }
 

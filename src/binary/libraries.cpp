@@ -111,7 +111,9 @@ LinkedLibraries find_linked_libraries(const std::string& path, const LoadOrderRe
         takes_all
             ? is_driver_library(missing.name)
             : is_vendors_library(missing.name) || (!is_native && is_systems_name(missing.name));
-    if (!is_brought_by_machine && (missing.needed_by == path || counts(missing.needed_by)))
+    const bool is_interpreters = ends_with(lower(path), ".pyd") && is_pythons_dll(missing.name);
+    if (!is_brought_by_machine && !is_interpreters &&
+        (missing.needed_by == path || counts(missing.needed_by)))
       libraries.missing.push_back(missing);
   }
   return libraries;

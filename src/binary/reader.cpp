@@ -10,11 +10,13 @@
 #include "binary/cubin.hpp"
 #include "binary/fatbin.hpp"
 #include "binary/hip_bundle.hpp"
+#include "binary/llvm_offloading.hpp"
 #include "binary/registered_code.hpp"
 #include "binary/static_libraries.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "loader/elf.hpp"
 #include "loader/pe.hpp"
+#include "loader/rocblas.hpp"
 
 namespace gpuprobe::binary {
 namespace {
@@ -41,6 +43,8 @@ class CodeReader {
     code.processor = processor_;
     code.linkage = linkage_;
     date_by_linkage(code);
+    if (starts_with(linkage_.soname, "librocblas."))
+      keep_only(code, rocblas_kernels_beside(folder).processors);
     if (is_nvidias_library(linkage_.soname)) code.maker = Maker::nvidia;
     try {
       if (code.maker != Maker::nvidia && code.damage.empty())
@@ -61,6 +65,19 @@ class CodeReader {
     for (FatBinary& fat_binary : code.fat_binaries) {
       for (CodeObject& object : fat_binary.objects)
         object.toolkit = std::max(object.toolkit, toolkit);
+    }
+  }
+
+  // rocBLAS aborts on a GPU that it has no kernel files for, whatever code it holds itself.
+  static void keep_only(DeviceCode& code, const Strings& processors) {
+    if (processors.empty()) return;
+    for (FatBinary& fat_binary : code.fat_binaries) {
+      std::vector<CodeObject> kept;
+      for (const CodeObject& object : fat_binary.objects) {
+        if (includes(processors, object.gfx.processor()) || contains(object.gfx.name, "generic"))
+          kept.push_back(object);
+      }
+      if (!kept.empty()) fat_binary.objects = kept;
     }
   }
 
@@ -130,6 +147,8 @@ class CodeReader {
         if (unlinked_hip.objects.size() == max_objects)
           throw Damage{"it has more HIP sections than there are GPUs"};
         add_hip_object(unlinked_hip, section.name);
+      } else if (section.name == offloading_section) {
+        read_offloading_section(section.bytes, found_);
       } else if (section.name == split_hip_section) {
         found_.add(opaque_hip_fat_binary("split-hip"));
       } else if (section.data && searches_data) {

@@ -30,7 +30,8 @@ std::vector<Configuration> configure_variants(const std::vector<Request>& reques
                                               FactFinder& finder) {
   const auto code_of = [](const Configuration& variant) {
     return Strings{variant.answer.cuda.value, cmake_text(variant.answer.cuda.compiled),
-                   variant.answer.hip.value, variant.request.variant.has_gpu_code ? "kernels" : ""};
+                   variant.answer.hip.value, variant.request.variant.has_gpu_code ? "kernels" : "",
+                   variant.request.variant.has_hip_code ? "hip" : ""};
   };
   std::vector<Configuration> variants;
   std::map<Strings, Strings> sharers;

@@ -25,7 +25,8 @@ void transfer(base::Transfer& members, TargetSet& value) {
 namespace gpuprobe::toolchain {
 
 void transfer(base::Transfer& members, LibraryFacts& value) {
-  members(value.found, value.cudnn_archives, value.cudnn_dependencies, value.headers_to_set_apart,
+  members(value.found, value.nccl_toolkit, value.tensorrt_onnxparser, value.tensorrt_plugin,
+          value.cudnn_archives, value.cudnn_dependencies, value.headers_to_set_apart,
           value.findings);
 }
 

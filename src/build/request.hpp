@@ -24,14 +24,16 @@ struct Variant {
   Strings cmake_targets;  ///< Those that share it, for messages.
   std::string cuda_list;  ///< Their CUDA_ARCHITECTURES; empty when it is the build's.
   std::string hip_list;
-  Strings flags;                ///< Compiler flags, which may name more architectures.
-  bool has_all_flags = false;   ///< `flags` include CMAKE_CUDA_FLAGS as they finally are.
-  bool for_some_gpus = false;   ///< Its list leaves the other GPUs out on purpose.
-  bool planned_apart = false;   ///< By gpuprobe_set_architectures().
-  bool by_find_cuda = false;    ///< Its flags are those of the module FindCUDA.
-  bool beside_planned = false;  ///< Other targets of the project have taken the plan.
-  std::string avoided;          ///< The GPUs after AVOID.
-  bool has_gpu_code = true;     ///< False for a target that only needs a header of its own.
+  Strings flags;               ///< Compiler flags, which may name more architectures.
+  bool has_all_flags = false;  ///< `flags` include CMAKE_CUDA_FLAGS as they finally are.
+  bool for_some_gpus = false;  ///< Its list leaves the other GPUs out on purpose.
+  bool planned_apart = false;  ///< By gpuprobe_set_architectures().
+  bool has_hip_code = false;
+  bool hip_list_is_flags = false;  ///< As from hip::device. OFF then means that it names none.
+  bool by_find_cuda = false;       ///< Its flags are those of the module FindCUDA.
+  bool beside_planned = false;     ///< Other targets of the project have taken the plan.
+  std::string avoided;             ///< The GPUs after AVOID.
+  bool has_gpu_code = true;        ///< False for a target that only needs a header of its own.
 
   bool held_to_requirements =
       true;  ///< A dependency need not meet the project's gpuprobe_require().
@@ -76,6 +78,8 @@ struct Request {
 
   bool wants_hip = false;  ///< The project names that component, or enables the language.
   bool wants_cudnn = false;
+  bool wants_nccl = false;
+  bool wants_tensorrt = false;
   bool wants_cpu_features = false;
   bool has_directml = false;
   /// False for CMake, where a plain configure would not stop at a stale variable in the

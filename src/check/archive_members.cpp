@@ -1,5 +1,6 @@
 #include "check/archive_members.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 

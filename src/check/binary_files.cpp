@@ -1,5 +1,6 @@
 #include "check/binary_files.hpp"
 
+#include <algorithm>
 #include "base/os/file.hpp"
 #include "binary/libraries.hpp"
 #include "check/archive_members.hpp"

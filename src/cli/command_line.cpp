@@ -1,5 +1,6 @@
 // The whole command line. This is the one unit that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
+#include <functional>
 #include <utility>
 
 #include "base/os/environment.hpp"

@@ -1,3 +1,4 @@
+#include <set>
 #include "cli/survey.hpp"
 #include "inventory/rules/selection.hpp"
 #include "machine/pci.hpp"
@@ -8,7 +9,11 @@ namespace gpuprobe::cli {
 int count_command(const Common& common, bool physical, const std::string& api) {
   Machine machine = survey_for_command(common, physical ? DirectX::ask : directx_for(api));
   int cards = 0;
+  std::set<std::string> amd_slots;
   for (const Device& device : machine.devices) {
+    // The partitions of an AMD card differ only in the function of their address.
+    const bool may_be_partition = includes(device.apis, "kfd") && !device.pci_bus_id.empty();
+    if (may_be_partition && !amd_slots.emplace(until(device.pci_bus_id, ".")).second) continue;
     if (!device.software && !is_display_only(device) && device.parent_uuid.empty()) ++cards;
   }
   const ComputeApi& chosen = choose_api(machine, api);

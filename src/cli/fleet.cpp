@@ -1,3 +1,4 @@
+#include <algorithm>
 #include "cli/commands.hpp"
 #include "cli/named_gpus.hpp"
 #include "fleet/profile_loader.hpp"

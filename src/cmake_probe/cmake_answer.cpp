@@ -98,6 +98,8 @@ void CMakeAnswer::add_findings(const Findings& findings) {
 void CMakeAnswer::add_libraries(const Facts& facts) {
   const LibraryFacts& libraries = facts.libraries;
   set("toolkit_include", facts.cuda.compiler.include_dir);
+  set("tensorrt_onnxparser", libraries.tensorrt_onnxparser);
+  set("tensorrt_plugin", libraries.tensorrt_plugin);
   set("cudnn_archives", join(libraries.cudnn_archives, ";"));
   set("cudnn_dependencies", join(libraries.cudnn_dependencies, ";"));
   for (const LibraryKind& kind : library_kinds) {

@@ -73,6 +73,7 @@ void read_toolchain(const Records& records, Request& request) {
   if (cuda.host_compiler.value.empty() || cuda.enabled)
     cuda.host_compiler = {records.text("CMAKE_CUDA_HOST_COMPILER"), "CMAKE_CUDA_HOST_COMPILER"};
   cuda.cxx_compiler = platform.cross ? "" : until(records.text("CMAKE_CXX_COMPILER"), ";");
+  if (records.has("CUDA_TOOLSET")) cuda.toolset = Version::parse(records.text("CUDA_TOOLSET"));
   cuda.was_tried = records.flag("CONFIGURED_BEFORE");
   cuda.enabled_toolkit = Version::parse(records.text("CUDA_ENABLED_TOOLKIT"));
   cuda.host_compiler_comes_later = records.flag("GENERATOR_FINDS_HOST_COMPILER");
@@ -109,6 +110,8 @@ Variant read_variant(const Records& records) {
       through_cxx ? names_architectures(variant.flags) : !records.flag("WITHOUT_GPU_CODE");
   variant.for_some_gpus = records.flag("FOR_SOME_GPUS");
   variant.planned_apart = records.flag("PLANNED_APART");
+  variant.has_hip_code = records.flag("HAS_HIP_CODE");
+  variant.hip_list_is_flags = records.flag("HIP_LIST_IS_FLAGS");
   variant.by_find_cuda = records.flag("BY_FIND_CUDA");
   variant.beside_planned = records.flag("BESIDE_PLANNED");
   variant.avoided = records.text("AVOID");
@@ -163,6 +166,8 @@ Request read_request(const Records& records) {
   request.wants_cpu_features = records.flag("GPUPROBE_CPU_FEATURES");
   request.wants_hip = records.flag("WANTS_HIP");
   request.wants_cudnn = records.flag("WANTS_cuDNN");
+  request.wants_nccl = records.flag("WANTS_NCCL");
+  request.wants_tensorrt = records.flag("WANTS_TensorRT");
   request.has_directml = records.flag("HAS_DIRECTML");
   request.project = {records.flag("INJECTED"), records.text("PROJECT_VARIABLE"),
                      records.flag("PROJECT_TAKES_ONE")};

@@ -1,5 +1,6 @@
 #include "fleet/profile_loader.hpp"
 
+#include <algorithm>
 #include "base/os/file.hpp"
 #include "gpu/device.hpp"
 

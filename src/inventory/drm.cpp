@@ -2,6 +2,7 @@
 
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
+#include "machine/kfd.hpp"
 #include "machine/pci.hpp"
 
 namespace gpuprobe::inventory {
@@ -111,9 +112,18 @@ void check_compute_drivers(const Devices& devices, Findings& findings) {
           format("{} is present, but {}", {device_label(device), problem}), fix);
     };
     if (device.vendor == "amd" && !includes(device.apis, "kfd")) {
+      const bool is_bound = device.kernel_driver == "amdgpu";
+      if (is_bound && kfd_withholds_nodes()) {
+        add(findings, Severity::note, Code::devices_hidden,
+            format("a control group keeps {} from this job or container", {device_label(device)}),
+            "Ask the scheduler for more GPUs, or start the container with their devices.");
+        continue;
+      }
       report("the kernel's compute interface for it (KFD) does not list it",
-             "Load amdgpu (sudo modprobe amdgpu). A card that is newer than the kernel needs a "
-             "newer one, or AMD's amdgpu-dkms.");
+             is_bound
+                 ? "The card is too old for ROCm, or needs a newer kernel or AMD's amdgpu-dkms."
+                 : "Load amdgpu (sudo modprobe amdgpu). A card that is newer than the kernel needs "
+                   "a newer one, or AMD's amdgpu-dkms.");
     }
     for (const ComputeDriver& driver : compute_drivers) {
       if (device.vendor != driver.vendor) continue;

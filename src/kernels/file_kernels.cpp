@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/os/environment.hpp"
 #include "binary/rules/taken_code.hpp"
 #include "kernels/demangle.hpp"
 
@@ -103,6 +104,15 @@ std::vector<KernelReport> report_kernels(const CodeFile& file, const FileKernels
 
 std::optional<Finding> explain_unreadable_kernels(const CodeFile& file, const FileKernels& units) {
   for (const UnitKernels& unit : units) {
+    if (unit.lacks_zstd)
+      return with_severity(make_finding(Code::file_unreadable,
+                                        format("the kernels of {} are compressed with zstd, and "
+                                               "this machine has no library for that",
+                                               {file.path}),
+                                        on_windows ? "Put zstd.dll or libzstd.dll on PATH. conda, "
+                                                     "vcpkg and Git for Windows have one."
+                                                   : "Install libzstd."),
+                           Severity::warning);
     if (!unit.problem.empty())
       return make_finding(
           Code::file_damaged,

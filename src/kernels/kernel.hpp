@@ -41,7 +41,8 @@ struct UnitKernels {
   /// By symbol. Each has a slot for each code object, which is empty where that code object lacks
   /// the kernel.
   std::map<std::string, std::vector<std::optional<KernelCode>>> kernels;
-  std::string problem;  ///< Why a code object is unreadable.
+  std::string problem;      ///< Why a code object is unreadable.
+  bool lacks_zstd = false;  ///< The problem is this machine's, and not the file's.
 };
 
 using FileKernels = std::vector<UnitKernels>;

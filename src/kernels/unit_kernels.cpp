@@ -87,8 +87,8 @@ UnitKernels UnitReader::read(ZstdContext& zstd) const {
         plain = unpack(entry.payload, zstd);
         unpacked = entry.payload.stored.start();
       }
-      if (plain.view().empty())
-        throw Damage{"it does not decompress: it is damaged, or libzstd is not installed"};
+      unit.lacks_zstd |= entry.payload.method == Payload::Method::zstd && !zstd.get();
+      if (plain.view().empty()) throw Damage{"it does not decompress"};
       const string_view content = plain.view().substr(entry.offset, entry.size);
       if (wanted_[i].kernels) add_object_kernels(unit, i, entry.object, content);
       if (wanted_[i].digest && entry.object.kind == CodeObject::Kind::sass)

@@ -73,6 +73,11 @@ bool is_api_set(const std::string& name) {
 
 }  // namespace
 
+bool is_pythons_dll(string_view name) {
+  const std::string lowered = lower(name);
+  return starts_with(lowered, "python3") && ends_with(lowered, ".dll");
+}
+
 std::vector<FoundLibrary> LoadOrderReader::copies(const std::string& name,
                                                   const LoadingFile& user) const {
   std::vector<FoundLibrary> found = locator_.copies(name, user);

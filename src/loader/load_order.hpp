@@ -30,4 +30,7 @@ class LoadOrderReader {
   std::map<std::string, std::optional<Symbols>> symbols_;
 };
 
+/// Whether it is the DLL that an interpreter has loaded before any extension.
+bool is_pythons_dll(string_view name);
+
 }  // namespace gpuprobe::loader

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <iterator>
 #include "base/finding.hpp"
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"

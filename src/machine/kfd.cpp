@@ -1,10 +1,16 @@
 #include "machine/kfd.hpp"
 
+#include <algorithm>
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
 
 namespace gpuprobe::machine {
 namespace {
+
+std::string kfd_nodes() {
+  std::string nodes = system_path("/sys/class/kfd/kfd/topology/nodes");
+  return exists(nodes) ? nodes : system_path("/sys/devices/virtual/kfd/kfd/topology/nodes");
+}
 
 // A properties file has lines of "key decimal".
 string_view kfd_text(string_view properties, string_view key) {
@@ -125,9 +131,15 @@ Device describe_kfd_node(const std::string& folder, string_view properties, Find
 
 }  // namespace
 
+bool kfd_withholds_nodes() {
+  Strings files;
+  add_matches(files, kfd_nodes(), "*/properties");
+  return std::any_of(files.begin(), files.end(),
+                     [](const std::string& file) { return read_text(file).empty(); });
+}
+
 DeviceReport read_kfd(Strings* gpu_ids) {
-  std::string nodes = system_path("/sys/class/kfd/kfd/topology/nodes");
-  if (!exists(nodes)) nodes = system_path("/sys/devices/virtual/kfd/kfd/topology/nodes");
+  const std::string nodes = kfd_nodes();
   const Strings names = list_directory(nodes);
   Devices devices;
   Findings found;

@@ -9,4 +9,7 @@ namespace gpuprobe::machine {
 DeviceReport read_kfd(Strings* gpu_ids = nullptr);
 AmdMasks read_amd_masks();
 
+/// Whether the kernel refuses to describe some GPUs, as it does for those that a cgroup denies.
+bool kfd_withholds_nodes();
+
 }  // namespace gpuprobe::machine

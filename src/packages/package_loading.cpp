@@ -74,6 +74,7 @@ class PackageLoader {
     missing.erase(std::remove_if(missing.begin(), missing.end(),
                                  [&](const MissingLibrary& library) {
                                    return is_frameworks_trouble(library.needed_by) ||
+                                          is_pythons_dll(library.name) ||
                                           frameworks_miss_.count(library.name) > 0;
                                  }),
                   missing.end());

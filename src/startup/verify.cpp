@@ -1,5 +1,6 @@
 #include "startup/verify.hpp"
 
+#include <algorithm>
 #include "base/os/file.hpp"
 #include "base/os/process.hpp"
 #include "binary/libraries.hpp"

@@ -58,6 +58,11 @@ inline constexpr CompilerError compiler_errors[] = {
      "Install rocm-device-libs, or add --rocm-device-lib-path to CMAKE_HIP_FLAGS."},
     {"cannot find HIP runtime", false, "Clang does not find ROCm",
      "Set ROCM_PATH, or add --rocm-path to CMAKE_HIP_FLAGS."},
+    {"'cmath' file not found", true,
+     "Clang has picked the newest GCC that is installed, and that lacks its C++ headers",
+     "Install libstdc++-N-dev for the highest N in /usr/lib/gcc/x86_64-linux-gnu."},
+    {"invalid target ID", false, "This clang does not know the architecture",
+     "Use a ROCm release that supports the GPU."},
     {"hip_runtime.h' file not found", false, "HIP's headers are missing",
      "Install HIP's development files, or set ROCM_PATH."},
 };

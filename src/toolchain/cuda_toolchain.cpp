@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <utility>
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
 #include "toolchain/cuda_compiler.hpp"
@@ -29,11 +30,21 @@ CudaInquiry::CudaInquiry(CudaRequest request, Platform platform, Depth depth, Ca
   if (toolchain_.located.empty()) return;
   const Compiler& compiler = toolchain_.compiler =
       query_compiler(toolchain_.located, request_, cache_);
+  if (request_.toolset && compiler.toolkit != *request_.toolset)
+    take_compiler_of_toolset(*request_.toolset);
   if (compiler.path.empty() || depth == Depth::ask || (request_.enabled && request_.was_tried))
     return;
   const bool out_of_reach = request_.host_compiler_comes_later && !compiler.is_clang &&
                             locate_host_compiler(compiler, request_).empty();
   if (!out_of_reach) trial_.emplace(plan_cuda_trial(compiler, request_), cache_);
+}
+
+void CudaInquiry::take_compiler_of_toolset(const Version& toolset) {
+  const Compiler found = std::exchange(toolchain_.compiler, {});
+  for (const Compiler& other :
+       toolset ? other_compilers(found, request_, cache_) : std::vector<Compiler>()) {
+    if (other.toolkit == toolset) toolchain_.compiler = other;
+  }
 }
 
 void CudaInquiry::finish_trials(RunningTrial& first) {
@@ -61,7 +72,7 @@ CudaToolchain CudaInquiry::finish() {
   toolchain_.lacks_arm_libraries =
       for_other_processor && is_arm(platform_) &&
       list_directory(join_path(compiler.root, "targets")) == Strings{"x86_64-linux"};
-  if (!platform_.cross) look_for_a_working_compiler();
+  if (!platform_.cross && !request_.toolset) look_for_a_working_compiler();
   return toolchain_;
 }
 

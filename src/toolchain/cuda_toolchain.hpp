@@ -20,6 +20,7 @@ class CudaInquiry {
   CudaToolchain finish();
 
  private:
+  void take_compiler_of_toolset(const Version& toolset);
   void finish_trials(RunningTrial& first);
   void look_for_a_working_compiler();
 

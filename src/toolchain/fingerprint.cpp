@@ -1,5 +1,6 @@
 #include "toolchain/fingerprint.hpp"
 
+#include <algorithm>
 #include <set>
 #include "base/os/command.hpp"
 #include "base/os/environment.hpp"

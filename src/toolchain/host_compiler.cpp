@@ -44,7 +44,10 @@ void identify(HostCompiler& host, const Compiler& nvcc) {
     host.version = first_version(after(banner, "clang version")).major;
   } else if (contains(banner, "Microsoft")) {
     family = &msvc_family;
-    const Version full = first_version(banner);
+    Version full;  // Some languages put "x64" first.
+    for (const std::string& word : split(banner, " \r\n")) {
+      if (full.patch < 0) full = first_version(word);
+    }
     host.version = full.major * 100 + full.minor;
   } else if (contains(banner, "Free Software Foundation") || contains(lower(banner), "gcc") ||
              contains(banner, "g++")) {

@@ -1,9 +1,20 @@
 #include "toolchain/install.hpp"
 
+#include <algorithm>
 #include "base/os/file.hpp"
 #include "toolchain/headers.hpp"
 
 namespace gpuprobe::toolchain {
+
+void sort_newest_first(Strings& paths) {
+  // Of libcudnn.so.9 and the libcudnn.so.9.10.2 that it leads to, the first is taken.
+  const auto rank = [](const std::string& path) {
+    return first_version(file_name(real_path(path)));
+  };
+  std::stable_sort(paths.begin(), paths.end(), [&rank](const std::string& a, const std::string& b) {
+    return rank(a) > rank(b);
+  });
+}
 
 void find_header(Install& install, const LibraryKind& kind, const Strings& folders) {
   for (const std::string& name : split(kind.headers, " ")) {
@@ -19,14 +30,16 @@ void find_library(Install& install, const LibraryKind& kind, const Strings& plac
   const Version version = header_version(kind, install.header);
   const std::string soname =
       version ? format("lib{}.so.{}*", {kind.stem, version.major}) : "lib{}.so";
+  const std::string import_library = format("{}_{}.lib", {kind.stem, version.major});
   for (const std::string& place : places) {
     if (!install.library.empty()) return;
     Strings files;
     if (is_file(place)) files.push_back(place);
-    for (const char* name :
-         {"lib{}.so", "{}.lib", "{}_10.lib", "{}_11.lib", soname.c_str(), "lib{}.so.*"}) {
+    for (const char* name : {"lib{}.so", "{}.lib", import_library.c_str(), "{}_1*.lib",
+                             soname.c_str(), "lib{}.so.*"}) {
       if (files.empty()) add_matches(files, place, format(name, {kind.stem}));
     }
+    sort_newest_first(files);
     if (files.empty() && is_cudnn(kind)) files = cudnn_archives(place);
     if (!files.empty()) install.library = files[0];
   }

@@ -26,4 +26,7 @@ Strings library_headers(const LibraryKind& kind, const std::string& folder);
 /// Static cuDNN's archives in that folder, each once.
 Strings cudnn_archives(const std::string& folder);
 
+/// By the number in each one's name, so that 9.10 comes before 9.9.
+void sort_newest_first(Strings& paths);
+
 }  // namespace gpuprobe::toolchain

@@ -3,6 +3,7 @@
 #include "base/os/file.hpp"
 #include "loader/loaded.hpp"
 #include "toolchain/install.hpp"
+#include "toolchain/library_file.hpp"
 #include "toolchain/library_places.hpp"
 
 namespace gpuprobe::toolchain {
@@ -73,7 +74,11 @@ class LibrarySearch {
     if (!install.library.empty()) library_prefix_ = parent_path(parent_path(install.library));
     if (install.header.empty()) explain_empty_hints(hints.include_dirs, "has no header of");
     if (install.library.empty()) explain_empty_hints(hints.libraries, "has no library of");
-    for (const Given& root : hints.roots) {
+    // A hint at one part is one at the other too.
+    std::vector<Given> roots = hints.roots;
+    if (!install.header.empty()) roots.push_back({install.header, {}});
+    if (!install.library.empty()) roots.push_back({install.library, {}});
+    for (const Given& root : roots) {
       for (const std::string& prefix : hinted_prefixes(kind_, root.value))
         complete_from(prefix, install);
     }
@@ -106,7 +111,7 @@ class LibrarySearch {
                has_header ? install.header : install.library, has_header ? "library" : "header"}),
           whole_install_advice());
     }
-    const std::optional<Finding> mismatch = check_toolkit(install);
+    const std::optional<Finding> mismatch = check_fit(install);
     add(findings_, mismatch);
     return !mismatch;
   }
@@ -116,7 +121,7 @@ class LibrarySearch {
     for (const std::string& prefix : library_prefixes(kind_, places)) {
       Install install;
       complete_from(prefix, install);
-      if (const std::optional<Finding> mismatch = check_toolkit(install)) {
+      if (const std::optional<Finding> mismatch = check_fit(install)) {
         add(passed_over, mismatch);
         continue;
       }
@@ -135,12 +140,23 @@ class LibrarySearch {
     return ask_library_file(kind_, library, context_.isolation, context_.cache);
   }
 
-  // Only cuDNN tells which toolkit it was built with. For the others, their package's label must
-  // do.
-  [[nodiscard]] std::optional<Finding> check_toolkit(const Install& install) const {
+  // cuDNN tells which toolkit it was built with, and NCCL's file does. Otherwise a label must do.
+  [[nodiscard]] std::optional<Finding> check_fit(const Install& install) const {
+    if (install.library.empty()) return {};
+    const LibraryFile file = describe_library_file(install.library);
+    const std::string& processor = context_.platform.processor;
+    if (!file.processor.empty() && is_one_of(processor, {"x86_64", "aarch64", "ppc64le"}) &&
+        file.processor != processor)
+      return make_finding(
+          Code::library_mismatch,
+          format("{} in {} is not used: it is for {}, and this build is for {}",
+                 {kind_.title, parent_path(install.library), file.processor, processor}),
+          format("Install its build for {}, and name that in {}_ROOT.",
+                 {processor, upper(kind_.key)}));
     const Version& toolkit = context_.compiler.toolkit;
-    if (install.library.empty() || !toolkit) return {};
-    const Version told = is_cudnn(kind_) ? ask(install.library).cuda : Version();
+    if (!toolkit) return {};
+    Version told = is_cudnn(kind_) ? ask(install.library).cuda : Version();
+    if (!told) told = file.toolkit;
     const Number major = told ? Number(told.major) : labelled_cuda_major(kind_, library_prefix_);
     if (!major || *major == toolkit.major) return {};
     return make_finding(
@@ -195,6 +211,15 @@ bool clashes_with_toolkit(const LibraryKind& kind, const Library& library,
   return !toolkits_own.empty() || is_file(join_path(library.include_dir, "cuda_runtime_api.h"));
 }
 
+// It lies beside the main library, and is named as that is.
+std::string part_of_tensorrt(const Library& tensorrt, string_view stem) {
+  const string_view name = file_name(tensorrt.path);
+  const std::string path = join_path(
+      parent_path(tensorrt.path),
+      format("{}{}{}", {name.substr(0, name.find("nvinfer")), stem, after(name, "nvinfer")}));
+  return contains(name, "nvinfer") && is_file(path) ? path : "";
+}
+
 Strings static_cudnn_dependencies(const SearchContext& context) {
   const Compiler& compiler = context.compiler;
   Strings found;
@@ -227,6 +252,12 @@ LibraryFacts find_libraries(const LibraryRequest& request, const Platform& platf
     } else if (clashes_with_toolkit(kind, library, compiler)) {
       append_all(facts.headers_to_set_apart, library_headers(kind, library.include_dir));
     }
+  }
+  if (can_build_with(facts.found.nccl))
+    facts.nccl_toolkit = describe_library_file(facts.found.nccl.path).toolkit;
+  if (can_build_with(facts.found.tensorrt)) {
+    facts.tensorrt_onnxparser = part_of_tensorrt(facts.found.tensorrt, "nvonnxparser");
+    facts.tensorrt_plugin = part_of_tensorrt(facts.found.tensorrt, "nvinfer_plugin");
   }
   const Library& cudnn = facts.found.cudnn;
   if (!can_build_with(cudnn) || !request.may_load) return facts;

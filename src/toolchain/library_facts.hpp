@@ -8,6 +8,9 @@ namespace gpuprobe::toolchain {
 
 struct LibraryFacts {
   Libraries found;
+  Version nccl_toolkit;  ///< That NCCL was built with.
+  std::string tensorrt_onnxparser;
+  std::string tensorrt_plugin;
   Strings cudnn_archives;      ///< Static cuDNN's parts.
   Strings cudnn_dependencies;  ///< The toolkit's static libraries that those need.
   /// Headers that must not be reached through their own folder, because that has another toolkit's

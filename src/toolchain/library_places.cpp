@@ -3,6 +3,7 @@
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
 #include "toolchain/headers.hpp"
+#include "toolchain/install.hpp"
 
 namespace gpuprobe::toolchain {
 namespace {
@@ -49,9 +50,11 @@ void add_library_hints(LibraryRequest& request,
         }
       }
     };
-    collect(request.hints[i].roots, {"ROOT", "ROOT_DIR", "PATH", "HOME", "DIR"});
+    collect(request.hints[i].roots,
+            {"ROOT", "ROOT_DIR", "PATH", "HOME", "DIR", "INSTALL_DIR", "INSTALL_PATH"});
     collect(request.hints[i].include_dirs, {"INCLUDE_DIR", "INCLUDE_PATH", "INCLUDE_DIRS"});
-    collect(request.hints[i].libraries, {"LIBRARY", "LIBRARY_PATH", "LIBRARY_DIR", "LIB_DIR"});
+    collect(request.hints[i].libraries, {"LIBRARY", "LIBRARY_PATH", "LIBRARY_DIR", "LIBRARY_DIRS",
+                                         "LIB_DIR", "LIB_PATH", "LIBPATH"});
   }
 }
 
@@ -97,7 +100,8 @@ Strings library_prefixes(const LibraryKind& kind, const Strings& places) {
   Strings versions;
   if (on_windows)
     add_matches(versions, variable("ProgramFiles"), format("NVIDIA/{}/v*", {kind.title}));
-  for (std::size_t i = versions.size(); i-- > 0;) prefixes.push_back(versions[i]);
+  sort_newest_first(versions);
+  append_all(prefixes, versions);
   return prefixes;
 }
 
@@ -105,6 +109,7 @@ Strings hinted_prefixes(const LibraryKind& kind, const std::string& hint) {
   Strings prefixes;
   if (is_directory(hint)) prefixes.push_back(hint);
   add_matches(prefixes, hint, format("nvidia/{}", {kind.key}));
+  add_matches(prefixes, hint, format("{}_libs", {kind.key}));
   add_matches(prefixes, hint, format("lib/python3*/site-packages/nvidia/{}", {kind.key}));
   // lib, lib/x86_64-linux-gnu and lib/12.9/x64, or a file in one of those.
   constexpr int most_levels = 4;
@@ -113,6 +118,9 @@ Strings hinted_prefixes(const LibraryKind& kind, const std::string& hint) {
     const string_view name = file_name(folder);
     if (is_one_of(name, {"lib", "lib64", "include", "bin"})) {
       prefixes.push_back(parent_path(folder));
+      // TensorRT's archive has its headers at the top, and its libraries in targets/<triple>/lib.
+      const std::string above = parent_path(parent_path(folder));
+      if (file_name(above) == "targets") prefixes.push_back(parent_path(above));
       break;
     }
     if (!is_file(folder) && name != "x64" && !ends_with(name, "-linux-gnu") &&
@@ -131,6 +139,7 @@ Strings prefix_folders(const std::string& prefix, string_view kind, const Platfo
     add_matches(folders, prefix, format(below, {kind, processor}));
   }
   add_matches(folders, prefix, format("targets/{}-linux/{}", {processor, kind}));
+  add_matches(folders, prefix, format("targets/{}-linux-gnu/{}", {processor, kind}));
   add_toolkit_folders(folders, join_path(prefix, kind), toolkit);
   folders.push_back(prefix);
   return folders;
@@ -140,6 +149,7 @@ Number labelled_cuda_major(const LibraryKind& kind, const std::string& prefix) {
   Strings marks;
   add_matches(marks, parent_path(parent_path(prefix)),
               format("nvidia_{}_cu*.dist-info", {kind.key}));
+  add_matches(marks, parent_path(prefix), format("{}_cu*_libs-*.dist-info", {kind.key}));
   if (marks.size() != 1) {
     marks.clear();
     add_matches(marks, prefix, "conda-meta/cuda-version-*.json");

@@ -47,8 +47,11 @@ struct CudaRequest : CompilerRequest {
   /// The flags of a program's link, if the compiler has to be able to link one.
   std::optional<Strings> link_flags;
   std::string cxx_compiler;  ///< The project's, where that is known.
-  bool was_tried = false;    ///< By an earlier configure of this build tree.
-  Version enabled_toolkit;   ///< What CMake found when it enabled the language.
+  /// The toolkit of Visual Studio's CUDA integration, which alone decides under that generator. It
+  /// is unknown where there is no integration.
+  std::optional<Version> toolset;
+  bool was_tried = false;   ///< By an earlier configure of this build tree.
+  Version enabled_toolkit;  ///< What CMake found when it enabled the language.
 };
 
 /// The flags that reach every compilation.

@@ -11,7 +11,7 @@ import pytest
 
 from support import tools
 from support.binaries import compile_cuda, gencode, holds, verdict
-from support.project import PROGRAM
+from support.project import KERNEL, PROGRAM
 from support.wheels import Environment
 
 TRUNK_AND_HOPPER = ["sm_75 sm_80 sm_90", "sm_90"]
@@ -234,3 +234,12 @@ def test_one_gpus_answer_is_not_given_in_the_name_of_its_generation(world):
     path = Environment(world).library("libk.so", kernels=["sm_100"])
     answers = world.gpuprobe("check", path, "--targets", "Blackwell").out.splitlines()
     assert "Blackwell (10.0): yes" in answers and "Blackwell: yes" not in answers
+
+
+def test_only_a_data_centre_gpu_is_offered_cuda_compat(world):
+    path = compile_cuda(world, "k.o", "-c", "-arch=sm_80", source=KERNEL, version="13.0")
+    runs = [
+        world.gpuprobe("check", path, "--targets", gpu, "--driver=535")
+        for gpu in ("A100", "A10", "RTX 3090")
+    ]
+    assert ["cuda-compat-13-0" in run.text for run in runs] == [True, True, False]

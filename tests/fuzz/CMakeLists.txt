@@ -21,7 +21,7 @@ foreach(
     set(runs ${GPUPROBE_FUZZ_RUNS})
     target_compile_definitions(fuzz_${name} PRIVATE FUZZ_FORMAT="${name}")
   endif()
-  target_link_libraries(fuzz_${name} PRIVATE module_check module_build)
+  target_link_libraries(fuzz_${name} PRIVATE module_check module_build module_runtime)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   set(megabytes 64)
   if(name STREQUAL "hip_bundle")

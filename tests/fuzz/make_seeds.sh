@@ -27,6 +27,8 @@ ar rcsT archive/thin a-member-with-a-long-name.o
 { echo '#include <hip/hip_runtime.h>' && cat k.cu; } >k.hip
 hipcc --genco --offload-arch=gfx90a k.hip -o hip_bundle/k
 { printf 'CCOB\1\0\1\0\0\0\1\0\0\0\0\0\0\0\0\0' && zstd -c hip_bundle/k; } >hip_bundle/compressed
+clang-offload-packager-15 --image=file=elf/cubin,triple=amdgcn-amd-amdhsa,arch=gfx90a,kind=hip -o offload
+objcopy --add-section .llvm.offloading=offload elf/object elf/offloading
 
 cp elf/cubin fatbin/ptx kernels
 "$nvcc" -arch=sm_80 -fatbin -Xfatbin=-compress-all k.cu -o kernels/zstd

@@ -214,3 +214,13 @@ def test_windows_own_cmake_configures_with_windows_own_nvcc(world):
     assert "nvcc 13." in run.out and "Developer Command Prompt" in run.text
     assert list(world.folder.glob("cache/v1/answers/*"))
     assert shown(world.gpus(89, load=[]).run(*command)) == "89"
+
+
+def test_compressed_kernels_are_read_with_a_dll_and_are_no_damage_without(world):
+    source = world.write("k.cu", KERNEL)
+    world.run(tools.nvcc(), "-fatbin", "-arch=sm_80", "-Xfatbin=-compress-all", source).succeeded()
+    command = ["check", "--json", "k.fatbin", "--targets=A100"]
+    run = gpuprobe(world, *command)
+    assert (run.json["verdict"], run.codes) == ("unknown", ["file-unreadable"])
+    folder = tools.need(tools.TOOLS / "windows-zstd/Library/bin")
+    assert gpuprobe(world, *command, WINEPATH=f"Z:{folder}").json["verdict"] == "runs"

@@ -197,7 +197,11 @@ class Explainer {
       if (cause->file && host == group[0].host) add_file(complaint, *cause);
     }
     const Problem problem = describe_complaint(complaint, same_numbers);
-    return make_finding(problem.code, problem.message, advice_for(complaint, working_));
+    const bool driver_is_cause = first.file && first.coverage.needs && !complaint.driver_lacks_gpu;
+    return make_finding(
+        problem.code, problem.message,
+        advice_for(complaint, working_) +
+            (driver_is_cause ? compat_advice(complaint.driver_needed, complaint.gpus) : ""));
   }
 
   static void add_file(Complaint& complaint, const Cause& cause) {

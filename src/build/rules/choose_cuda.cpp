@@ -223,6 +223,22 @@ void keep_own_list(const Situation& situation, Answer& answer) {
              preset ? "" : widening_advice(situation, choice.compiled, choice.targets));
 }
 
+// A library that merely happens to be installed gets a note.
+void check_libraries(const Situation& situation, const Gpus& gpus, Findings& findings) {
+  const Request& request = situation.request;
+  const LibraryFacts& libraries = situation.facts.libraries;
+  const auto take = [&findings](const Library& library, bool is_used, const Findings& found) {
+    if (can_build_with(library))
+      add_all(findings, found, is_used ? Severity::warning : Severity::note);
+  };
+  const Libraries& found = libraries.found;
+  take(found.cudnn, uses_cudnn(request), check_cudnn_support(found.cudnn.version, gpus));
+  take(found.nccl, request.wants_nccl || request.requirements.nccl,
+       check_nccl_support(libraries.nccl_toolkit, gpus));
+  take(found.tensorrt, request.wants_tensorrt || request.requirements.tensorrt,
+       check_tensorrt_support(found.tensorrt.version, gpus));
+}
+
 }  // namespace
 
 void choose_cuda(const Situation& situation, Answer& answer) {
@@ -243,10 +259,7 @@ void choose_cuda(const Situation& situation, Answer& answer) {
     plan_list(situation, found.origins, answer);
     check_overlooked_gpus(situation, answer);
   }
-  const Library& cudnn = situation.facts.libraries.found.cudnn;
-  if (can_build_with(cudnn) && !choice.portable)
-    add_all(answer.findings, check_cudnn_support(cudnn.version, gpus_of(choice.targets)),
-            uses_cudnn(request) ? Severity::warning : Severity::note);
+  if (!choice.portable) check_libraries(situation, gpus_of(choice.targets), answer.findings);
 }
 
 }  // namespace gpuprobe::build

@@ -84,6 +84,12 @@ void choose_hip(const Situation& situation, Answer& answer) {
       qualified_targets(request.requirements, collect_hip_targets(situation, answer), findings);
   if (own.kind == OwnList::Kind::fixed) {
     keep_own_hip_list(own.given, choice, findings);
+    if (request.variant.hip_list_is_flags && is_false(own.given.value))
+      add(findings, Code::list_not_applied,
+          format("{} name no architecture, so the HIP compiler guesses from this machine",
+                 {own.given.variable}),
+          "Find GpuProbe before find_package(hip), and name the GPUs in GPUPROBE_TARGETS. Or set "
+          "GPU_TARGETS.");
     for (const Gfx& gfx : choice.list) {
       const std::string lack = shortfall(request.requirements, Target(gfx));
       if (!lack.empty())

@@ -112,6 +112,12 @@ Strings delivery_lines(const std::vector<Delivery>& deliveries) {
     if (variant.has_gpu_code && !delivery.answer.cuda.value.empty())
       append_once(lines, printable(format("compiling for {}: {}", {compiled_text(delivery),
                                                                    cmake_targets_text(delivery)})));
+    const std::string& hip =
+        variant.hip_list.empty() ? delivery.answer.hip.value : variant.hip_list;
+    if (variant.has_hip_code && !hip.empty())
+      append_once(lines, printable(format("compiling for {}: {}",
+                                          {is_false(hip) ? "the HIP compiler's default" : hip,
+                                           cmake_targets_text(delivery)})));
   }
   return lines;
 }

@@ -49,7 +49,8 @@ Precedence apply_precedence(const Request& request, const Compiler& compiler) {
     precedence.replaced_default = std::exchange(cuda_list.value, "");
   const Variant& variant = request.variant;
   precedence.cuda = own_list(cuda_list, variant.cuda_list, variant, "CUDA_ARCHITECTURES");
-  precedence.hip = own_list(request.hip_list, variant.hip_list, variant, "HIP_ARCHITECTURES");
+  precedence.hip = own_list(request.hip_list, variant.hip_list, variant,
+                            variant.hip_list_is_flags ? "GPU_TARGETS" : "HIP_ARCHITECTURES");
   precedence.targets = trim(request.targets);
   precedence.targets_source = request.targets_source;
   // An image's list says nothing about the user's GPUs, so no list of the user's is held against

@@ -7,7 +7,9 @@
 #include <termios.h>
 
 #include <atomic>
+#include <cctype>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
 #include <thread>
 

@@ -4,6 +4,7 @@
 #include <io.h>
 
 #include <atomic>
+#include <cctype>
 #include <cstdlib>
 #include <thread>
 

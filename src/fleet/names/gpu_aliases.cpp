@@ -1,4 +1,5 @@
 #include "fleet/names/gpu_aliases.hpp"
+#include <algorithm>
 
 namespace gpuprobe::fleet {
 namespace {

@@ -1,5 +1,7 @@
 #include "gpu/rules/coverage_findings.hpp"
 
+#include <algorithm>
+#include "base/os/environment.hpp"
 #include "gpu/tables/releases.hpp"
 
 namespace gpuprobe::gpu {
@@ -75,9 +77,29 @@ std::optional<Finding> explain(const Coverage& coverage, const Gpu& gpu, string_
                        may_run(coverage) ? Severity::warning : Severity::error);
 }
 
+std::string compat_advice(const Version& cuda, const Gpus& gpus) {
+  // A package supports the long-lived branches of the two majors before its own.
+  const auto can_use_it = [&cuda](const Gpu& gpu) {
+    const Strings words = split(lower(gpu.name), " -_");
+    const bool is_for_data_centres =
+        std::any_of(words.begin(), words.end(),
+                    [](const std::string& word) {
+                      return is_one_of(word, {"tesla", "t4", "a2", "a10", "a10g", "a16", "a40",
+                                              "l4", "l20", "l40", "l40s"});
+                    }) ||
+        is_one_of(gpu.arch.text(), {"8.0", "9.0", "10.0", "10.3"});
+    return is_for_data_centres &&
+           first_version(gpu.driver.version).major >= (cuda.major >= 13 ? 535 : 470);
+  };
+  if (on_windows || gpus.empty() || !std::all_of(gpus.begin(), gpus.end(), can_use_it)) return {};
+  return format(
+      " On a data-centre GPU, the package cuda-compat-{}-{} does in place of a newer driver.",
+      {cuda.major, std::max(cuda.minor, 0)});
+}
+
 Finding explain_old_driver(string_view compiler, const Version& toolkit, const Gpu& gpu) {
   return make_finding(Code::driver_too_old, describe_old_driver(compiler, toolkit, {gpu}),
-                      old_driver_fix(toolkit, gpu.driver));
+                      old_driver_fix(toolkit, gpu.driver) + compat_advice(toolkit, {gpu}));
 }
 
 }  // namespace gpuprobe::gpu

@@ -24,4 +24,8 @@ std::optional<Finding> explain(const Coverage& coverage, const Gpu& gpu, string_
 /// `driver-too-old`, for a `compiler` of this `toolkit`.
 Finding explain_old_driver(string_view compiler, const Version& toolkit, const Gpu& gpu);
 
+/// A sentence on forward compatibility, with a space before it. Empty unless each of `gpus` can get
+/// a driver for `cuda` in that way.
+std::string compat_advice(const Version& cuda, const Gpus& gpus);
+
 }  // namespace gpuprobe::gpu

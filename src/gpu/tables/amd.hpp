@@ -52,11 +52,16 @@ inline constexpr AmdGpus amd_gpus[] = {
     {"gfx1151", "", "gfx11-generic", false, "Radeon 8050S|Radeon 8060S"},
     {"gfx1152", "", "gfx11-generic", false, ""},
     {"gfx1153", "", "gfx11-generic", false, ""},
+    {"gfx1154", "", "gfx11-generic", false, ""},
+    {"gfx1170", "", "gfx11-7-generic", false, ""},
+    {"gfx1171", "", "gfx11-7-generic", false, ""},
+    {"gfx1172", "", "gfx11-7-generic", false, ""},
     {"gfx1200", "RDNA4", "gfx12-generic", true, "Radeon RX 9060|Radeon RX 9060 XT"},
     {"gfx1201", "RDNA4", "gfx12-generic", true,
      "Radeon RX 9070|Radeon RX 9070 XT|Radeon RX 9070 GRE|Radeon AI PRO R9700"},
     {"gfx1250", "", "gfx12-5-generic", false, ""},
     {"gfx1251", "", "gfx12-5-generic", false, ""},
+    {"gfx1310", "", "gfx13-generic", false, ""},
 };
 
 }  // namespace gpuprobe::gpu

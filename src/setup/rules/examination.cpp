@@ -6,6 +6,7 @@
 #include "gpu/tables/releases.hpp"
 #include "loader/rules/library_versions.hpp"
 #include "toolchain/rules/compiler_faults.hpp"
+#include "toolchain/rules/hip_plan.hpp"
 #include "toolchain/rules/plan.hpp"
 
 namespace gpuprobe::setup {
@@ -36,6 +37,7 @@ class Doctor {
     if (facts_.about_building) {
       examine_toolchain();
       examine_cudnn();
+      examine_rocm();
     } else {
       mention_unused("toolkit", machine_.toolkit.version, machine_.toolkit.compiler);
       mention_unused("cudnn", machine_.libraries.cudnn.version, machine_.libraries.cudnn.path);
@@ -53,11 +55,14 @@ class Doctor {
   }
 
   void conclude(const char* subject, bool present, const std::string& summary,
-                const Findings& findings) {
+                const Findings& findings, Vendor vendor = Vendor::nvidia) {
+    const Severity most = vendor == Vendor::nvidia ? ceiling()
+                          : gpus_.empty()          ? Severity::error
+                                                   : Severity::warning;
     Severity worst = Severity::note;
     for (const Finding& finding : findings)
-      worst = std::max(worst, std::min(finding.severity, ceiling()));
-    add_all(result_.findings, findings, ceiling());
+      worst = std::max(worst, std::min(finding.severity, most));
+    add_all(result_.findings, findings, most);
     result_.checks.push_back({subject,
                               worst != Severity::note ? severity_name(worst)
                               : present               ? "ok"
@@ -169,6 +174,36 @@ class Doctor {
     add_all(findings,
             check_cudnn_support(loaded.version ? loaded.version : installed.version, gpus_));
     conclude("cudnn", true, summary, findings);
+  }
+
+  void examine_rocm() {
+    const Gpus gpus = distinct(machine_gpus(machine_, Vendor::amd));
+    if (!facts_.hip.path.empty()) {
+      Findings findings;
+      add(findings, explain_hip_trial(facts_.hip));
+      const GfxList list =
+          plan_hip_architectures(targets_for(gpus), facts_.hip.supported, findings);
+      conclude("hip", true,
+               format(has_failed(facts_.hip.trial) || list.empty() ? "{}" : "{} builds {}",
+                      {facts_.hip.path, cmake_text(list)}),
+               as_errors(findings, {Code::compiler_broken}), Vendor::amd);
+    }
+    const RocblasKernels& rocblas = facts_.rocblas;
+    if (rocblas.processors.empty()) return;
+    Gpus without;
+    for (const Gpu& gpu : gpus) {
+      if (!includes(rocblas.processors, gpu.arch.gfx().processor())) without.push_back(gpu);
+    }
+    Findings findings;
+    if (!without.empty())
+      add(findings, without.size() == gpus.size() ? Severity::error : Severity::warning,
+          Code::no_kernel_image,
+          format("rocBLAS has no kernel files for {} in {}, and aborts without them",
+                 {gpu_labels(without), rocblas.folder}),
+          "Install a rocBLAS that was built for this GPU, or hide the GPU with "
+          "ROCR_VISIBLE_DEVICES.");
+    conclude("rocblas", true, format("kernels for {}", {join(rocblas.processors, " ")}), findings,
+             Vendor::amd);
   }
 
   const DoctorFacts& facts_;

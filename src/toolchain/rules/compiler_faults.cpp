@@ -24,6 +24,20 @@ Finding explain_silent_compiler(const Given& named, const std::string& located) 
                        named.value.empty() ? Severity::warning : Severity::error);
 }
 
+Finding explain_toolset(const Version& toolset) {
+  if (toolset)
+    return make_finding(
+        Code::compiler_broken,
+        format("Visual Studio would use CUDA {}, whose nvcc was not found", {toolset}),
+        "Install that toolkit, or choose another with -T cuda=<its version or folder>.");
+  return make_finding(
+      Code::compiler_broken,
+      "a CUDA toolkit is installed, but this Visual Studio has no CUDA integration, so CMake "
+      "cannot enable CUDA",
+      "Run the toolkit's installer again with Visual Studio Integration, or configure with "
+      "-T cuda=<the toolkit's folder>, or use the generator Ninja.");
+}
+
 std::string failure_text(string_view compiler, const Trial& trial) {
   return format(
       "{} cannot {}: {}",
@@ -123,6 +137,11 @@ ToolchainVerdict judge_cuda_toolchain(const CudaRequest& request, const Platform
                                       const CudaToolchain& toolchain) {
   ToolchainVerdict verdict;
   const Compiler& compiler = toolchain.compiler;
+  if (compiler.path.empty() && request.toolset) {
+    if (*request.toolset || !toolchain.located.empty())
+      add(verdict.of_toolkit, explain_toolset(*request.toolset));
+    return verdict;
+  }
   if (compiler.path.empty()) {
     if (!request.path.value.empty() || !toolchain.located.empty())
       add(verdict.of_toolkit, explain_silent_compiler(request.path, toolchain.located));
