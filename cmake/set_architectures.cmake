@@ -66,15 +66,22 @@ function(gpuprobe_set_architectures target)
       "gpuprobe_set_architectures: SPECIALIZE has no effect on ${target}, because the list ${_gp_CUDA_value} is ${_gp_CUDA_origin}. Name the GPUs in GPUPROBE_TARGETS in its place, or after TARGETS in this call."
     )
   endif()
+  set(names_amd FALSE)
+  if(DEFINED arg_TARGETS AND _gp_HIP_source STREQUAL "named_targets")
+    set(names_amd TRUE)
+    set_target_properties(
+      ${target}
+      PROPERTIES HIP_ARCHITECTURES "${_gp_HIP_value}" _GPUPROBE_CHOSEN_FOR_HIP TRUE
+    )
+  endif()
   if(NOT _gp_CUDA_value STREQUAL "")
-    _gpuprobe_status("${target} is built for ${_gp_CUDA_value}")
+    if(NOT names_amd OR _gp_CUDA_source STREQUAL "named_targets")
+      _gpuprobe_status("${target} is built for ${_gp_CUDA_value}")
+    endif()
     set_target_properties(
       ${target}
       PROPERTIES CUDA_ARCHITECTURES "${_gp_CUDA_value}" _GPUPROBE_CHOSEN "${_gp_CUDA_value}"
     )
-  endif()
-  if(DEFINED arg_TARGETS AND _gp_HIP_source STREQUAL "named_targets")
-    set_target_properties(${target} PROPERTIES HIP_ARCHITECTURES "${_gp_HIP_value}")
   endif()
   set_property(TARGET ${target} PROPERTY _GPUPROBE_RECORDS "${records}")
 endfunction()

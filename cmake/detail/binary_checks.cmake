@@ -162,8 +162,8 @@ function(_gpuprobe_lines_against_plan out target)
   set(${out} "${lines}" PARENT_SCOPE)
 endfunction()
 
-# Those of <targets> that are built by default and may hold GPU code. Where none has CUDA or HIP sources,
-# any may.
+# Those of <targets> that are built by default and may hold GPU code. Any may where none has CUDA or HIP
+# sources, and where C++ sources can be compiled as HIP.
 function(_gpuprobe_gpu_targets out targets)
   set(by_default "")
   set(found "")
@@ -185,7 +185,8 @@ function(_gpuprobe_gpu_targets out targets)
       list(APPEND found ${target})
     endif()
   endforeach()
-  if(NOT any_sources)
+  _gpuprobe_compiles_with_hipcc(hipcc)
+  if(NOT any_sources OR hipcc OR hip_DIR)
     set(found "${by_default}")
   endif()
   set(${out} "${found}" PARENT_SCOPE)

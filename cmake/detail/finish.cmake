@@ -50,7 +50,11 @@ function(_gpuprobe_announce_plain targets list)
 endfunction()
 
 function(_gpuprobe_announce_unknown targets cause)
-  if(NOT targets STREQUAL "")
+  list(LENGTH targets count)
+  if(count GREATER 4)
+    set(targets "${count} targets")
+  endif()
+  if(count GREATER 0)
     list(JOIN targets ", " targets)
     _gpuprobe_status(
       "${cause} decides the GPU code of ${targets}, which is not checked until you build gpuprobe-check"
@@ -74,6 +78,9 @@ function(_gpuprobe_finish_targets)
   _gpuprobe_mark_heirs_of_sources("${linked}")
   _gpuprobe_note_sources("${targets}")
   _gpuprobe_mark_heirs("${linked}")
+  if(hip_DIR)
+    _gpuprobe_mark_users_of_hip_device("${linked}")
+  endif()
   _gpuprobe_note_options("${targets}")
   set(plain "")
   set(plain_hip "")
@@ -108,7 +115,7 @@ function(_gpuprobe_finish_targets)
       _gpuprobe_apply_variant(${target})
     endforeach()
   endif()
-  _gpuprobe_check_hipcc_has_a_list("${targets}")
+  _gpuprobe_targets_left_to_hipcc(with_hipcc "${targets}")
   _gpuprobe_announce_forced()
   _gpuprobe_announce_plain("${plain}" "${builds_list}")
   _gpuprobe_announce_plain("${plain_hip}" "$CACHE{GpuProbe_HIP_ARCHITECTURES}")
@@ -118,7 +125,10 @@ function(_gpuprobe_finish_targets)
   _gpuprobe_state(injected INJECTED)
   if(
     injected
-    AND "${plain}${plain_hip}${_gp_deliveries}${with_commands}${with_expressions}" STREQUAL ""
+    AND
+      "${plain}${plain_hip}${_gp_deliveries}${with_commands}${with_expressions}${with_hipcc}"
+        STREQUAL
+        ""
   )
     _gpuprobe_status(
       "no target has CUDA or HIP sources. What custom commands compile is not checked until you build gpuprobe-check"
@@ -126,6 +136,7 @@ function(_gpuprobe_finish_targets)
   endif()
   _gpuprobe_announce_unknown("${with_expressions}" "a generator expression")
   _gpuprobe_announce_unknown("${with_commands}" "a custom command")
+  _gpuprobe_announce_unknown("${with_hipcc}" hipcc)
   if(COMMAND _gpuprobe_announce_groups)
     _gpuprobe_announce_groups("${targets}")
   endif()
@@ -140,7 +151,18 @@ endfunction()
 function(_gpuprobe_finish_failure failure)
   _gpuprobe_state(injected INJECTED)
   get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
-  if(injected AND (languages MATCHES "CUDA|HIP" OR CUDA_NVCC_EXECUTABLE OR Kokkos_ENABLE_CUDA))
+  _gpuprobe_compiles_with_hipcc(hipcc)
+  if(
+    injected
+    AND
+      (
+        languages MATCHES "CUDA|HIP"
+        OR CUDA_NVCC_EXECUTABLE
+        OR Kokkos_ENABLE_CUDA
+        OR hip_DIR
+        OR hipcc
+      )
+  )
     set_property(GLOBAL PROPERTY _GPUPROBE_ERRORS "${failure}")
   endif()
 endfunction()

@@ -1,37 +1,122 @@
 # Targets that compile HIP as C++, through hip::device of ROCm's own package or through hipcc.
+_gpuprobe_use(link_graph target_flags target_sources)
 
-# Gives the architectures in the C++ flags of <target>: OFF when it uses hip::device and they name none, and
-# nothing for a target that has nothing to do with HIP.
+# Notes on each target that gets hip::device, perhaps from one of <libraries>, which target has named it.
+# Where a subdirectory has found the package, its name is all that can be seen from here.
+function(_gpuprobe_mark_users_of_hip_device libraries)
+  set(givers "")
+  foreach(library IN LISTS libraries)
+    _gpuprobe_property(own TARGET "${library}" PROPERTY LINK_LIBRARIES)
+    _gpuprobe_property(given TARGET "${library}" PROPERTY INTERFACE_LINK_LIBRARIES)
+    if("hip::device" IN_LIST own)
+      set_property(TARGET "${library}" PROPERTY _GPUPROBE_HIP_DEVICE_FROM "${library}")
+    endif()
+    if("hip::device" IN_LIST given)
+      list(APPEND givers "${library}")
+      set("from ${library}" "${library}")
+    endif()
+  endforeach()
+  while(NOT givers STREQUAL "")
+    list(POP_FRONT givers giver)
+    set(from "from ${giver}")
+    _gpuprobe_direct_users(users "${giver}")
+    foreach(user IN LISTS users)
+      _gpuprobe_named_targets(own "${user}" LINK_LIBRARIES)
+      _gpuprobe_named_targets(given "${user}" INTERFACE_LINK_LIBRARIES "^\\$<LINK_ONLY:")
+      if(giver IN_LIST own)
+        set_property(TARGET "${user}" PROPERTY _GPUPROBE_HIP_DEVICE_FROM "${${from}}")
+      endif()
+      if(giver IN_LIST given AND NOT DEFINED "from ${user}")
+        list(APPEND givers "${user}")
+        set("from ${user}" "${${from}}")
+      endif()
+    endforeach()
+  endwhile()
+endfunction()
+
+# Gives the architectures for the C++ sources of <target>: OFF when it uses hip::device and nothing names
+# any, and nothing when those sources have nothing to do with HIP.
 function(_gpuprobe_hip_list_in_flags out target)
   _gpuprobe_target_flags(flags ${target} CXX)
   string(REGEX MATCHALL "-(offload-arch|amdgpu-target|cuda-gpu-arch)=gfx[^ ;]+" list "${flags}")
   string(REGEX MATCHALL "gfx[^,;]+" list "${list}")
-  _gpuprobe_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
-  if(list STREQUAL "" AND "hip::device" IN_LIST libraries)
-    if(NOT TARGET hip::device) # It was found in another directory.
-      _gpuprobe_variable_at(list ${target} GPU_TARGETS)
-    endif()
-    if(list STREQUAL "")
-      set(list OFF)
-    endif()
+  _gpuprobe_property(from TARGET ${target} PROPERTY _GPUPROBE_HIP_DEVICE_FROM)
+  if(NOT from STREQUAL "" AND NOT TARGET hip::device)
+    _gpuprobe_variable_at(more ${from} GPU_TARGETS)
+    list(APPEND list ${more})
+  endif()
+  if(NOT from STREQUAL "" AND list STREQUAL "")
+    set(list OFF)
   endif()
   list(REMOVE_DUPLICATES list)
+  if(NOT list STREQUAL "")
+    _gpuprobe_sources_in(sources ${target} CXX)
+    if(sources STREQUAL "")
+      set(list "")
+    endif()
+  endif()
   set(${out} "${list}" PARENT_SCOPE)
 endfunction()
 
-# As the C++ compiler, hipcc compiles every source for the GPU, and reads none of CMake's variables.
-function(_gpuprobe_check_hipcc_has_a_list targets)
-  _gpuprobe_variable(compiler CMAKE_CXX_COMPILER)
-  set(list "$CACHE{GpuProbe_HIP_ARCHITECTURES}")
-  if(NOT compiler MATCHES "(^|/)hipcc[^/]*$" OR NOT list MATCHES "^gfx")
+# The records for the C++ sources of <target>, if they are compiled as HIP. Where it has sources in the HIP
+# language too, they are a variant of their own.
+function(_gpuprobe_hip_package_records out target has_hip_sources)
+  set(${out} "" PARENT_SCOPE)
+  _gpuprobe_hip_list_in_flags(list ${target})
+  _gpuprobe_property(languages_list TARGET ${target} PROPERTY HIP_ARCHITECTURES)
+  if(list STREQUAL "" OR (has_hip_sources AND list STREQUAL languages_list))
     return()
   endif()
+  get_property(chosen TARGET ${target} PROPERTY _GPUPROBE_CHOSEN_FOR_HIP)
+  if(chosen AND NOT list STREQUAL languages_list)
+    _gpuprobe_add_finding(
+      warning
+      "[list-not-applied] gpuprobe_set_architectures() cannot give ${languages_list} to the C++ sources of ${target}, whose architectures are compiler flags, as from hip::device\n fix: Compile them with CMake's HIP language. Or move ${target} to a directory that sets GPU_TARGETS and calls find_package(hip) itself."
+    )
+  endif()
+  set(records "")
+  _gpuprobe_record(records OWN_HIP_LIST "${list}")
+  _gpuprobe_record(records HIP_LIST_IS_FLAGS ON)
+  if(has_hip_sources)
+    _gpuprobe_standing_records(standing ${target})
+    _gpuprobe_record(records WITHOUT_GPU_CODE ON)
+    _gpuprobe_record(records HAS_HIP_CODE ON)
+    _gpuprobe_add_variant(ignored "${records}${standing}" "${target} (C++ sources)")
+  else()
+    set(${out} "${records}" PARENT_SCOPE)
+  endif()
+endfunction()
+
+# As the C++ compiler, hipcc compiles every source for the GPU, and reads none of CMake's variables. Gives
+# those of <targets> for which nothing is seen to name an architecture.
+function(_gpuprobe_targets_left_to_hipcc out targets)
+  set(${out} "" PARENT_SCOPE)
+  _gpuprobe_compiles_with_hipcc(hipcc)
+  if(NOT hipcc)
+    return()
+  endif()
+  set(left "")
+  set(any_list FALSE)
   foreach(target IN LISTS targets)
     get_property(has_hip TARGET ${target} PROPERTY _GPUPROBE_HAS_HIP)
+    _gpuprobe_sources_in(sources ${target} CXX)
     if(has_hip)
-      return()
+      set(any_list TRUE)
+    elseif(NOT sources STREQUAL "" AND NOT target MATCHES "^gpuprobe_")
+      list(APPEND left ${target})
     endif()
   endforeach()
+  set(${out} "${left}" PARENT_SCOPE)
+
+  set(list "$CACHE{GpuProbe_HIP_ARCHITECTURES}")
+  if(
+    left STREQUAL ""
+    OR any_list
+    OR (hip_DIR AND NOT TARGET hip::device)
+    OR NOT list MATCHES "^gfx"
+  )
+    return()
+  endif()
   list(TRANSFORM list PREPEND --offload-arch=)
   list(JOIN list " " flags)
   _gpuprobe_add_finding(

@@ -1,11 +1,14 @@
 # Which targets link which. The graph is walked upwards from the few libraries that matter, so the time
 # grows with its size, and not with the number of programs times that.
 
-# The targets that <property> of <target> names. Whether a condition around one holds is not asked.
+# The targets that <property> of <target> names. Whether a condition around one holds is not asked. Items
+# that match a pattern after <property> are passed over.
 function(_gpuprobe_named_targets out target property)
   _gpuprobe_property(names TARGET "${target}" PROPERTY ${property})
   if(property STREQUAL "SOURCES")
     list(FILTER names INCLUDE REGEX "TARGET_OBJECTS")
+  elseif(ARGC GREATER 3)
+    list(FILTER names EXCLUDE REGEX "${ARGV3}")
   endif()
   string(REGEX MATCHALL "[A-Za-z0-9_.+-]+(::[A-Za-z0-9_.+-]+)*" names "${names}")
   set(found "")

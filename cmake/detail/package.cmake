@@ -84,6 +84,7 @@ endfunction()
 # What follows the first answer, once its lists are published.
 function(_gpuprobe_apply_first_answer)
   _gpuprobe_publish_spellings()
+  variable_watch(hip_INCLUDE_DIR _gpuprobe_give_list_to_hip_package)
   _gpuprobe_state(force FORCE)
   if(force AND NOT "$CACHE{GpuProbe_CUDA_ARCHITECTURES}" STREQUAL "")
     variable_watch(CMAKE_CUDA_COMPILER_ID_RUN _gpuprobe_force_list_into_language)

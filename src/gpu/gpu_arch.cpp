@@ -1,5 +1,7 @@
 #include "gpu/gpu_arch.hpp"
 
+#include <algorithm>
+
 namespace gpuprobe::gpu {
 
 const char* vendor_key(Vendor vendor) { return vendor == Vendor::nvidia ? "nvidia" : "amd"; }
@@ -45,6 +47,22 @@ std::string cmake_text(const GfxList& list) {
   Strings names;
   for (const Gfx& gfx : list) names.push_back(gfx.name);
   return join(names, ";");
+}
+
+GfxList acceptable_list(const GfxList& list) {
+  GfxList result;
+  for (const Gfx& gfx : list) {
+    Gfx common{std::string(gfx.processor())};
+    for (const std::string& mode : gfx.modes()) {
+      const bool all_name_it = std::all_of(list.begin(), list.end(), [&](const Gfx& other) {
+        return other.processor() != gfx.processor() || contains(other.name, until(mode, "+-"));
+      });
+      if (all_name_it) common.name += ":" + mode;
+    }
+    const auto place = std::lower_bound(result.begin(), result.end(), common);
+    if (place == result.end() || *place != common) result.insert(place, common);
+  }
+  return result;
 }
 
 std::string GpuArch::text() const {

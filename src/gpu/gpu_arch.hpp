@@ -54,6 +54,9 @@ using GfxList = std::vector<Gfx>;
 /// The entries of CMAKE_HIP_ARCHITECTURES that name an architecture.
 GfxList parse_gfx_list(string_view text);
 std::string cmake_text(const GfxList& list);
+/// `list` in order, as clang takes it: a processor that is there with and without a mode loses that
+/// mode, and then runs in either.
+GfxList acceptable_list(const GfxList& list);
 
 class GpuArch {
  public:

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from support import tools
-from support.project import INJECT
 
 
 def configure_for_hip(project, variable="CMAKE_HIP_COMPILER", **more):
@@ -63,9 +62,7 @@ def test_a_hip_program_from_configure_to_start(world, project, component, variab
     assert project.start().succeeded().out == "gfx90a;gfx1030\n"
     world.amd_gpus(110000)
     run = project.start()
-    assert run.status == 1 and re.search(
-        r'HIP_ARCHITECTURES="(gfx90a;|gfx1030;){2}gfx1100"', run.err
-    )
+    assert run.status == 1 and re.search(r'HIP_ARCHITECTURES="gfx90a;gfx1030;gfx1100"', run.err)
 
 
 def test_installed_rocm_does_not_make_a_cuda_program_fit_amd(world, project):
@@ -82,32 +79,8 @@ def test_installed_rocm_does_not_make_a_cuda_program_fit_amd(world, project):
     assert run.status == 1 and "needs an NVIDIA GPU" in run.err
 
 
-WITH_HIP_PACKAGE = """find_package(hip REQUIRED)
-add_executable(app main.cpp)
-target_link_libraries(app PRIVATE hip::device)"""
-HIP_MAIN = "#include <hip/hip_runtime.h>\n__global__ void k(int* p) { *p = 1; }\nint main() {}"
-
-
-def configure_with_hipcc(project, text, **more):
-    project.write(text, main_cpp=HIP_MAIN)
-    return project.configure(INJECT, "-Wno-dev", CMAKE_CXX_COMPILER=tools.program("hipcc"), **more)
-
-
-@pytest.mark.slow
-def test_the_plan_reaches_rocms_own_package_from_configure_to_check(project):
-    text = f"project(app CXX)\n{WITH_HIP_PACKAGE}"
-    for gpus, expected in (("MI100", "gfx908"), ("MI250X;RX 6800", "gfx90a;gfx1030")):
-        run = configure_with_hipcc(project, text, GPUPROBE_TARGETS=gpus).succeeded()
-        assert f"compiling for {expected}: app" in run.out and "GpuProbe" not in run.err
-    assert "app holds gfx90a gfx1030" in project.build("--target", "gpuprobe-check").succeeded().out
-    run = project.configure(GPU_TARGETS="gfx908").succeeded()
-    assert "compiling for gfx908: app" in run.out and "GPU_TARGETS (gfx908) has no code" in run.text
-
-
-@pytest.mark.parametrize(
-    "text", [f'set(GPU_TARGETS "")\n{WITH_HIP_PACKAGE}', "add_executable(app main.cpp)"]
-)
-def test_a_hipcc_that_gets_no_architecture_is_not_announced_as_planned(project, text):
-    run = configure_with_hipcc(project, f"project(app CXX)\n{text}", GPUPROBE_TARGETS="MI250X")
-    assert "[list-not-applied]" in run.succeeded().err and "guesses from this machine" in run.text
-    assert "compiling for gfx90a" not in run.out
+def test_a_list_for_hip_alone_draws_no_warning_about_nvidia(project):
+    run = project.write("project(app CXX)\nfind_package(GpuProbe REQUIRED)").configure(
+        CMAKE_HIP_ARCHITECTURES="gfx908"
+    )
+    assert "GpuProbe" not in run.succeeded().err

@@ -29,6 +29,16 @@ def configure_for_msvc(world, project, **more):
     ).succeeded()
 
 
+def c_runtimes_linked_by(project, program):
+    entries = json.loads((project.binary / "compile_commands.json").read_text())
+    commands = {re.search(r"(\w+)\.dir", e["command"])[1]: e["command"] for e in entries}
+    assert not any("/utf-8" in command for command in commands.values())  # cl refuses both.
+    rules = (project.binary / "build.ninja").read_text()
+    link = re.search(rf"^build {program}\.exe.*", rules, re.MULTILINE)[0]
+    libraries = set(re.findall(r"(gpuprobe_\w+)\.lib", link))
+    return [re.findall(r" [-/](M[DT]d?)(?= )", commands[library])[-1] for library in libraries]
+
+
 def test_each_target_links_a_runtime_for_its_own_c_runtime(world, project):
     text = """project(app CXX)
 find_package(GpuProbe REQUIRED)
@@ -36,21 +46,31 @@ foreach(name IN ITEMS MultiThreaded MultiThreadedDLL MultiThreadedDebug)
   add_executable(${name} main.cpp)
   set_property(TARGET ${name} PROPERTY MSVC_RUNTIME_LIBRARY ${name})
   gpuprobe_attach(${name} STARTUP_CHECK WARN)
-endforeach()"""
+endforeach()
+add_library(options INTERFACE)
+target_compile_options(options INTERFACE $<$<CONFIG:Release>:/MTd> $<$<CONFIG:Debug>:/MT>)
+add_executable(by_options main.cpp)
+target_link_libraries(by_options options GpuProbe::runtime)
+add_subdirectory(sub)
+add_executable(by_import main.cpp)
+set_property(TARGET by_import PROPERTY MSVC_RUNTIME_LIBRARY MultiThreadedDebugDLL)
+target_link_libraries(by_import wrapper)"""
     project.write(text, main_cpp="")
+    (project.source / "sub").mkdir()
+    (project.source / "sub/CMakeLists.txt").write_text("""add_library(theirs INTERFACE IMPORTED)
+target_link_libraries(theirs INTERFACE GpuProbe::runtime)
+add_library(wrapper INTERFACE)
+target_link_libraries(wrapper INTERFACE theirs)""")
     run = configure_for_msvc(world, project, CMAKE_CXX_FLAGS="/source-charset:utf-8 /DUNICODE")
     assert "clang-cl" not in run.err and project.cached("GpuProbe_CUDA_FOUND") == "TRUE"
-    entries = json.loads((project.binary / "compile_commands.json").read_text())
-    commands = {
-        re.search(r"(\w+)\.dir", entry["command"])[1]: entry["command"] for entry in entries
-    }
-    assert not any("/utf-8" in command for command in commands.values())  # cl refuses both.
-    flag = {name: re.search(r" [-/](M[DT]d?) ", text)[1] for name, text in commands.items()}
-    rules = (project.binary / "build.ninja").read_text()
-    for name, expected in (("", "MT"), ("DLL", "MD"), ("Debug", "MTd")):
-        link = re.search(rf"^build MultiThreaded{name}\.exe.*", rules, re.MULTILINE)[0]
-        libraries = set(re.findall(r"(gpuprobe_\w+)\.lib", link))
-        assert [flag[library] for library in libraries] == [expected] * 2
+    for program, expected in {
+        "MultiThreaded": "MT",
+        "MultiThreadedDLL": "MD",
+        "MultiThreadedDebug": "MTd",
+        "by_options": "MTd",
+        "by_import": "MDd",
+    }.items():
+        assert c_runtimes_linked_by(project, program) == [expected] * 2, program
 
 
 def under_visual_studio(project, settings, **more):

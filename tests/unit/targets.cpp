@@ -47,12 +47,20 @@ TEST_CASE("targets as people write them") {
       {"7.5;8.0;8.6+PTX", "75-real;80-real;86"},
       {"8.0+PTX 9.0", "80;90"},
       {"MI250X", "gfx90a"},
+      {"gfx90a:xnack+;MI250X", "gfx90a"},
+      {"gfx90a:xnack+;gfx90a:xnack-", "gfx90a:xnack+;gfx90a:xnack-"},
       {"RX 7900 XTX;gfx90a", "gfx90a;gfx1100"},
   };
   for (const auto& row : rows) {
     INFO(std::string(row.first));
     CHECK(list_for(row.first) == row.second);
   }
+}
+
+TEST_CASE("a mode is refused for a processor that lacks it") {
+  CHECK_THROWS_AS(list_for("gfx1030:xnack+"), Error);
+  CHECK_THROWS_AS(list_for("gfx900:sramecc+"), Error);
+  CHECK(list_for("gfx1010:xnack-") == "gfx1010:xnack-");
 }
 
 TEST_CASE("two architectures never spell a GPU's name") {

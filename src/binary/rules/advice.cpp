@@ -107,26 +107,27 @@ std::string coverage_advice(const Complaint& complaint, const Gpus& working) {
 std::string rebuild_advice(const DeviceCode& code, const Gpus& gpus) {
   const bool nvidia = gpus.front().arch.is_nvidia();
   ArchList list;
-  Strings amd;
+  GfxList amd;
   for (const FatBinary& source : code.fat_binaries) {
     if (source.declared && nvidia && vendor_of(source.objects[0]) == Vendor::nvidia)
       merge(list, parse_cmake_list(source.declared->build));
     if (!follows_list(source)) continue;
     merge(list, list_of(source));
     for (const CodeObject& object : source.objects) {
-      if (object.kind == CodeObject::Kind::amd) append_once(amd, object.gfx.name);
+      if (object.kind == CodeObject::Kind::amd) amd.push_back(object.gfx);
     }
   }
   for (const Gpu& gpu : gpus) {
     if (nvidia) merge(list, machine_code(gpu.arch.capability()));
-    if (!nvidia) append_once(amd, gpu.arch.text());
+    if (!nvidia) amd.push_back(gpu.arch.gfx());
   }
-  const std::string value = nvidia ? cmake_text(list) : join(amd, ";");
+  const std::string value = nvidia ? cmake_text(list) : cmake_text(acceptable_list(amd));
   const std::string toolkit = nvidia ? toolkit_advice_for(list, gpus) : "";
   if (gpus.size() > 4)
     return "Add these GPUs to its architectures or to GPUPROBE_TARGETS, and rebuild." + toolkit;
-  return format("Rebuild with -DCMAKE_{}_ARCHITECTURES={}, or add {} to GPUPROBE_TARGETS.{}",
+  return format("Rebuild with -DCMAKE_{}_ARCHITECTURES={}{}, or add {} to GPUPROBE_TARGETS.{}",
                 {nvidia ? "CUDA" : "HIP", format(contains(value, ";") ? "\"{}\"" : "{}", {value}),
+                 nvidia ? "" : " (GPU_TARGETS for find_package(hip), --offload-arch for hipcc)",
                  gpus.size() == 1 ? "this GPU" : "these GPUs", toolkit});
 }
 

@@ -60,11 +60,15 @@ void keep_own_hip_list(const Given& given, HipChoice& choice, Findings& findings
   choice.source = Choice::Source::own_list;
   choice.origin = format("kept from {}", {given.variable});
   if (choice.list.empty()) return;
-  Findings found;
-  for (const Target& target : distinct(choice.targets)) {
-    add(found, explain(cover(choice.list, target), target, given.variable, given.value,
-                       format("Add {} to {}.", {target.arch.text(), given.variable})));
+  GfxList better = choice.list;
+  for (const Target& target : choice.targets) {
+    if (!surely_runs(verdict_of(cover(choice.list, target)))) better.push_back(target.arch.gfx());
   }
+  const std::string fix =
+      format("Set {} to \"{}\".", {given.variable, cmake_text(acceptable_list(better))});
+  Findings found;
+  for (const Target& target : distinct(choice.targets))
+    add(found, explain(cover(choice.list, target), target, given.variable, given.value, fix));
   add_all(findings, found, Severity::warning);
 }
 

@@ -51,7 +51,9 @@ void add_detected(CudaTargets& found, const Situation& situation, bool asked_for
   EmptyDetection empty;
   empty.has_own_list = situation.precedence.cuda.kind == OwnList::Kind::fixed;
   empty.plans_for_cuda = plans_for_cuda(situation);
-  empty.expects_nvidia_gpu = asked_for && !amd_machine;
+  const bool amd_build =
+      situation.precedence.hip.kind == OwnList::Kind::fixed && !situation.request.cuda.enabled;
+  empty.expects_nvidia_gpu = asked_for && !amd_machine && !amd_build;
   empty.fallback_forbidden = !fallback_targets(situation.request);
   const Severity severity =
       empty.plans_for_cuda && empty.expects_nvidia_gpu ? Severity::warning : Severity::note;

@@ -7,6 +7,7 @@
 #include "fleet/names/gpu_lookup.hpp"
 #include "fleet/names/name_facts.hpp"
 #include "fleet/profile.hpp"
+#include "gpu/tables/amd.hpp"
 #include "gpu/tables/architectures.hpp"
 #include "gpu/tables/releases.hpp"
 #include "toolchain/rules/portable.hpp"
@@ -118,6 +119,19 @@ bool add_keyword(TargetSet& set, string_view word, const Compiler& compiler) {
   return native || portable || !entries.empty();
 }
 
+void check_modes(const Gfx& gfx) {
+  for (const AmdGpus& known : amd_gpus) {
+    if (gfx.processor() != known.gfx) continue;
+    for (const std::string& mode : gfx.modes()) {
+      if (!contains(starts_with(mode, "xnack") ? with_xnack : with_sramecc, known.gfx))
+        reject(Code::bad_target,
+               format("\"{}\" does not exist: {} has no mode {}",
+                      {gfx.name, known.gfx, until(mode, "+-")}),
+               format("Write {}.", {known.gfx}));
+    }
+  }
+}
+
 }  // namespace
 
 bool add_target_word(TargetSet& set, string_view entry, const Compiler& compiler) {
@@ -125,6 +139,7 @@ bool add_target_word(TargetSet& set, string_view entry, const Compiler& compiler
   string_view word = lowered;
   if (add_keyword(set, word, compiler)) return true;
   if (const std::optional<Gfx> gfx = parse_gfx(word)) {
+    check_modes(*gfx);
     set.amd.emplace_back(*gfx);
     return true;
   }

@@ -64,4 +64,10 @@ inline constexpr AmdGpus amd_gpus[] = {
     {"gfx1310", "", "gfx13-generic", false, ""},
 };
 
+/// Of those, the ones that have each mode.
+inline constexpr const char* with_xnack =
+    "gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90a gfx90c gfx942 gfx950 gfx1010 gfx1011 gfx1012 "
+    "gfx1013";
+inline constexpr const char* with_sramecc = "gfx906 gfx908 gfx90a gfx942 gfx950 gfx1250 gfx1251";
+
 }  // namespace gpuprobe::gpu
