@@ -1,6 +1,6 @@
 #[=[
 gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN [ON_CALL] [ADVICE <text>]]
-                [CHECK_BINARY [ALLOW_PARTIAL]] [CHECK_KERNELS [EXCEPT <regex>...]] [NO_RUNTIME])
+                [CHECK_BINARY [ALLOW_PARTIAL]] [CHECK_KERNELS [EXCEPT <regex>... [ON <gpu>...]]...] [NO_RUNTIME])
 
 Gives <target> its gpu_config.h and the runtime library, both privately.
 
@@ -10,7 +10,7 @@ ADVICE         What the program's users are told in place of how to rebuild it.
 CHECK_BINARY   Reads the file after linking, and fails the build when a target GPU is not served.
 ALLOW_PARTIAL  Lets that pass when only some of the file's code runs on a GPU.
 CHECK_KERNELS  As CHECK_BINARY, and fails too when a kernel is absent, empty or a trap on such a GPU.
-EXCEPT         Lets the kernels pass whose names match.
+EXCEPT         Lets the kernels pass whose names match, on the GPUs after ON or on all.
 NO_RUNTIME     Leaves the runtime library's API out.
 #]=]
 macro(gpuprobe_attach)
@@ -87,13 +87,22 @@ function(_gpuprobe_add_startup_check target severity called advice)
 endfunction()
 
 function(_gpuprobe_attach target)
-  cmake_parse_arguments(
-    PARSE_ARGV 1
-    arg
-    "CHECK_BINARY;CHECK_KERNELS;ALLOW_PARTIAL;NO_RUNTIME;ON_CALL"
-    "STARTUP_CHECK"
-    "EXCEPT;ADVICE"
+  _gpuprobe_check_target(gpuprobe_attach target)
+  set(
+    options
+    CHECK_BINARY
+    CHECK_KERNELS
+    ALLOW_PARTIAL
+    NO_RUNTIME
+    ON_CALL
   )
+  set(arguments "${ARGN}")
+  set(exceptions "")
+  if("EXCEPT" IN_LIST arguments)
+    _gpuprobe_use(kernel_rules)
+    _gpuprobe_take_exceptions(exceptions arguments "${options};STARTUP_CHECK;ADVICE")
+  endif()
+  cmake_parse_arguments(arg "${options}" "STARTUP_CHECK" "ADVICE" ${arguments})
   set(checks_startup FALSE)
   if(DEFINED arg_STARTUP_CHECK OR "STARTUP_CHECK" IN_LIST arg_KEYWORDS_MISSING_VALUES)
     set(checks_startup TRUE)
@@ -104,16 +113,16 @@ function(_gpuprobe_attach target)
   if(
     DEFINED arg_UNPARSED_ARGUMENTS
     OR (arg_ALLOW_PARTIAL AND NOT arg_CHECK_BINARY)
-    OR (DEFINED arg_EXCEPT AND NOT arg_CHECK_KERNELS)
+    OR (NOT exceptions STREQUAL "" AND NOT arg_CHECK_KERNELS)
+    OR exceptions STREQUAL "NOTFOUND"
     OR ((arg_ON_CALL OR DEFINED arg_ADVICE) AND NOT checks_startup)
-    OR arg_KEYWORDS_MISSING_VALUES MATCHES "EXCEPT|ADVICE"
+    OR arg_KEYWORDS_MISSING_VALUES MATCHES "ADVICE"
   )
     message(
       FATAL_ERROR
-      "gpuprobe_attach: cannot use \"${ARGN}\". Write: gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN [ON_CALL] [ADVICE <text>]] [CHECK_BINARY [ALLOW_PARTIAL]] [CHECK_KERNELS [EXCEPT <regex>...]] [NO_RUNTIME])"
+      "gpuprobe_attach: cannot use \"${ARGN}\". Write: gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN [ON_CALL] [ADVICE <text>]] [CHECK_BINARY [ALLOW_PARTIAL]] [CHECK_KERNELS [EXCEPT <regex>... [ON <gpu>...]]...] [NO_RUNTIME])"
     )
   endif()
-  _gpuprobe_check_target(gpuprobe_attach target)
 
   # Through the properties, because target_link_libraries() would bind the project to one of its two
   # signatures.
@@ -132,6 +141,13 @@ function(_gpuprobe_attach target)
   endif()
   if(arg_CHECK_BINARY)
     _gpuprobe_use(binary_checks)
-    _gpuprobe_add_binary_check(${target} ${arg_ALLOW_PARTIAL} ${arg_CHECK_KERNELS} ${arg_EXCEPT})
+    _gpuprobe_add_binary_check(${target})
+    set_property(TARGET ${target} APPEND_STRING PROPERTY _GPUPROBE_EXCEPTIONS "${exceptions}")
+  endif()
+  if(arg_ALLOW_PARTIAL)
+    set_property(TARGET ${target} APPEND_STRING PROPERTY _GPUPROBE_CHECK_OPTIONS "allow-partial\n")
+  endif()
+  if(arg_CHECK_KERNELS)
+    set_property(TARGET ${target} APPEND_STRING PROPERTY _GPUPROBE_CHECK_OPTIONS "check-kernels\n")
   endif()
 endfunction()

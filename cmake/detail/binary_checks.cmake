@@ -11,6 +11,16 @@ function(_gpuprobe_check_lines out target folder)
     set(files "$<JOIN:$<TARGET_OBJECTS:${target}>,\nfile >")
   endif()
   _gpuprobe_property(options TARGET ${target} PROPERTY _GPUPROBE_CHECK_OPTIONS)
+  _gpuprobe_property(exceptions TARGET ${target} PROPERTY _GPUPROBE_EXCEPTIONS)
+  _gpuprobe_property(launches TARGET ${target} PROPERTY _GPUPROBE_LAUNCHES)
+  if(NOT "${exceptions}${launches}" STREQUAL "")
+    # In a file, because neither the generator nor the shell must read a pattern.
+    string(MD5 name "${exceptions}${launches}")
+    set(rules "${CMAKE_BINARY_DIR}/gpuprobe/checks/${name}.rules")
+    file(CONFIGURE OUTPUT "${rules}" CONTENT "@exceptions@@launches@" @ONLY NEWLINE_STYLE UNIX)
+    _gpuprobe_literal(rules "${rules}")
+    string(APPEND options "rules ${rules}\n")
+  endif()
   set(${out} "target ${target}\nfolder ${folder}\n${options}file ${files}\n" PARENT_SCOPE)
 endfunction()
 
@@ -26,39 +36,29 @@ function(_gpuprobe_write_check_list out lines)
   endif()
 endfunction()
 
-# The arguments after <check_kernels> are the patterns of EXCEPT.
-function(_gpuprobe_add_binary_check target allow_partial check_kernels)
-  set(options "")
-  if(allow_partial)
-    string(APPEND options "allow-partial\n")
+# What is checked is settled at the end of the configure.
+function(_gpuprobe_add_binary_check target)
+  get_property(is_checked TARGET ${target} PROPERTY _GPUPROBE_IS_CHECKED)
+  if(is_checked)
+    return()
   endif()
-  if(check_kernels)
-    # In a file, because neither the generator nor the shell must read a pattern.
-    list(JOIN ARGN "\n" patterns)
-    string(MD5 name "${patterns}")
-    set(exceptions "${CMAKE_BINARY_DIR}/gpuprobe/exceptions/${name}.txt")
-    file(CONFIGURE OUTPUT "${exceptions}" CONTENT "@patterns@\n" @ONLY)
-    _gpuprobe_literal(exceptions "${exceptions}")
-    string(APPEND options "exceptions ${exceptions}\n")
-  endif()
-  set_property(TARGET ${target} PROPERTY _GPUPROBE_CHECK_OPTIONS "${options}")
+  set_property(TARGET ${target} PROPERTY _GPUPROBE_IS_CHECKED TRUE)
   _gpuprobe_need_helper(helper)
   _gpuprobe_folder_of(folder ${target})
-  _gpuprobe_check_lines(lines ${target} "${folder}")
-  _gpuprobe_write_check_list(list "${lines}")
-
   get_property(type TARGET ${target} PROPERTY TYPE)
   get_property(directory TARGET ${target} PROPERTY SOURCE_DIR)
   if(type STREQUAL "OBJECT_LIBRARY" OR NOT directory STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     # No command can follow its build, so a target of its own does.
-    set_property(TARGET ${target} PROPERTY _GPUPROBE_LIST_TO_CHECK "${list}")
+    set_property(TARGET ${target} PROPERTY _GPUPROBE_CHECKED_APART TRUE)
     return()
   endif()
   # Some generators run it again when the command changes, and the others when that file does.
   add_custom_command(
     TARGET ${target}
     POST_BUILD
-    COMMAND "${helper}" check "${list}" "$<TARGET_PROPERTY:${target},_GPUPROBE_PLAN>"
+    COMMAND
+      "${helper}" check "$<GENEX_EVAL:$<TARGET_PROPERTY:${target},_GPUPROBE_CHECK_LIST>>"
+      "$<TARGET_PROPERTY:${target},_GPUPROBE_PLAN>"
     VERBATIM
   )
   set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${folder}/build")
@@ -231,15 +231,19 @@ endfunction()
 # Runs when every target's list is final.
 function(_gpuprobe_finish_binary_checks targets with_commands)
   foreach(target IN LISTS targets)
-    get_property(is_checked TARGET ${target} PROPERTY _GPUPROBE_CHECK_OPTIONS SET)
+    get_property(is_checked TARGET ${target} PROPERTY _GPUPROBE_IS_CHECKED)
     if(NOT is_checked)
       continue()
     endif()
     _gpuprobe_property(subfolder TARGET ${target} PROPERTY _GPUPROBE_SUBFOLDER)
     file(MD5 "${CMAKE_BINARY_DIR}/gpuprobe${subfolder}/build" plan)
     set_property(TARGET ${target} PROPERTY _GPUPROBE_PLAN ${plan})
-    _gpuprobe_property(list TARGET ${target} PROPERTY _GPUPROBE_LIST_TO_CHECK)
-    if(NOT list STREQUAL "")
+    _gpuprobe_folder_of(folder ${target})
+    _gpuprobe_check_lines(lines ${target} "${folder}")
+    _gpuprobe_write_check_list(list "${lines}")
+    set_property(TARGET ${target} PROPERTY _GPUPROBE_CHECK_LIST "${list}")
+    get_property(apart TARGET ${target} PROPERTY _GPUPROBE_CHECKED_APART)
+    if(apart)
       _gpuprobe_add_checking_target(${target} "${list}")
     endif()
   endforeach()

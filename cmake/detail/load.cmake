@@ -44,6 +44,7 @@ function(_gpuprobe_load)
     ../add_test
     ../attach
     ../check_source
+    ../expect_launch
     ../require
     ../set_architectures
   )

@@ -10,3 +10,6 @@ add_executable(app main.cu)
 gpuprobe_add_kernels(app NAME AMPERE SOURCES sum_ampere.cu WRITTEN_FOR 8.0)
 gpuprobe_add_kernels(app NAME HOPPER SOURCES sum_hopper.cu FEATURES wgmma)
 gpuprobe_attach(app STARTUP_CHECK ERROR CHECK_BINARY)
+
+# The build fails if one of the kernels cannot be launched so on a GPU that it is for, or spills.
+gpuprobe_expect_launch(app KERNEL "^sum_" THREADS 128 BLOCKS_PER_SM 4 NO_SPILLS)

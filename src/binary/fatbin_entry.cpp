@@ -103,7 +103,7 @@ void add_members(std::vector<FatbinEntry>& entries, const Bytes& header, const P
   Bytes rest = table.slice(0, table.number(4, 4)).from(8);
   for (std::uint64_t left = table.number(0, 4); left > 0; --left) {
     FatbinEntry entry{describe_object(rest), payload, rest.number(entry_field::header_size, 4),
-                      rest.number(entry_field::payload_size, 8)};
+                      rest.number(entry_field::payload_size, 8), rest};
     if (entry.size > payload.plain_size || entry.offset > payload.plain_size - entry.size)
       malformed_entry();
     entry.object.packing = Packing::concatenated;
@@ -137,11 +137,19 @@ std::vector<FatbinEntry> fatbin_entries(const Bytes& fat_binary) {
     if (header.number(entry_field::kind, 2) == entry_kind::concatenated) {
       add_members(entries, header, payload);
     } else {
-      add_entry(entries, {object, payload, 0, payload.plain_size});
+      add_entry(entries, {object, payload, 0, payload.plain_size, header});
     }
     rest = rest.from(header.size() + padded.size());
   }
   return entries;
+}
+
+Strings ptxas_options(const FatbinEntry& entry) {
+  const std::uint64_t place = entry.header ? entry.header->number(entry_field::options, 4) : 0;
+  if (!entry.header || place == 0) return {};
+  const Bytes text =
+      entry.header->slice(entry.header->number(place, 4), entry.header->number(place + 4, 4));
+  return split(text.text(0, text.size()), " ");
 }
 
 Unpacked unpack(const Payload& payload, ZstdContext& zstd) {

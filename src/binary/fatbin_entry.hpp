@@ -25,6 +25,7 @@ struct FatbinEntry {
   Payload payload;
   std::uint64_t offset;  ///< Of the code object in the plain payload.
   std::uint64_t size;
+  std::optional<Bytes> header = {};
 };
 
 /// Whether `bytes` start with a fat binary's header and an entry's, and not just with the
@@ -33,6 +34,8 @@ bool looks_like_fatbin(const Bytes& bytes);
 /// The fat binary that `bytes` start with, header included.
 Bytes first_fatbin(const Bytes& bytes);
 std::vector<FatbinEntry> fatbin_entries(const Bytes& fat_binary);
+/// What the driver is to give its ptxas for this entry's PTX, such as -maxrregcount.
+Strings ptxas_options(const FatbinEntry& entry);
 /// Empty when it cannot be decompressed, or is beyond the limit.
 Unpacked unpack(const Payload& payload, ZstdContext& zstd);
 

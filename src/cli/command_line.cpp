@@ -253,6 +253,10 @@ class CommandLine {
     kernels.add_flag("--allow-partial", kernels_.allow_partial, "Count the verdict partial as yes");
     add_text(kernels, "--filter", "REGEX", "Only the kernels whose names match",
              [this](const std::string& text) { kernels_.filter = text; });
+    add_text(kernels, "--threads", "N", "Can they be launched with so many threads in a block?",
+             [this](const std::string& text) { kernels_.threads = text; });
+    add_text(kernels, "--shared-memory", "SIZE", "And with so much dynamic shared memory: 100KiB",
+             [this](const std::string& text) { kernels_.shared_memory = text; });
     kernels.add_flag("--size", kernels_.size,
                      "Show the bytes of each architecture, and which are redundant");
     add_text(kernels, "--baseline", "FILE", "Fail if a kernel is worse than in this earlier --json",

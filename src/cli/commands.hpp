@@ -51,6 +51,8 @@ struct KernelsArguments {
   Strings targets;
   std::optional<std::string> filter;
   std::optional<std::string> baseline;
+  std::optional<std::string> threads;
+  std::optional<std::string> shared_memory;
   std::optional<std::string> driver;
   bool allow_partial = false;
   bool size = false;

@@ -7,7 +7,12 @@
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/progress.hpp"
+#include "kernels/assembly.hpp"
 #include "kernels/rules/hollow_kernels.hpp"
+#include "kernels/rules/launch_findings.hpp"
+#include "toolchain/cuda_compiler.hpp"
+#include "toolchain/environment.hpp"
+#include "toolchain/search.hpp"
 
 namespace gpuprobe::cli {
 namespace {
@@ -15,14 +20,51 @@ namespace {
 // Then most code objects need not be decompressed.
 bool wants_only_sizes(const Common& common, const KernelsArguments& arguments) {
   return arguments.size && arguments.targets.empty() && !arguments.filter && !arguments.baseline &&
-         !arguments.driver && !arguments.verbose && !common.json;
+         !arguments.driver && !arguments.verbose && !common.json && !arguments.threads &&
+         !arguments.shared_memory;
+}
+
+std::optional<Launch> launch_of(const KernelsArguments& arguments) {
+  if (!arguments.threads && !arguments.shared_memory) return {};
+  Launch launch;
+  if (arguments.threads) launch.threads = parse_launch_count(*arguments.threads, "--threads");
+  if (arguments.shared_memory)
+    launch.shared_memory = parse_launch_memory(*arguments.shared_memory, "--shared-memory");
+  return launch;
+}
+
+std::string installed_ptxas() {
+  const CudaRequest request = cuda_request_from_environment();
+  const std::string compiler = locate_compiler(request);
+  return compiler.empty() ? "" : ptxas_of(query_compiler(compiler, request, Cache()));
+}
+
+Findings explain_launches(const KernelsReport& report, const Launch& launch) {
+  LaunchFindings answers(launch);
+  bool needs_opt_in = false;
+  for (const KernelReport& kernel : report.kernels) {
+    for (std::size_t i = 0; i < report.targets.size(); ++i) {
+      const std::optional<LaunchFit> fit = launch_fit(report, kernel, i);
+      if (!fit) continue;
+      answers.judge(kernel, i, report.targets[i]);
+      needs_opt_in |= fit->needs_opt_in && fit->obstacles.empty();
+    }
+  }
+  Findings findings = answers.findings();
+  if (needs_opt_in)
+    add(findings, Code::needs_opt_in,
+        "a block gets more than 48 KiB of shared memory only if the host opts in",
+        "Call cudaFuncSetAttribute with cudaFuncAttributeMaxDynamicSharedMemorySize before the "
+        "launch.");
+  return findings;
 }
 
 class KernelSurvey {
  public:
   KernelSurvey(const KernelsArguments& arguments, bool only_sizes, KernelsReport& report)
       : arguments_(arguments), report_(report), only_sizes_(only_sizes) {
-    if (arguments.filter) filter_ = kernel_pattern(*arguments.filter, "--filter");
+    if (arguments.filter) filter_.emplace_back(*arguments.filter, "--filter");
+    if (report.launch) ptxas_ = installed_ptxas();
     if (arguments.size) report.sizes.emplace();
   }
 
@@ -79,16 +121,17 @@ class KernelSurvey {
       const bool is_own = file.code.maker == Maker::user && !only_sizes_;
       const FileKernelReader reader(path, file.code,
                                     {is_own ? nullptr : &report_.targets, arguments_.size});
-      const FileKernels units = read_kernels_in_parallel(reader, [&](std::size_t done) {
+      FileKernels units = read_kernels_in_parallel(reader, [&](std::size_t done) {
         progress_.show(format("{}: {} of {} source files", {file.path, done, reader.unit_count()}));
       });
+      add_all(report_.findings, assemble_ptx(reader, units, {ptxas_, report_.targets, filter_}));
       unlisted_.add(file);
       if (report_.sizes) add_sizes(*report_.sizes, units);
       std::vector<KernelReport> kernels = report_kernels(file, units, report_.targets);
       if (is_own && report_.targets_named)
         file.kernels = find_hollow_kernels(kernels, report_.targets);
       for (KernelReport& kernel : kernels) {
-        if (!filter_ || matches_kernel(*filter_, kernel))
+        if (filter_.empty() || matches_kernel(filter_[0], kernel))
           report_.kernels.push_back(std::move(kernel));
       }
       return explain_unreadable_kernels(file, units);
@@ -101,7 +144,8 @@ class KernelSurvey {
   KernelsReport& report_;
   bool only_sizes_;  ///< Then there are no targets.
   UnlistedCode unlisted_{only_sizes_};
-  std::optional<std::regex> filter_;
+  std::vector<Pattern> filter_;  ///< One, or none.
+  std::string ptxas_;
   Progress progress_;
 };
 
@@ -125,8 +169,8 @@ void survey_kernels(const KernelsArguments& arguments, const CheckRequest& reque
                     PackageIndex& packages, KernelsReport& report) {
   KernelSurvey survey(arguments, only_sizes, report);
   if (!report.targets_named && !only_sizes) survey.add_own_targets(request.destinations.driver);
-  // With a baseline, the question is only what has become worse.
-  if (arguments.baseline || (arguments.targets.empty() && !arguments.driver)) {
+  // A baseline or a launch is a question of its own.
+  if (arguments.baseline || report.launch || (arguments.targets.empty() && !arguments.driver)) {
     report.findings = request.destinations.findings;
     survey.list();
   } else {
@@ -144,11 +188,19 @@ ExitStatus listing_status(const Findings& findings) {
 
 }  // namespace
 
+std::optional<LaunchFit> launch_fit(const KernelsReport& report, const KernelReport& kernel,
+                                    std::size_t target) {
+  // Where no GPU was named, a source is held only to those that it has code for.
+  if (!report.launch || (!report.targets_named && kernel.gpus[target].object.empty())) return {};
+  return judge_launch(*report.launch, kernel, target, report.targets[target]);
+}
+
 int kernels_command(const Common& common, const KernelsArguments& arguments) {
   std::optional<KernelBaseline> baseline;
   if (arguments.baseline) baseline = read_kernel_baseline(*arguments.baseline);
   PackageIndex packages;
   KernelsReport report;
+  report.launch = launch_of(arguments);
   const CheckRequest request = check_request(common, arguments);
   report.targets = baseline && arguments.targets.empty()
                        ? baseline->targets
@@ -165,10 +217,14 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
           "the baseline has kernels, but none was found to compare with them",
           "Check the paths and --filter.");
   }
-  if (arguments.filter && report.kernels.empty())
-    add(report.findings, Code::kernels_unknown,
+  if (report.launch) add_all(report.findings, explain_launches(report, *report.launch));
+  if (arguments.filter && report.kernels.empty()) {
+    add(report.findings, report.launch ? Code::bad_input : Code::kernels_unknown,
         format("no kernel matches \"{}\"", {*arguments.filter}),
         "Leave --filter out to see their names.");
+  } else if (report.launch && report.kernels.empty()) {
+    add(report.findings, Code::kernels_unknown, "there is no kernel to launch", "Check the paths.");
+  }
   const ExitStatus status =
       worse_status(listing_status(report.findings), report.check ? report.check->status : exit_yes);
   if (report.check) add_all(report.findings, report.check->findings);

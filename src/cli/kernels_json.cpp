@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/os/file.hpp"
 #include "cli/check_report.hpp"
 #include "cli/kernels_report.hpp"
@@ -10,7 +12,8 @@
 namespace gpuprobe::cli {
 namespace {
 
-void write_kernel(JsonWriter& json, const KernelReport& kernel, const Hosts& targets) {
+void write_kernel(JsonWriter& json, const KernelReport& kernel, const KernelsReport& report) {
+  const Hosts& targets = report.targets;
   json.begin_object();
   json.text("name", kernel.name);
   json.text("symbol", kernel.symbol);
@@ -22,10 +25,16 @@ void write_kernel(JsonWriter& json, const KernelReport& kernel, const Hosts& tar
     json.text("arch", arch_key(targets[i]));
     json.text("state", state_name(gpu.state));
     json.text("code", gpu.object);
-    json.number("registers", gpu.registers);
-    json.number("shared_memory", gpu.shared_memory);
-    json.number("stack", gpu.stack);
+    const Resources& resources = gpu.resources;
+    json.number("registers", resources.registers);
+    json.number("shared_memory", resources.shared_memory);
+    json.number("stack", resources.stack);
+    json.number("spills", resources.spills ? resources.spills->stored : Number());
+    json.number("spill_loads", resources.spills ? resources.spills->loaded : Number());
     json.number("max_block", gpu.max_block);
+    const std::optional<LaunchFit> fit = launch_fit(report, kernel, i);
+    json.flag("launches", fit ? launches(*fit) : std::nullopt);
+    json.number("resident_blocks", fit && fit->residency ? fit->residency->blocks : Number());
     json.end();
   }
   json.end();
@@ -56,6 +65,23 @@ Host read_target(const Json& entry) {
   return Host(arch->capability);
 }
 
+KernelOnGpu read_kernel_on(const Json& entry, const Host& target) {
+  const auto number = [&entry](const char* key) { return parse_number(entry[key].text()); };
+  KernelOnGpu gpu;
+  gpu.state = read_state(entry["state"]);
+  Resources& resources = gpu.resources;
+  resources.stack = number("stack");
+  // A baseline without spills still shows that a kernel without a stack had none.
+  if (number("spills") || resources.stack == 0)
+    resources.spills = Spills{number("spills").value_or(0), number("spill_loads").value_or(0)};
+  gpu.max_block = number("max_block");
+  // What its registers allowed is judged as today, so that a corrected limit is no change.
+  if (const Number registers = number("registers"); registers && *registers < 1024 && gpu.max_block)
+    gpu.max_block =
+        std::min(*gpu.max_block, threads_for_registers(*registers, target.arch.capability()));
+  return gpu;
+}
+
 KernelBaseline read_baseline(const Json& document) {
   if (document["kernels"].type() != Json::Type::array)
     throw SyntaxError{nullptr, "it has no list of kernels"};
@@ -73,9 +99,9 @@ KernelBaseline read_baseline(const Json& document) {
     kernel.name = kernels.value["name"].text();
     for (JsonItems gpus(kernels.value["targets"]); gpus.next();) {
       if (baseline.kernels.size() == 1) baseline.targets.push_back(read_target(gpus.value));
-      KernelOnGpu& gpu = kernel.gpus.emplace_back();
-      gpu.state = read_state(gpus.value["state"]);
-      gpu.max_block = parse_number(gpus.value["max_block"].text());
+      if (kernel.gpus.size() == baseline.targets.size())
+        throw SyntaxError{nullptr, "its kernels do not all have the same targets"};
+      kernel.gpus.push_back(read_kernel_on(gpus.value, baseline.targets[kernel.gpus.size()]));
     }
     if (kernel.gpus.size() != baseline.targets.size())
       throw SyntaxError{nullptr, "its kernels do not all have the same targets"};
@@ -93,7 +119,7 @@ void print_kernels_json(const KernelsReport& report, bool ok) {
   json.flag("targets_named", report.targets_named);
   json.begin_array("kernels");
   for (std::size_t i = 0; i < report.kernels.size(); ++i) {
-    write_kernel(json, report.kernels[i], report.targets);
+    write_kernel(json, report.kernels[i], report);
     if (i % kernels_at_once == 0) print(json.take_written());
   }
   json.end();

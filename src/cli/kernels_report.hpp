@@ -5,6 +5,7 @@
 #include "cli/module.hpp"
 #include "kernels/rules/kernel_baseline.hpp"
 #include "kernels/rules/kernel_sizes.hpp"
+#include "kernels/rules/launches.hpp"
 
 namespace gpuprobe::cli {
 
@@ -13,16 +14,22 @@ struct KernelsReport {
   bool targets_named = false;  ///< Otherwise they are all that the files are compiled for.
   std::vector<KernelReport> kernels;
   std::optional<std::vector<ArchitectureSize>> sizes;
-  std::optional<CheckReport> check;  ///< Where GPUs or a driver were named, and no baseline.
+  std::optional<Launch> launch;
+  std::optional<CheckReport>
+      check;  ///< Where GPUs or a driver were named, and nothing else is asked.
   Findings findings;
 };
+
+/// Empty where no launch is asked about.
+std::optional<LaunchFit> launch_fit(const KernelsReport& report, const KernelReport& kernel,
+                                    std::size_t target);
 
 /// How many kernels the text shows by name.
 enum class KernelListing { one_screen, all };
 
 /// What differs between GPUs comes first.
 std::string kernel_tables(const KernelsReport& report, KernelListing listing);
-/// A line for each GPU.
+/// A line for each GPU, and another with the answer about a launch.
 std::string kernel_summary(const KernelsReport& report);
 
 /// Prints it piece by piece, because a library may have tens of thousands of kernels.

@@ -9,15 +9,20 @@
 namespace gpuprobe::cli {
 namespace {
 
-enum class Interest { hollow, block_differs, state_differs, alike };
+enum class Interest { does_not_launch, hollow, spills, block_differs, state_differs, alike };
 
-Interest interest_of(const KernelReport& kernel) {
+Interest interest_of(const KernelReport& kernel, const KernelsReport& report) {
   Interest interest = Interest::alike;
   Number block;
   for (std::size_t i = 0; i < kernel.gpus.size(); ++i) {
     const KernelOnGpu& gpu = kernel.gpus[i];
-    if (is_hollow_by_accident(kernel, i)) return Interest::hollow;
-    if (block && gpu.max_block && gpu.max_block != block) interest = Interest::block_differs;
+    const std::optional<LaunchFit> fit = launch_fit(report, kernel, i);
+    if (fit && !fit->obstacles.empty()) return Interest::does_not_launch;
+    if (is_hollow_by_accident(kernel, i)) interest = Interest::hollow;
+    if (gpu.resources.spills && gpu.resources.spills->stored > 0)
+      interest = std::min(interest, Interest::spills);
+    if (block && gpu.max_block && gpu.max_block != block)
+      interest = std::min(interest, Interest::block_differs);
     if (gpu.state != kernel.gpus[0].state) interest = std::min(interest, Interest::state_differs);
     if (gpu.max_block) block = gpu.max_block;
   }
@@ -32,24 +37,48 @@ Colour colour_of(KernelState state) {
                                          : Colour::good;
 }
 
-// GPUs that take the same code object share a row.
-void add_kernel_rows(Table& table, const KernelReport& kernel, const Strings& titles,
-                     const std::string& name) {
-  for (std::size_t first = 0, end = 0; first < kernel.gpus.size(); first = end) {
-    const KernelOnGpu& gpu = kernel.gpus[first];
+// From the column STATE on.
+Table::Row cells_of(const KernelsReport& report, const KernelReport& kernel, std::size_t target) {
+  const KernelOnGpu& gpu = kernel.gpus[target];
+  const Resources& resources = gpu.resources;
+  Table::Row cells{{state_name(gpu.state), colour_of(gpu.state)},
+                   or_dash(gpu.object),
+                   number_or_dash(resources.registers),
+                   number_or_dash(resources.shared_memory),
+                   number_or_dash(resources.stack),
+                   number_or_dash(resources.spills ? resources.spills->stored : Number()),
+                   number_or_dash(gpu.max_block)};
+  if (!report.launch) return cells;
+  const std::optional<LaunchFit> fit = launch_fit(report, kernel, target);
+  const std::optional<bool> answer = fit ? launches(*fit) : std::nullopt;
+  cells.push_back(!fit      ? Table::Cell("-")
+                  : !answer ? Table::Cell("unknown", Colour::warning)
+                  : *answer ? Table::Cell("yes", Colour::good)
+                            : Table::Cell("no", Colour::bad));
+  cells.emplace_back(number_or_dash(fit && fit->residency ? fit->residency->blocks : Number()));
+  return cells;
+}
+
+// GPUs with the same figures share a row.
+void add_kernel_rows(Table& table, const KernelsReport& report, const KernelReport& kernel,
+                     const Strings& titles, const std::string& name) {
+  const auto same_text = [](const Table::Cell& a, const Table::Cell& b) {
+    return a.text == b.text;
+  };
+  std::vector<Table::Row> rows;
+  for (std::size_t i = 0; i < titles.size(); ++i) rows.push_back(cells_of(report, kernel, i));
+  for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
+    const Table::Row& cells = rows[first];
     Strings gpus;
-    for (; end < kernel.gpus.size() && kernel.gpus[end].object == gpu.object &&
-           kernel.gpus[end].state == gpu.state;
+    for (;
+         end < rows.size() && std::equal(cells.begin(), cells.end(), rows[end].begin(), same_text);
          ++end)
       gpus.push_back(titles[end]);
-    table.add({first == 0 ? name : "",
-               gpus.size() > 2 ? format("{} to {}", {gpus.front(), gpus.back()}) : join(gpus, ", "),
-               {state_name(gpu.state), colour_of(gpu.state)},
-               or_dash(gpu.object),
-               number_or_dash(gpu.registers),
-               number_or_dash(gpu.shared_memory),
-               number_or_dash(gpu.stack),
-               number_or_dash(gpu.max_block)});
+    Table::Row row{first == 0 ? name : "", gpus.size() > 2
+                                               ? format("{} to {}", {gpus.front(), gpus.back()})
+                                               : join(gpus, ", ")};
+    row.insert(row.end(), cells.begin(), cells.end());
+    table.add(row);
   }
 }
 
@@ -59,13 +88,16 @@ std::string kernel_table(const KernelsReport& report, bool complete) {
                : std::max<std::size_t>(30 / std::max<std::size_t>(report.targets.size(), 1), 4);
   std::vector<std::pair<Interest, const KernelReport*>> ordered;
   for (const KernelReport& kernel : report.kernels)
-    ordered.emplace_back(interest_of(kernel), &kernel);
+    ordered.emplace_back(interest_of(kernel, report), &kernel);
   std::stable_sort(ordered.begin(), ordered.end(),
                    [](const auto& a, const auto& b) { return a.first < b.first; });
   const bool one_file = report.kernels.front().file == report.kernels.back().file;
 
   const Strings titles = column_titles(report.targets);
-  Table table({"KERNEL", "GPU", "STATE", "CODE", ">REGS", ">SHARED", ">STACK", ">BLOCK"});
+  Strings columns{"KERNEL",  "GPU",    "STATE",   "CODE",  ">REGS",
+                  ">SHARED", ">STACK", ">SPILLS", ">BLOCK"};
+  if (report.launch) append_all(columns, {"FITS", ">PER SM"});
+  Table table(columns);
   for (std::size_t i = 0; i < std::min(most, ordered.size()); ++i) {
     const KernelReport& kernel = *ordered[i].second;
     const std::string name =
@@ -74,7 +106,8 @@ std::string kernel_table(const KernelsReport& report, bool complete) {
             : shorten(printable(short_kernel_name(kernel.name)), 60, Keep::start);
     const std::string file =
         complete ? kernel.file : shorten(printable(kernel.file), 50, Keep::end);
-    add_kernel_rows(table, kernel, titles, one_file ? name : format("{} in {}", {name, file}));
+    add_kernel_rows(table, report, kernel, titles,
+                    one_file ? name : format("{} in {}", {name, file}));
   }
   table.narrow(0, output_width(), 16, Keep::start);
   return table.text() +
@@ -116,6 +149,28 @@ std::string size_table(const std::vector<ArchitectureSize>& sizes) {
   return table.text();
 }
 
+std::string launch_answer(const KernelsReport& report, std::size_t target) {
+  std::int64_t asked = 0;
+  std::int64_t failing = 0;
+  std::int64_t unknown = 0;
+  for (const KernelReport& kernel : report.kernels) {
+    const std::optional<LaunchFit> fit = launch_fit(report, kernel, target);
+    if (!fit) continue;
+    ++asked;
+    failing += launches(*fit) == false ? 1 : 0;
+    unknown += launches(*fit).has_value() ? 0 : 1;
+  }
+  const std::string all = counted(asked, "kernel");
+  if (failing > 0) return format("no, the launch does not fit {} of {}", {failing, all});
+  if (unknown > 0) return format("cannot tell whether the launch fits {} of {}", {unknown, all});
+  const bool any_unread =
+      std::any_of(report.findings.begin(), report.findings.end(), [](const Finding& finding) {
+        return has_code(finding, Code::file_damaged) || has_code(finding, Code::file_unreadable);
+      });
+  if (any_unread) return "cannot tell, because some kernels were not read";
+  return asked == 0 ? "no kernel to launch" : format("yes, the launch fits {}", {all});
+}
+
 }  // namespace
 
 std::string kernel_tables(const KernelsReport& report, KernelListing listing) {
@@ -140,6 +195,10 @@ std::string kernel_summary(const KernelsReport& report) {
           "{} {}", {count, state == KernelState::runs && count > 1 ? "run" : state_name(state)}));
     out += format("{}: {}\n", {printable(titles[i]), join(parts, ", ")});
   }
+  if (!report.launch) return out;
+  out += '\n';
+  for (std::size_t i = 0; i < titles.size(); ++i)
+    out += format("{}: {}\n", {printable(titles[i]), launch_answer(report, i)});
   return out;
 }
 

@@ -1,4 +1,4 @@
-// CHECK_BINARY, CHECK_KERNELS and the target gpuprobe-check.
+// CHECK_BINARY, CHECK_KERNELS, expected launches and the target gpuprobe-check.
 #include <algorithm>
 #include <cstdio>
 #include <map>
@@ -7,6 +7,7 @@
 #include "binary/rules/answer_text.hpp"
 #include "binary/rules/explanation.hpp"
 #include "cmake_helper/helper_commands.hpp"
+#include "cmake_helper/launch_check.hpp"
 #include "handover/build_files.hpp"
 #include "kernels/file_kernels.hpp"
 #include "kernels/rules/hollow_kernels.hpp"
@@ -20,8 +21,8 @@ struct BinaryCheck {
   Strings files = {};  ///< An object library has several.
   Strings code = {};   ///< Fat binaries, cubins and PTX that the program loads by itself.
   bool allow_partial = false;
-  std::string exceptions_file =
-      {};  ///< With CHECK_KERNELS: the patterns of EXCEPT, one on each line.
+  bool checks_kernels = false;
+  KernelRules rules = {};
 };
 
 // Each line is a word and its value.
@@ -36,19 +37,12 @@ std::vector<BinaryCheck> read_checks(const std::string& list) {
     if (word == "file" && !value.empty()) checks.back().files.push_back(value);
     if (word == "code") checks.back().code.push_back(value);
     if (word == "allow-partial") checks.back().allow_partial = true;
-    if (word == "exceptions") checks.back().exceptions_file = value;
+    if (word == "check-kernels") checks.back().checks_kernels = true;
+    if (word == "rules") checks.back().rules = read_kernel_rules(value);
   }
   if (checks.empty())
     reject(Code::probe_failed, format("{} is missing or damaged", {list}), "Run CMake again.");
   return checks;
-}
-
-void except_kernels(std::vector<KernelReport>& kernels, const std::string& patterns_file) {
-  for (const std::string& text : split(read_text(patterns_file), "\n")) {
-    const std::regex pattern = kernel_pattern(text, "EXCEPT");
-    for (KernelReport& kernel : kernels)
-      kernel.is_excepted = kernel.is_excepted || matches_kernel(pattern, kernel);
-  }
 }
 
 // Notes the hollow kernels of `file`, and says which kernels cannot be judged.
@@ -61,12 +55,12 @@ Findings look_at_kernels(CodeFile& file, const Hosts& hosts, const Build& build,
     return is_own_source(source) && (!options.allow_partial || source.declared ||
                                      cmake_text(list_of(source)) == builds_list);
   };
-  const FileKernelReader reader(file.path, file.code, choice);
-  FileKernels units;
-  ZstdContext zstd;
-  for (std::size_t i = 0; i < reader.unit_count(); ++i) units.push_back(reader.read_unit(i, zstd));
+  const FileKernels units = FileKernelReader(file.path, file.code, choice).read_all();
   std::vector<KernelReport> kernels = report_kernels(file, units, hosts);
-  except_kernels(kernels, options.exceptions_file);
+  for (KernelReport& kernel : kernels) {
+    for (std::size_t i = 0; i < hosts.size(); ++i)
+      kernel.gpus[i].is_excepted = is_excepted(options.rules.exceptions, kernel, hosts[i]);
+  }
   file.kernels = find_hollow_kernels(kernels, hosts);
 
   Findings doubts;
@@ -111,7 +105,7 @@ struct Outcome {
 
 Outcome check_target(const BinaryCheck& check) {
   const BuildFile build_file = read_build_file(check.folder);
-  const Occasion occasion{Occasion::link, check.allow_partial, !check.exceptions_file.empty()};
+  const Occasion occasion{Occasion::link, check.allow_partial, check.checks_kernels};
   Program program;
   read_target(program, check);
 
@@ -119,11 +113,14 @@ Outcome check_target(const BinaryCheck& check) {
       distinct(hosts_that_count(hosts_for(gpus_to_serve(build_file)), program.software));
   Findings doubts;
   Strings held;
+  std::vector<const CodeFile*> with_own_kernels;
   for (CodeFile& file : program.files()) {
     const bool is_own = includes(check.files, file.path) || includes(check.code, file.path);
-    if (file.code.damage.empty() && (is_own || file.code.maker == Maker::user))
+    if (file.code.damage.empty() && (is_own || file.code.maker == Maker::user)) {
+      with_own_kernels.push_back(&file);
       add_all(doubts,
               look_at_kernels(file, nvidia_only(hosts), Build::parse(build_file.build), check));
+    }
     for (const std::string& name : is_own ? object_names(file.code) : Strings())
       append_once(held, name);
   }
@@ -133,6 +130,8 @@ Outcome check_target(const BinaryCheck& check) {
                          ? explain({assess_without_gpu(program.software, {})}, {Host()}, occasion)
                          : explain(assessments, hosts, occasion);
   if (occasion.checks_kernels) add_all(outcome.findings, doubts);
+  add_all(outcome.findings, check_launches(check.target, with_own_kernels, nvidia_only(hosts),
+                                           check.rules, build_file.ptxas));
   if (held.empty()) return outcome;
   outcome.answers = format("{} holds {}\n", {check.target, join(held, " ")});
   for (std::size_t i = 0; i < hosts.size(); ++i)

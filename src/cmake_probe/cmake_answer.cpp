@@ -167,6 +167,13 @@ void CMakeAnswer::add_reply(const Reply& reply, const Configuration& build) {
                                                  planning_compiler(build.facts.cuda.compiler))));
 }
 
+void CMakeAnswer::add_named_gpus(const Targets& gpus) {
+  Strings lines;
+  for (const Target& gpu : gpus)
+    lines.push_back(format("{} {}", {gpu.arch.capability().number(), gpu.name}));
+  set_each("named_gpus", lines);
+}
+
 void CMakeAnswer::add_deliveries(const Strings& lines) { set_each("deliveries", lines); }
 
 void CMakeAnswer::add_variant(const std::string& name, const Configuration& configuration) {

@@ -17,6 +17,7 @@ class CMakeAnswer {
   /// The files and folders whose change must rerun CMake.
   void add_paths(const Strings& paths);
   void add_reply(const Reply& reply, const Configuration& build);
+  void add_named_gpus(const Targets& gpus);
   void add_deliveries(const Strings& lines);
   void add_variant(const std::string& name, const Configuration& configuration);
 

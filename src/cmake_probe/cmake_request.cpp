@@ -192,6 +192,7 @@ CMakeRequest read_cmake_request(string_view text) {
     asked.with_asked =
         parse_requirements(split(records.text("REQUIREMENTS") + ';' + records.text("ASKED"), ";"));
   }
+  asked.named_gpus = records.text("NAMED_GPUS");
   if (records.has("WRITTEN_FOR")) asked.written_for = records.list("WRITTEN_FOR");
   if (records.has("CHECKED_FILE") || records.has("CHECKED_TEXT"))
     asked.source = read_source_check(records);

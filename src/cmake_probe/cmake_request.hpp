@@ -19,7 +19,8 @@ struct CMakeRequest {
   std::optional<Requirements> asked;
   Requirements with_asked;
   std::optional<SourceCheck> source;
-  Strings written_for;  ///< For gpuprobe_add_kernels().
+  Strings written_for;     ///< For gpuprobe_add_kernels().
+  std::string named_gpus;  ///< What follows an ON.
   std::vector<Question> variants;
 
   std::string source_folder;  ///< The project's.

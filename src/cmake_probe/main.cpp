@@ -13,8 +13,11 @@
 #include "build/rules/kernel_groups.hpp"
 #include "cmake_probe/cmake_answer.hpp"
 #include "cmake_probe/cmake_request.hpp"
+#include "fleet/target_list.hpp"
 #include "handover/build_files.hpp"
 #include "toolchain/command_line.hpp"
+#include "toolchain/rules/portable.hpp"
+#include "toolchain/search.hpp"
 
 namespace gpuprobe::cmake_probe {
 namespace {
@@ -52,6 +55,10 @@ class Probe {
       findings_ = facts.libraries.findings;
       return;
     }
+    if (!asked_.named_gpus.empty()) {
+      answer_named_gpus();
+      return;
+    }
     const Configuration build = configure(asked_.request, finder_);
     if (asked_.asked) {
       answer_question(build, *asked_.asked);
@@ -78,7 +85,19 @@ class Probe {
     Targets targets = distinct(answer.cuda.targets);
     append_all(targets, distinct(answer.hip.targets));
     write_build_file(folder, {build_text(build_of(request, facts, answer)), gpus_of(targets),
-                              static_cast<std::int64_t>(request.isolation.timeout * 1000)});
+                              static_cast<std::int64_t>(request.isolation.timeout * 1000),
+                              ptxas_of(facts.cuda.compiler)});
+  }
+
+  void answer_named_gpus() {
+    const TargetSet set =
+        read_target_list(asked_.named_gpus, asked_.request.folders, generic_compiler(), findings_);
+    if (set.native || set.portable || set.nvidia.empty())
+      reject(Code::bad_target,
+             format("ON takes NVIDIA's GPUs, and not \"{}\"", {asked_.named_gpus}),
+             "Name them, as in ON H100 \"RTX 5090\". Without ON, all GPUs of the build count.");
+    answer_.add_named_gpus(distinct(set.nvidia));
+    answer_.add_paths(set.paths);
   }
 
   void answer_build(const Configuration& build) {

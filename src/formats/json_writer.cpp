@@ -56,7 +56,9 @@ void JsonWriter::number(string_view key, const Number& value) {
   item(key, value ? std::to_string(*value) : "null");
 }
 
-void JsonWriter::flag(string_view key, bool value) { item(key, value ? "true" : "false"); }
+void JsonWriter::flag(string_view key, std::optional<bool> value) {
+  item(key, !value ? "null" : *value ? "true" : "false");
+}
 
 void JsonWriter::texts(string_view key, const Strings& values) {
   Strings sources;

@@ -15,7 +15,7 @@ class JsonWriter {
 
   void text(string_view key, string_view value);
   void number(string_view key, const Number& value);
-  void flag(string_view key, bool value);
+  void flag(string_view key, std::optional<bool> value);
   void texts(string_view key, const Strings& values);
 
   /// Hands out most of what has been written, so that a large document need not be kept.

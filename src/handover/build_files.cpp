@@ -7,7 +7,7 @@
 namespace gpuprobe::handover {
 
 void transfer(Transfer& members, BuildFile& file) {
-  members(file.build, file.gpus, file.timeout_ms);
+  members(file.build, file.gpus, file.timeout_ms, file.ptxas);
 }
 void transfer(Transfer& members, KernelFile& file) { members(file.compile_command, file.machine); }
 

@@ -13,6 +13,7 @@ struct BuildFile {
   std::string build;  ///< As in gpu_config.h's GPUPROBE_BUILD.
   Gpus gpus;          ///< That it is meant to serve.
   std::int64_t timeout_ms = 0;
+  std::string ptxas;
 };
 
 /// For GPUPROBE_RUN_KERNEL.

@@ -1,64 +1,19 @@
-#include <algorithm>
+#include <set>
 #include <unordered_map>
+#include <utility>
 
-#include "kernels/kernel_flow.hpp"
+#include "kernels/cubin_records.hpp"
 #include "kernels/object_kernels.hpp"
 #include "kernels/sass.hpp"
-#include "loader/elf.hpp"
 
 namespace gpuprobe::kernels {
 namespace {
 
-// The attributes of the records in .nv.info.
-namespace nv_info {
-enum : std::uint64_t {
-  most_threads = 0x05,
-  parameters = 0x0a,
-  externs = 0x0f,
-  required_threads = 0x10,
-  least_stack = 0x12,
-  exits = 0x1c,
-  most_stack = 0x23,
-  registers = 0x2f,
-  workaround = 0x35,
-  workarounds = 0x36,
-  system_calls = 0x46,
-};
-}
-
 using Words = std::vector<std::uint64_t>;
-
-constexpr std::uint64_t record_header_size = 4;
-
-// Calls `visit` with each record and its attribute.
-void for_each_record(const Bytes& records,
-                     const std::function<void(std::uint64_t, const Bytes&)>& visit) {
-  constexpr std::uint64_t with_payload = 4;
-  for (std::uint64_t at = 0; at < records.size();) {
-    const std::uint64_t header = records.number(at, 4);
-    const std::uint64_t size =
-        record_header_size + ((header & 0xffU) == with_payload ? header >> 16U : 0);
-    visit(header >> 8U & 0xffU, records.slice(at, size));
-    at += size;
-  }
-}
-
-void for_each_payload(const Bytes& records,
-                      const std::function<void(std::uint64_t, const Bytes&)>& visit) {
-  for_each_record(records, [&visit](std::uint64_t attribute, const Bytes& record) {
-    if (record.size() > record_header_size) visit(attribute, record.from(record_header_size));
-  });
-}
 
 void append_words(Words& words, const Bytes& payload) {
   for (std::uint64_t at = 0; at + 4 <= payload.size(); at += 4)
     words.push_back(payload.number(at, 4));
-}
-
-string_view section_bytes(const ElfSectionTable& sections, const ElfSection& section) {
-  return section.type == elf_section_type::no_bits
-             ? ""
-             : sections.content(section).view(0, section.size);
 }
 
 [[noreturn]] void reject_zeroed_table() {
@@ -72,27 +27,26 @@ class CubinReader {
         symbols_(cubin.slice(0, 0)),
         symbol_names_(symbols_),
         capability_(capability),
-        reserves_shared_memory_(capability.major >= 9 && is_linked_elf(cubin)) {
+        is_linked_(is_linked_elf(cubin)),
+        sass_(capability, [this](std::uint64_t symbol) -> const SassFunction& {
+          return function_at(symbol).sass;
+        }) {
     for (std::uint64_t i = 1; i < sections_.count(); ++i) note_section(sections_.at(i));
     if (symbols_.size() == 0) throw Damage{"the cubin has no table of symbols"};
   }
 
   ObjectKernels read() {
-    constexpr std::uint64_t function = 2;
     constexpr std::uint64_t entry_point = 0x10;
     ObjectKernels result;
     for (std::uint64_t index = 1; index < symbols_.size() / symbol_size; ++index) {
       // The first 8 bytes are its name, its kind and its section.
       if (symbols_.number(index * symbol_size, 8) == 0) reject_zeroed_table();
-      const std::uint64_t kind = symbols_.number(index * symbol_size + 4, 2);
-      if ((kind & 0xfU) != function || (kind >> 8U & entry_point) == 0) continue;
+      if (!is_function(index) || (symbol_flags(index) & entry_point) == 0) continue;
       const string_view name = symbol_name(index);
       if (name.empty()) reject_zeroed_table();
-      const auto own = functions_.find(name);
       // Relocatable code also names the kernels of other files that it launches.
-      if (own == functions_.end() || own->second.code.empty()) continue;
-      result.emplace_back(name, describe(index, own->second));
-      functions_.erase(own);
+      if (has_code(name) && !std::exchange(by_name_[name].is_listed, true))
+        result.emplace_back(name, describe(index));
     }
     return result;
   }
@@ -105,10 +59,28 @@ class CubinReader {
     std::optional<Bytes> records;
     std::vector<ElfSection> relocations;
     std::uint64_t shared_memory = 0;
+    int barriers = 0;
+    bool is_listed = false;
+  };
+
+  struct Function {
+    SassFunction sass;
+    KernelCode code;            ///< By its own records alone.
+    bool uses_outside = false;  ///< A function or shared memory that a device link has yet to add.
   };
 
   [[nodiscard]] string_view symbol_name(std::uint64_t index) const {
     return symbol_names_.view_to_nul(symbols_.number(index * symbol_size, 4));
+  }
+  [[nodiscard]] bool is_function(std::uint64_t index) const {
+    return (symbols_.number(index * symbol_size + 4, 1) & 0xfU) == 2;
+  }
+  [[nodiscard]] std::uint64_t symbol_flags(std::uint64_t index) const {
+    return symbols_.number(index * symbol_size + 5, 1);
+  }
+  [[nodiscard]] bool has_code(string_view name) const {
+    const auto found = by_name_.find(name);
+    return found != by_name_.end() && !found->second.code.empty();
   }
 
   void note_section(const ElfSection& section) {
@@ -118,13 +90,15 @@ class CubinReader {
       symbols_ = sections_.content(section);
       symbol_names_ = sections_.content(sections_.at(section.link));
     } else if (starts_with(name, ".text.")) {
-      functions_[after(name, ".text.")].code = section_bytes(sections_, section);
+      FunctionSections& own = by_name_[after(name, ".text.")];
+      own.code = section_bytes(sections_, section);
+      own.barriers = static_cast<int>(section.flags >> 20U & 0x7fU);  // Newer cubins have a record.
     } else if (starts_with(name, ".rel.text.") || starts_with(name, ".rela.text.")) {
-      functions_[after(name, ".text.")].relocations.push_back(section);
+      by_name_[after(name, ".text.")].relocations.push_back(section);
     } else if (starts_with(name, ".nv.info.")) {
-      functions_[after(name, ".nv.info.")].records = sections_.content(section);
+      by_name_[after(name, ".nv.info.")].records = sections_.content(section);
     } else if (starts_with(name, ".nv.shared.")) {
-      functions_[after(name, ".nv.shared.")].shared_memory = section.size;
+      by_name_[after(name, ".nv.shared.")].shared_memory = section.size;
     } else if (name == ".nv.info") {
       note_common_records(sections_.content(section));
     } else if (name == ".nv.global.init") {
@@ -136,11 +110,11 @@ class CubinReader {
 
   void note_common_records(const Bytes& records) {
     constexpr std::int64_t unknown_size = 0xffffffff;  // Of the stack of a kernel with recursion.
-    for_each_payload(records, [this](std::uint64_t attribute, const Bytes& payload) {
+    for_each_record(records, [this](std::uint64_t attribute, const Bytes& payload) {
       if (attribute != nv_info::registers && attribute != nv_info::least_stack &&
           attribute != nv_info::most_stack)
         return;
-      KernelCode& kernel = by_symbol_[payload.number(0, 4)];
+      Resources& kernel = by_symbol_[payload.number(0, 4)];
       const auto value = static_cast<std::int64_t>(payload.number(4, 4));
       if (attribute == nv_info::registers) {
         kernel.registers = value;
@@ -150,46 +124,109 @@ class CubinReader {
     });
   }
 
-  // Relocatable code has no record of these calls, but a relocation for each.
-  [[nodiscard]] Words relocated_system_calls(const FunctionSections& own) const {
-    Words calls;
-    for (const ElfSection& section : own.relocations) {
-      const Bytes table = sections_.content(section);
-      const std::uint64_t size = section.type == elf_section_type::relocations ? 16 : 24;
-      for (std::uint64_t at = 0; at + size <= table.size(); at += size) {
-        if (is_one_of(symbol_name(table.number(at + 12, 4)), {"__assertfail", "vprintf"}))
-          calls.push_back(table.number(at, 8));
+  void read_records(Function& function, const Bytes& records) const {
+    constexpr std::uint64_t spill_mark = 1;
+    constexpr std::uint64_t first_toolkit_that_marks_spills = 128;
+    Resources& resources = function.code.resources;
+    Words externs;
+    Words system_calls;
+    Words annotations;
+    for_each_record(records, [&](std::uint64_t attribute, const Bytes& value) {
+      switch (attribute) {
+        case nv_info::parameters: function.code.has_parameters = true; break;
+        case nv_info::exits: append_words(function.sass.exits, value); break;
+        case nv_info::system_calls: append_words(system_calls, value); break;
+        case nv_info::externs: append_words(externs, value); break;
+        case nv_info::annotations: append_words(annotations, value); break;
+        case nv_info::barriers: resources.barriers = static_cast<int>(value.number(0, 1)); break;
+        case nv_info::toolkit:
+          if (value.number(0, 2) >= first_toolkit_that_marks_spills) resources.spills.emplace();
+          break;
+        case nv_info::required_threads: resources.needs_exact_block = true; [[fallthrough]];
+        case nv_info::most_threads:
+          resources.launch_bound = static_cast<std::int64_t>(
+              value.number(0, 2) * value.number(4, 2) * value.number(8, 2));
+          break;
+        default: break;
       }
+    });
+    for (std::size_t i = 0; i + 1 < annotations.size() && annotations[i] == spill_mark; i += 2) {
+      if (!resources.spills) resources.spills.emplace();
+      add_spill(*resources.spills, function.sass.code, annotations[i + 1], capability_);
     }
-    return calls;
+    // The records do not say which call is to which function.
+    std::set<Step::Kind> kinds;
+    for (const std::uint64_t index : externs)
+      kinds.insert(kind_of_outside_call(symbol_name(index)));
+    const Step::Kind kind = kinds.size() == 1                   ? *kinds.begin()
+                            : kinds.count(Step::Kind::work) > 0 ? Step::Kind::work
+                                                                : Step::Kind::unclear;
+    for (const std::uint64_t offset : system_calls) function.sass.calls[offset] = {kind};
   }
 
-  KernelCode describe(std::uint64_t symbol, const FunctionSections& own) {
+  // In relocatable code, and in what a device link makes of it, each function has its own section.
+  void read_relocations(Function& function, std::uint64_t symbol, const ElfSection& section) const {
+    constexpr std::uint64_t in_shared_memory = 0x40;
+    const Bytes table = sections_.content(section);
+    const std::uint64_t size = section.type == elf_section_type::relocations ? 16 : 24;
+    for (std::uint64_t at = 0; at + size <= table.size(); at += size) {
+      const std::uint64_t used = table.number(at + 12, 4);
+      function.uses_outside |= (symbol_flags(used) & in_shared_memory) != 0;
+      if (used == symbol || !is_function(used)) continue;
+      const string_view name = symbol_name(used);
+      const Step::Kind kind = has_code(name) ? Step::Kind::call : kind_of_outside_call(name);
+      function.sass.calls[table.number(at, 8)] = {kind, false, used};
+      function.uses_outside |= kind != Step::Kind::trap && kind != Step::Kind::print;
+    }
+  }
+
+  const Function& function_at(std::uint64_t symbol) {
+    const auto [place, is_new] = functions_.try_emplace(symbol);
+    Function& function = place->second;
+    if (!is_new) return function;
+    const FunctionSections& own = by_name_[symbol_name(symbol)];
+    function.sass.code = own.code;
+    function.code.resources = by_symbol_[symbol];
+    function.code.resources.barriers = own.barriers;
+    if (own.records) read_records(function, *own.records);
+    for (const ElfSection& section : own.relocations) read_relocations(function, symbol, section);
+    return function;
+  }
+
+  std::optional<Spills> spills_with_callees(std::uint64_t kernel) {
+    Spills sum;
+    std::set<std::uint64_t> seen{kernel};
+    for (Words waiting{kernel}; !waiting.empty();) {
+      const Function& function = function_at(waiting.back());
+      waiting.pop_back();
+      const std::optional<Spills>& own = function.code.resources.spills;
+      if (!own) return {};
+      sum.stored += own->stored;
+      sum.loaded += own->loaded;
+      for (const auto& [offset, call] : function.sass.calls) {
+        if (call.kind == Step::Kind::call && seen.insert(call.target).second)
+          waiting.push_back(call.target);
+      }
+    }
+    return sum;
+  }
+
+  KernelCode describe(std::uint64_t symbol) {
     constexpr std::uint64_t reserved = 1024;
-    KernelCode kernel = by_symbol_[symbol];
-    kernel.shared_memory = static_cast<std::int64_t>(
-        own.shared_memory -
-        (reserves_shared_memory_ && own.shared_memory >= reserved ? reserved : 0));
-    SassKernel sass{own.code, {}, {}, {}};
-    Words externs;
-    const auto note_record = [&](std::uint64_t attribute, const Bytes& payload) {
-      kernel.has_parameters |= attribute == nv_info::parameters;
-      if (attribute == nv_info::exits) append_words(sass.exits, payload);
-      if (attribute == nv_info::system_calls) append_words(sass.system_calls, payload);
-      if (attribute == nv_info::externs) append_words(externs, payload);
-      if (attribute == nv_info::most_threads || attribute == nv_info::required_threads)
-        kernel.launch_bound = static_cast<std::int64_t>(
-            payload.number(0, 2) * payload.number(4, 2) * payload.number(8, 2));
-    };
-    if (own.records) for_each_payload(*own.records, note_record);
-    if (!externs.empty() && sass.system_calls.empty())
-      sass.system_calls = relocated_system_calls(own);
-    std::sort(sass.system_calls.begin(), sass.system_calls.end());
-    for (const std::uint64_t index : externs) sass.called.emplace_back(symbol_name(index));
-    sass.has_stack = kernel.stack != 0;
+    const string_view name = symbol_name(symbol);
+    const Function& function = function_at(symbol);
+    KernelCode kernel = function.code;
+    Resources& resources = kernel.resources;
+    const std::uint64_t shared = by_name_[name].shared_memory;
+    const bool holds_reserved = capability_.major >= 9 && is_linked_ && shared >= reserved;
+    resources.shared_memory = static_cast<std::int64_t>(shared - (holds_reserved ? reserved : 0));
+    resources.awaits_link = !is_linked_ && function.uses_outside;
+    resources.spills = spills_with_callees(symbol);
+    if (!resources.spills && resources.stack == 0 && !resources.awaits_link)
+      resources.spills.emplace();
     // Which kernel a text belongs to cannot be read.
-    const bool may_be_guard = has_error_text_ && may_have_lost_its_work(symbol_name(symbol));
-    if (!for_debugging_) kernel.body = classify_sass(sass, capability_, may_be_guard);
+    const bool may_be_guard = has_error_text_ && may_have_lost_its_work(name);
+    if (!for_debugging_) kernel.body = sass_.classify(symbol, resources.stack != 0, may_be_guard);
     return kernel;
   }
 
@@ -197,35 +234,14 @@ class CubinReader {
   Bytes symbols_;
   Bytes symbol_names_;
   Capability capability_;
-  bool reserves_shared_memory_;
+  bool is_linked_;
+  SassReader sass_;
   bool for_debugging_ = false;
   bool has_error_text_ = false;
-  std::unordered_map<string_view, FunctionSections> functions_;
-  std::unordered_map<std::uint64_t, KernelCode> by_symbol_;
+  std::unordered_map<string_view, FunctionSections> by_name_;
+  std::unordered_map<std::uint64_t, Resources> by_symbol_;
+  std::unordered_map<std::uint64_t, Function> functions_;
 };
-
-// Such a section names the architecture or repeats another one, or holds the relocations of one
-// that does.
-bool only_describes_code(const ElfSection& section, string_view name) {
-  if (starts_with(name, ".rel")) name.remove_prefix(1 + until(name.substr(1), ".").size());
-  return section.type == elf_section_type::note || name == ".nv.compat" ||
-         starts_with(name, ".debug_") || starts_with(name, ".nv_debug_") ||
-         starts_with(name, ".nv.merc.") || starts_with(name, ".nv.capmerc.");
-}
-
-std::size_t section_digest(const ElfSectionTable& sections, const ElfSection& section,
-                           string_view name) {
-  const std::hash<string_view> hash;
-  if (section.type == elf_section_type::no_bits) return hash(std::to_string(section.size));
-  if (!starts_with(name, ".nv.info")) return hash(section_bytes(sections, section));
-  std::string kept;
-  for_each_record(sections.content(section), [&kept](std::uint64_t attribute, const Bytes& record) {
-    // Code is fit for the later GPUs of its major version without their workarounds.
-    if (attribute != nv_info::workaround && attribute != nv_info::workarounds)
-      kept += record.view(0, record.size());
-  });
-  return hash(kept);
-}
 
 }  // namespace
 
@@ -234,20 +250,6 @@ ObjectKernels read_cubin_kernels(string_view cubin, Capability capability) {
   const Bytes bytes(source);
   if (!is_elf(bytes) || elf_word(bytes) != 8) throw Damage{"the cubin is not a 64-bit ELF file"};
   return CubinReader(bytes, capability).read();
-}
-
-std::size_t cubin_code_digest(string_view cubin) {
-  ByteSource source(cubin);
-  const ElfSectionTable sections{Bytes(source)};
-  const std::hash<string_view> hash;
-  std::size_t digest = 0;  // A sum, because the sections' order does not matter.
-  for (std::uint64_t i = 0; i < sections.count(); ++i) {
-    const ElfSection section = sections.at(i);
-    const string_view name = sections.name(section);
-    if (!only_describes_code(section, name))
-      digest += (hash(name) | 1U) * section_digest(sections, section, name);
-  }
-  return digest;
 }
 
 }  // namespace gpuprobe::kernels

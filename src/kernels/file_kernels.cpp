@@ -92,6 +92,20 @@ UnitKernels FileKernelReader::read_unit(std::size_t index, ZstdContext& zstd) co
   return result;
 }
 
+FileKernels FileKernelReader::read_all() const {
+  FileKernels units;
+  ZstdContext zstd;
+  for (std::size_t i = 0; i < units_.size(); ++i) units.push_back(read_unit(i, zstd));
+  return units;
+}
+
+PtxSource FileKernelReader::read_ptx(std::size_t unit, std::size_t object,
+                                     ZstdContext& zstd) const {
+  PtxSource source;
+  with_reader(units_[unit], [&](const UnitReader& reader) { source = reader.ptx(object, zstd); });
+  return source;
+}
+
 std::vector<KernelReport> report_kernels(const CodeFile& file, const FileKernels& units,
                                          const Hosts& targets) {
   std::vector<KernelReport> reports = judge_kernels(file.code, units, targets);

@@ -32,6 +32,9 @@ class FileKernelReader {
   [[nodiscard]] std::uint64_t peak_size(std::size_t index) const { return units_[index].peak_size; }
   /// Several threads may call it at once, each with its own `zstd`.
   [[nodiscard]] UnitKernels read_unit(std::size_t index, ZstdContext& zstd) const;
+  [[nodiscard]] FileKernels read_all() const;
+  /// Throws Damage or Error.
+  [[nodiscard]] PtxSource read_ptx(std::size_t unit, std::size_t object, ZstdContext& zstd) const;
 
  private:
   struct Unit {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <tuple>
 
 #include "binary/device_code.hpp"
 #include "kernels/module.hpp"
@@ -10,21 +11,37 @@ namespace gpuprobe::kernels {
 
 /// What a kernel's instructions amount to.
 enum class Body {
-  works,
-  prints,   ///< It calls printf and touches no other memory.
-  empty,    ///< It returns at once, or after it has printed an error message.
+  works,    ///< It writes memory that outlives it.
+  reports,  ///< It only prints, or traps for what it reads.
+  waits,    ///< It only reads memory or a clock, or never ends.
+  empty,    ///< It has no effect, or only prints an error message.
   trap,     ///< Every path through it ends in a trap or a failed assertion.
-  unknown,  ///< It was compiled for debugging, or is in a form that is not read.
+  unknown,  ///< It was compiled for debugging, or leads to code that is not read.
 };
 
-/// One kernel in one code object. PTX has no numbers: the driver settles them when it compiles.
-struct KernelCode {
-  Body body = Body::unknown;
-  bool has_parameters = false;
+/// Bytes, as `ptxas -v` counts them.
+struct Spills {
+  std::int64_t stored = 0;
+  std::int64_t loaded = 0;
+};
+
+/// What a kernel's machine code asks of a GPU.
+struct Resources {
   Number registers;
   Number shared_memory;  ///< Static, in bytes, without what the driver reserves.
   Number stack;
-  Number launch_bound;  ///< The most threads that its source allows in a block.
+  std::optional<Spills> spills;    ///< With those of the functions that it calls.
+  Number launch_bound;             ///< The most threads that its source allows in a block.
+  bool needs_exact_block = false;  ///< It takes no fewer threads than that either.
+  bool awaits_link = false;        ///< A device link may raise these figures.
+  int barriers = 0;
+};
+
+/// One kernel in one code object. PTX has no resources until it is assembled.
+struct KernelCode {
+  Body body = Body::unknown;
+  bool has_parameters = false;
+  Resources resources;
 };
 
 struct ObjectContents {
@@ -41,6 +58,8 @@ struct UnitKernels {
   /// By symbol. Each has a slot for each code object, which is empty where that code object lacks
   /// the kernel.
   std::map<std::string, std::vector<std::optional<KernelCode>>> kernels;
+  /// By the index of some PTX, the GPU that it was assembled for, and symbol.
+  std::map<std::tuple<std::size_t, Capability, std::string>, Resources> assembled;
   std::string problem;      ///< Why a code object is unreadable.
   bool lacks_zstd = false;  ///< The problem is this machine's, and not the file's.
 };

@@ -1,72 +1,101 @@
 #include "kernels/kernel_flow.hpp"
 
-#include <algorithm>
-
 namespace gpuprobe::kernels {
 namespace {
 
-// What some path from a kernel's start comes to.
-struct Reached {
-  bool exit = false;
-  bool trap = false;
-  bool work = false;
-  bool print = false;
-  bool spill = false;
-  bool loop = false;
-  bool other_code = false;
-};
+constexpr unsigned bit_of(Step::Kind kind) { return 1U << static_cast<unsigned>(kind); }
 
-Reached follow_paths(std::size_t count, const std::function<Step(std::size_t)>& step_at) {
-  Reached reached;
-  std::vector<bool> seen(count);
-  std::vector<std::size_t> waiting{0};
-  while (!waiting.empty() && !(reached.exit && reached.work)) {
-    const std::size_t at = waiting.back();
-    waiting.pop_back();
-    reached.exit |= at >= count;
-    if (at >= count || seen[at]) continue;
-    seen[at] = true;
-    const Step step = step_at(at);
-    bool goes_on = true;
-    switch (step.kind) {
-      case Step::Kind::compute: break;
-      case Step::Kind::spill: reached.spill = true; break;
-      case Step::Kind::work: reached.work = true; break;
-      case Step::Kind::print: reached.print = true; break;
-      case Step::Kind::leave: reached.other_code = reached.work = true; break;
-      case Step::Kind::trap:
-      case Step::Kind::exit:
-        (step.kind == Step::Kind::trap ? reached.trap : reached.exit) = true;
-        goes_on = step.conditional;
-        break;
-      case Step::Kind::branch:
-        reached.loop |= step.target <= at;
-        // The branch is followed first, because that comes to an exit sooner.
-        if (step.conditional) waiting.push_back(at + 1);
-        waiting.push_back(step.target);
-        goes_on = false;
-        break;
-    }
-    if (goes_on) waiting.push_back(at + 1);
-  }
-  return reached;
+// Nothing that a further path comes to would change what the kernel amounts to.
+bool is_settled(unsigned reached) {
+  return (reached & bit_of(Step::Kind::work)) != 0 &&
+         (reached & (bit_of(Step::Kind::exit) | bit_of(Step::Kind::end_of_call))) != 0;
 }
 
 }  // namespace
 
-Body classify_body(std::size_t count, const std::function<Step(std::size_t)>& step_at,
-                   bool has_error_text) {
-  const Reached reached = follow_paths(count, step_at);
+KernelFlow::Reached KernelFlow::follow_call(std::uint64_t key) {
+  constexpr int deepest = 64;
+  // This also stands for a function while it is followed, and so ends a recursion.
+  constexpr Reached not_followed = bit_of(Step::Kind::unclear) | bit_of(Step::Kind::end_of_call);
+  if (const auto known = calls_.find(key); known != calls_.end()) return known->second;
+  if (depth_ == deepest || calls_left_ == 0) return not_followed;
+  --calls_left_;
+  calls_[key] = not_followed;
+  ++depth_;
+  const Reached reached = follow(routine_of_(key));
+  --depth_;
+  return calls_[key] = reached;
+}
+
+KernelFlow::Reached KernelFlow::follow(const Routine& routine) {
+  using Kind = Step::Kind;
+  Reached reached = 0;
+  std::vector<bool> seen(routine.end);
+  std::vector<std::size_t> waiting{routine.start};
+  std::size_t first_case = routine.end;
+  while (!waiting.empty() && !is_settled(reached)) {
+    std::size_t at = waiting.back();
+    waiting.pop_back();
+    for (bool goes_on = true; goes_on && !is_settled(reached);) {
+      if (at >= routine.end) reached |= bit_of(Kind::exit);
+      if (at >= routine.end || seen[at]) break;
+      seen[at] = true;
+      const Step step = routine.step_at(at++);
+      switch (step.kind) {
+        case Kind::branch:
+          if (step.target < at) reached |= bit_of(Kind::branch);
+          // The branch is followed first, because that comes to an exit sooner.
+          if (step.conditional) waiting.push_back(at);
+          at = static_cast<std::size_t>(step.target);
+          break;
+        case Kind::branch_by_table:  // A compiler keeps no dead code, so all that follows may be a
+                                     // case.
+          while (first_case > at) waiting.push_back(--first_case);
+          break;
+        case Kind::call: {
+          const Reached inner = follow_call(step.target);
+          reached |= inner & ~bit_of(Kind::end_of_call);
+          goes_on = step.conditional || (inner & bit_of(Kind::end_of_call)) != 0;
+          break;
+        }
+        case Kind::trap:
+        case Kind::exit:
+        case Kind::end_of_call: goes_on = step.conditional; [[fallthrough]];
+        default: reached |= bit_of(step.kind);
+      }
+    }
+  }
+  return reached;
+}
+
+Body KernelFlow::classify(const Routine& kernel, bool has_error_text) {
+  using Kind = Step::Kind;
+  calls_left_ = 1024;
+  const Reached reached = follow(kernel);
+  const auto has = [reached](Kind kind) { return (reached & bit_of(kind)) != 0; };
+  const bool loops = has(Kind::branch);
   // A kernel that never returns may be meant to run until its program ends.
-  if (!reached.exit && reached.trap)
-    return reached.loop || reached.other_code ? Body::unknown : Body::trap;
-  if (reached.work || reached.loop) return Body::works;
+  if (!has(Kind::exit) && has(Kind::trap))
+    return loops || has(Kind::unclear) ? Body::unknown : Body::trap;
+  if (has(Kind::work)) return Body::works;
+  if (has(Kind::unclear)) return Body::unknown;
   // It may be meant to check its arguments, or be left with only the test of its index before a
   // trap.
-  if (reached.trap) return Body::unknown;
-  if (!reached.print) return Body::empty;
+  if (has(Kind::trap)) return has(Kind::wait) ? Body::reports : Body::unknown;
+  if (!has(Kind::print)) return has(Kind::wait) || !has(Kind::exit) ? Body::waits : Body::empty;
   // CUTLASS and flash-attention print a fixed error where they have no code for the GPU.
-  return has_error_text && !reached.spill ? Body::empty : Body::prints;
+  return has_error_text && !has(Kind::spill) && !has(Kind::wait) && !loops ? Body::empty
+                                                                           : Body::reports;
+}
+
+Step::Kind kind_of_outside_call(string_view function) {
+  if (is_one_of(function, {"__assertfail", "__assert_fail"})) return Step::Kind::trap;
+  if (function == "vprintf") return Step::Kind::print;
+  // The heap, and the device runtime that launches kernels and copies memory.
+  const bool is_cudas = is_one_of(function, {"malloc", "free"}) || starts_with(function, "cuda") ||
+                        starts_with(function, "__cudaCDP") ||
+                        starts_with(function, "__cuda_syscall");
+  return is_cudas ? Step::Kind::work : Step::Kind::unclear;
 }
 
 bool may_have_lost_its_work(string_view symbol) {

@@ -63,25 +63,80 @@ class PtxStatements {
   int depth_ = 1;
 };
 
+// Of an instruction with an address.
+Step::Kind kind_of_access(string_view opcode, string_view operands) {
+  const string_view operation = until(opcode, ".");
+  if (starts_with(opcode, "st.local")) return Step::Kind::spill;
+  // The first space is the one that is written. Without optimisation, Clang keeps every variable
+  // on the stack.
+  const std::size_t global = opcode.find(".global");
+  const bool is_shared = opcode.find(".shared") < global && !contains(opcode, ".shared::cluster");
+  if (contains_any(opcode, {".param", ".local", ".const"}) || contains(operands, "[%SP") ||
+      (is_shared && global == string_view::npos && operation != "mbarrier"))
+    return Step::Kind::compute;
+  if (is_one_of(operation, {"ld", "ldu", "tex", "tld4", "txq", "suld", "suq", "prefetch",
+                            "prefetchu", "mbarrier", "fence"}) ||
+      contains_any(opcode, {".load", ".ld_reduce", ".prefetch"}) ||
+      (operation == "cp" && opcode.find(".shared") < global && global != string_view::npos))
+    return Step::Kind::wait;
+  return is_one_of(operation,
+                   {"st", "atom", "red", "sust", "sured", "cp", "multimem", "wmma", "tensormap"})
+             ? Step::Kind::work
+             : Step::Kind::unclear;
+}
+
 Step::Kind ptx_step_kind(string_view opcode, string_view operands) {
   const string_view operation = until(opcode, ".");
   if (operation == "bra") return Step::Kind::branch;
-  if (operation == "ret" || operation == "exit") return Step::Kind::exit;
+  if (operation == "ret") return Step::Kind::end_of_call;
+  if (operation == "exit") return Step::Kind::exit;
   if (operation == "trap" || operation == "brkpt") return Step::Kind::trap;
-  if (operation == "brx") return Step::Kind::leave;
-  if (operation == "call")
-    return contains_any(operands, {"__assertfail", "__assert_fail"}) ? Step::Kind::trap
-           : contains(operands, "vprintf")                           ? Step::Kind::print
-                                                                     : Step::Kind::leave;
-  if (starts_with(opcode, "st.local")) return Step::Kind::spill;
-  // Without optimisation, Clang keeps every variable on the stack.
-  const bool is_variable = (operation == "ld" || operation == "st") && contains(operands, "[%SP");
-  const bool computes =
-      is_variable || starts_with(opcode, "ld.param") || starts_with(opcode, "st.param") ||
-      is_one_of(operation, {"mov", "cvta", "cvt", "add", "sub", "mul", "mad", "and", "or", "xor",
-                            "not", "shl", "shr", "setp", "selp"});
-  return computes ? Step::Kind::compute : Step::Kind::work;
+  if (operation == "brx") return Step::Kind::branch_by_table;
+  if (operation == "call") return Step::Kind::call;
+  if (contains(operands, "[")) return kind_of_access(opcode, operands);
+  const bool waits = operation == "nanosleep" ||
+                     (operation == "mov" && contains_any(operands, {"%clock", "%globaltimer"}));
+  return waits ? Step::Kind::wait : Step::Kind::compute;
 }
+
+// The name that follows the list of results, if there is one.
+string_view function_name(string_view text) {
+  text = without_spaces(text);
+  if (starts_with(text, "(")) text = after(text, ")");
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(", \t\r\n")));
+  return until(text, " \t\r\n({,;");
+}
+
+// Whether a body follows the heading that `text` starts with. `.pragma "...";` may stand between
+// them.
+bool has_body(string_view text) {
+  const string_view head = until(text, "{;");
+  return text.substr(head.size(), 1) == "{" || contains(head, ".pragma");
+}
+
+// Where the body of each function starts. They are looked for when the first is called.
+class PtxFunctions {
+ public:
+  explicit PtxFunctions(string_view ptx) : ptx_(ptx) {}
+
+  Step call_of(string_view name) {
+    for (; searched_ < ptx_.size(); searched_ += until(ptx_.substr(searched_), "{;").size()) {
+      searched_ = std::min(ptx_.find(".func ", searched_), ptx_.size());
+      const string_view heading = after(ptx_.substr(searched_), " ");
+      const string_view head = until(heading, "{;");
+      if (heading.substr(head.size(), 1) == "{")
+        starts_[function_name(head)] = ptx_.size() - heading.size() + head.size() + 1;
+    }
+    const auto found = starts_.find(name);
+    if (found == starts_.end()) return {kind_of_outside_call(name)};
+    return {Step::Kind::call, false, found->second};
+  }
+
+ private:
+  string_view ptx_;
+  std::size_t searched_ = 0;
+  std::unordered_map<string_view, std::size_t> starts_;
+};
 
 struct PtxBody {
   std::vector<Step> steps;
@@ -89,7 +144,8 @@ struct PtxBody {
 };
 
 // Reads a body up to its closing brace.
-PtxBody read_ptx_body(PtxStatements& statements, const Names& error_texts) {
+PtxBody read_ptx_body(PtxStatements& statements, PtxFunctions& functions,
+                      const Names& error_texts) {
   PtxBody body;
   std::vector<Step>& steps = body.steps;
   std::unordered_map<string_view, std::size_t> labels;
@@ -106,17 +162,24 @@ PtxBody read_ptx_body(PtxStatements& statements, const Names& error_texts) {
     if (kind == Step::Kind::branch) branches.emplace_back(steps.size(), trim(text));
     if (kind == Step::Kind::compute && !error_texts.empty())
       body.uses_error_text |= error_texts.count(trim(after(text, ","))) > 0;
-    steps.push_back({kind, guarded});
+    steps.push_back(kind == Step::Kind::call ? functions.call_of(function_name(text)) : Step{kind});
+    steps.back().conditional = guarded;
   }
+  steps.push_back({Step::Kind::end_of_call});
   for (const auto& [index, label] : branches) {
     const auto found = labels.find(label);
     if (found == labels.end()) {
-      steps[index].kind = Step::Kind::leave;
+      steps[index].kind = Step::Kind::unclear;
     } else {
       steps[index].target = found->second;
     }
   }
   return body;
+}
+
+Routine routine_of(std::vector<Step> steps) {
+  const std::size_t count = steps.size();
+  return {0, count, [steps = std::move(steps)](std::size_t at) { return steps[at]; }};
 }
 
 // A text is a variable such as `$str$1[3] = {110, 111, 0};`, or from Clang `_$_str1[3]`.
@@ -165,25 +228,31 @@ ObjectKernels read_ptx_kernels(string_view ptx) {
     throw Damage{"a part of its PTX was overwritten with zeros"};
   const bool for_debugging = contains(until(after(ptx, ".target "), "\n"), "debug");
   const Names error_texts = names_of_error_texts(ptx);
+  PtxFunctions functions(ptx);
+  KernelFlow flow([&](std::uint64_t start) {
+    PtxStatements statements(ptx.substr(static_cast<std::size_t>(start)));
+    return routine_of(read_ptx_body(statements, functions, {}).steps);
+  });
   ObjectKernels result;
   string_view tail = ptx;
   for (string_view rest = after(ptx, ".entry "); !rest.empty(); rest = after(rest, ".entry ")) {
     const string_view name = until(without_spaces(rest), " \t\r\n({;");
-    // A declaration ends before any body starts. `.pragma "..."` may stand between the two.
     const string_view head = until(rest, "{;");
-    if (rest.substr(head.size(), 1) != "{" && !contains(head, ".pragma")) {
+    if (!has_body(rest)) {
       rest.remove_prefix(head.size());
       continue;
     }
     PtxStatements statements(after(rest, "{"));
-    const PtxBody body = read_ptx_body(statements, error_texts);
+    PtxBody body = read_ptx_body(statements, functions, error_texts);
+    for (Step& step : body.steps) {
+      if (step.kind == Step::Kind::end_of_call) step.kind = Step::Kind::exit;
+    }
     tail = rest = statements.rest();
     KernelCode kernel;
     kernel.has_parameters = contains(head, ".param");
     if (!for_debugging)
-      kernel.body = classify_body(
-          body.steps.size(), [&body](std::size_t at) { return body.steps[at]; },
-          body.uses_error_text && may_have_lost_its_work(name));
+      kernel.body = flow.classify(routine_of(std::move(body.steps)),
+                                  body.uses_error_text && may_have_lost_its_work(name));
     result.emplace_back(name, kernel);
   }
   if (is_cut_short(tail)) throw Damage{"its PTX is cut short"};

@@ -101,4 +101,12 @@ UnitKernels UnitReader::read(ZstdContext& zstd) const {
   return unit;
 }
 
+PtxSource UnitReader::ptx(std::size_t index, ZstdContext& zstd) const {
+  const FatbinEntry& entry = entries_[index];
+  const Unpacked plain = unpack(entry.payload, zstd);
+  if (plain.view().empty()) throw Damage{"it does not decompress"};
+  const string_view text = plain.view().substr(entry.offset, entry.size);
+  return {std::string(text.substr(0, text.find('\0'))), ptxas_options(entry)};
+}
+
 }  // namespace gpuprobe::kernels

@@ -11,6 +11,11 @@ struct Wanted {
   bool digest = false;
 };
 
+struct PtxSource {
+  std::string text;
+  Strings options;  ///< For ptxas.
+};
+
 class UnitReader {
  public:
   /// `stored` is at an origin of `fat_binary`. `wanted` says for each of its code objects what to
@@ -22,6 +27,8 @@ class UnitReader {
   [[nodiscard]] std::uint64_t peak_size() const;
   /// A code object that cannot be read is marked so.
   [[nodiscard]] UnitKernels read(ZstdContext& zstd) const;
+  /// Of a code object that read() has read.
+  [[nodiscard]] PtxSource ptx(std::size_t index, ZstdContext& zstd) const;
 
  private:
   [[nodiscard]] bool opens(std::size_t index) const;

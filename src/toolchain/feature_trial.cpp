@@ -4,6 +4,7 @@
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
 #include "gpu/tables/architectures.hpp"
+#include "toolchain/search.hpp"
 
 namespace gpuprobe::toolchain {
 namespace {
@@ -54,8 +55,7 @@ void try_features(Compiler& compiler, bool (*ask)(const Compiler&, const Arch&, 
     }
   }
   if (keys.empty()) return;
-  const std::string ptxas = find_program(
-      "ptxas", format(on_windows ? "{};{}" : "{}:{}", {compiler.own_folder, compiler.search_path}));
+  const std::string ptxas = ptxas_of(compiler);
   const Strings cache_key{"features", ptxas, file_stamp(ptxas), compiler.toolkit.str(),
                           join(keys, ",")};
   Strings answers = split(cache.find(cache_key).value_or(""), ",");

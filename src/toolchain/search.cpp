@@ -58,6 +58,11 @@ Strings installed_compilers() {
   return paths;
 }
 
+std::string ptxas_of(const Compiler& compiler) {
+  return find_program(
+      "ptxas", format(on_windows ? "{};{}" : "{}:{}", {compiler.own_folder, compiler.search_path}));
+}
+
 std::string toolkit_headers(const std::string& root) {
   Strings headers;
   add_matches(headers, root, "include/cuda_runtime.h");

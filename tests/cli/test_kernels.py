@@ -114,9 +114,9 @@ def test_numbers_agree_with_ptxas_and_cuobjdump(world, version):
 
 
 def test_what_differs_comes_first_and_the_answers_last(world, hollow):
-    lines = world.gpuprobe("kernels", hollow, COLUMNS="60").succeeded().out.splitlines()
+    lines = world.gpuprobe("kernels", hollow, COLUMNS="70").succeeded().out.splitlines()
     names = [line.split()[0] for line in lines[1:-3] if line[0] != " "]
-    assert names[-3:] == ["greedy", "checks", "works"] and max(map(len, lines)) <= 60
+    assert names[-3:] == ["greedy", "checks", "works"] and max(map(len, lines)) <= 70
     assert lines[-2:] == ["8.0: 8 run", "9.0: 3 run, 1 empty, 3 trap, 1 absent"]
     blocks = [
         gpu["max_block"] for gpu in kernels(world, hollow, "--filter", "^gr")["greedy"]["targets"]

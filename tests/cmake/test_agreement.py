@@ -9,6 +9,7 @@ from support.project import FIND_CUDA, Project
 from support.wheels import Environment
 from support.world import World
 
+pytestmark = pytest.mark.slow
 MAIN = """#include <gpu_config.h>
 #include <gpuprobe/gpuprobe.hpp>
 #include <cstdio>
@@ -71,7 +72,6 @@ def built(tmp_path_factory):
     return project, {name: project.build("--target", name) for name in ON_AN_A100}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("name", "expected"), ON_AN_A100.items())
 def test_every_caller_agrees(world, built, name, expected):
     project, builds = built
@@ -101,7 +101,6 @@ def test_every_caller_agrees(world, built, name, expected):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("compiler", "link"), [("12.4", "-fuse-ld=gold"), ("13.0", "-Wl,--gc-sections"), ("clang", "")]
 )
@@ -127,7 +126,6 @@ target_link_libraries(lib PRIVATE ${STALE})"""
         assert verdict(world, project.binary / "liblib.so", "A100") == expected
 
 
-@pytest.mark.slow
 def test_a_program_without_kernels_answers_for_its_libraries(world, project):
     text = """foreach(name IN ITEMS hopper hollow)
   add_library(${name} SHARED ${name}.cu)

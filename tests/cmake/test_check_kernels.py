@@ -22,7 +22,7 @@ def test_check_binary_warns_and_check_kernels_fails(project):
     project.configure(OPTIONS="CHECK_KERNELS;EXCEPT;(").succeeded()
     assert "not a regular expression" in project.build().text
     assert (
-        "[CHECK_KERNELS [EXCEPT <regex>...]]"
+        "[CHECK_KERNELS [EXCEPT <regex>... [ON <gpu>...]]...]"
         in project.configure(OPTIONS="CHECK_BINARY;EXCEPT;x").text
     )
 

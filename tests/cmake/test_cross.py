@@ -11,7 +11,10 @@ APP = "add_executable(app main.cu)\ngpuprobe_attach(app STARTUP_CHECK ERROR)\n"
 @pytest.mark.parametrize("early", [False, True])
 def test_a_cross_build_ignores_the_host(world, project, early):
     world.gpus(90)
-    world.cudnn("sysroot/usr", "8.9.7", lib="lib/aarch64-linux-gnu")
+    cudnn = world.cudnn("sysroot/usr", "8.9.7", lib="lib/aarch64-linux-gnu")
+    library = cudnn / "lib/aarch64-linux-gnu/libcudnn.so.8.9.7"
+    compiler = tools.program("aarch64-linux-gnu-g++")
+    world.run(compiler, "-shared", world.write("empty.cpp", ""), "-o", library).succeeded()
     toolchain = world.write(
         "arm.cmake",
         f"set(CMAKE_SYSTEM_NAME Linux)\nset(CMAKE_SYSTEM_PROCESSOR aarch64)\nset(CMAKE_FIND_ROOT_PATH {world.folder}/sysroot)\n",

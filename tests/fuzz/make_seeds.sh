@@ -59,3 +59,5 @@ printf '0: name;compute_cap;memory.total [MiB]\r\n0: "Tesla T4";7,5;15360\r\n' >
 printf 'NVIDIA A100, 8.0, 40960 MiB, 535.54.03, GPU-1\n' >profile/bare
 printf 'rtx 4090,Ampere 8.6+PTX;90a compute_100f gfx90a:xnack+' >targets/list
 printf '!MEMORY 1.5GiB FEATURES bf16 CUDNN 9.1 COMPUTE_CAPABILITY 80' >targets/needs
+mkdir -p pattern
+printf '%s' '^(?!a|\d)[^x-z[:alpha:]]{1,3}(g.*?m)+\b\x41$' >pattern/each

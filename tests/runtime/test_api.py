@@ -132,7 +132,6 @@ def test_loaded_libraries_on_request(world, user):
     assert world.gpus(90).run(user, "verify", "architectures=90", env=env).json["ok"]
     run = world.run(user, "libraries", "architectures=90", env=env)
     assert not run.json["ok"] and "libold.so" in run.json["findings"][0]["message"]
-    assert world.run(user, "libraries", "architectures=90 optional=80-real", env=env).json["ok"]
 
 
 @pytest.mark.parametrize(

@@ -71,3 +71,26 @@ template __global__ void shares<1000>(float*);
 __global__ void __launch_bounds__(96) bounded(float* x) { *x = 1; }
 __global__ void stacks(int* x) { volatile int own[50]; own[*x] = 1; *x = own[x[1]]; }
 """
+
+# `mix` keeps COUNT values at a time. `calls` leaves that to a function.
+HUNGRY = """
+#ifndef COUNT
+#define COUNT 50
+#endif
+template <class T> __device__ __forceinline__ void stir(T* p, int n) {
+  T v[COUNT];
+#pragma unroll
+  for (int i = 0; i < COUNT; ++i) v[i] = p[i * n + threadIdx.x];
+  for (int r = 0; r < n; ++r) {
+#pragma unroll
+    for (int i = 0; i < COUNT; ++i) v[i] = v[i] * v[(i + 7) % COUNT] + r;
+  }
+#pragma unroll
+  for (int i = 0; i < COUNT; ++i) p[i * n + threadIdx.x] = v[i];
+}
+extern "C" __global__ void mix(float* p, int n) { stir(p, n); }
+#ifdef CALLS
+extern "C" __device__ __noinline__ void callee(double* p, int n) { stir(p, n); }
+extern "C" __global__ void calls(double* p, int n) { callee(p, n); }
+#endif
+"""

@@ -13,6 +13,7 @@ add_executable(
   kernel_groups.cpp
   names.cpp
   packages.cpp
+  pattern.cpp
   plan.cpp
   plan_properties.cpp
   precedence.cpp
@@ -34,12 +35,22 @@ if(TARGET standin_machine)
   target_sources(unit_tests PRIVATE vendor_headers.cpp)
   target_link_libraries(unit_tests PRIVATE vendor_headers)
 endif()
+set(newest "${GPUPROBE_DEV_TOOLS}/nvcc-13.5/lib/python3/site-packages/nvidia/cu13")
+if(EXISTS "${newest}/include/cuda_occupancy.h")
+  target_sources(unit_tests PRIVATE occupancy.cpp)
+  set_source_files_properties(occupancy.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  # Only that header is taken from there.
+  configure_file("${newest}/include/cuda_occupancy.h" newest/cuda_occupancy.h COPYONLY)
+  target_include_directories(unit_tests SYSTEM BEFORE PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/newest")
+else()
+  add_missing_test(occupancy "nvcc 13.5")
+endif()
 add_test(NAME unit COMMAND unit_tests --source-file-exclude=*ptxas.cpp)
 
 foreach(version IN ITEMS 12.4 12.9 13.0 13.5)
   set(root "${GPUPROBE_DEV_TOOLS}/nvcc-${version}")
   if(version STREQUAL "13.5")
-    string(APPEND root /lib/python3/site-packages/nvidia/cu13)
+    set(root "${newest}")
   endif()
   if(NOT EXISTS "${root}/bin/nvcc")
     add_missing_test(ptxas-${version} "nvcc ${version}")

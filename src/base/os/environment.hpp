@@ -1,14 +1,9 @@
 #pragma once
 
+#include "base/platform.hpp"
 #include "base/text.hpp"
 
 namespace gpuprobe::base {
-
-#ifdef _WIN32
-inline constexpr bool on_windows = true;
-#else
-inline constexpr bool on_windows = false;
-#endif
 
 #ifdef __linux__
 inline constexpr bool on_linux = true;

@@ -1,7 +1,7 @@
 #include "gpu/rules/coverage_findings.hpp"
 
 #include <algorithm>
-#include "base/os/environment.hpp"
+#include "base/platform.hpp"
 #include "gpu/tables/releases.hpp"
 
 namespace gpuprobe::gpu {

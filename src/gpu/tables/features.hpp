@@ -18,14 +18,15 @@ struct GpuFeature {
   const char* instruction;
 };
 
-inline constexpr const char* amd_with_matrix_cores = "gfx908 gfx90a gfx94 gfx95 gfx9-4 gfx11 gfx12";
+inline constexpr const char* amd_with_matrix_cores =
+    "gfx908 gfx90a gfx94 gfx95 gfx9-4 gfx11 gfx12 gfx13";
 
 inline constexpr GpuFeature gpu_features[] = {
     {"fp16", sm(53), 0, false, "gfx9 gfx1", "add.f16 h, h, h;"},
     {"fp64_atomics", sm(60), 0, false, "gfx90a gfx94 gfx95 gfx9-4",
      "atom.global.add.f64 g, [d], g;"},
     {"dp4a", sm(61), 0, false,
-     "gfx906 gfx908 gfx90a gfx94 gfx95 gfx9-4 gfx1011 gfx1012 gfx103 gfx10-3 gfx11 gfx12",
+     "gfx906 gfx908 gfx90a gfx94 gfx95 gfx9-4 gfx1011 gfx1012 gfx103 gfx10-3 gfx11 gfx12 gfx13",
      "dp4a.u32.u32 r, r, r, r;"},
     {"tensor_cores", sm(70), 0, false, amd_with_matrix_cores,
      "wmma.mma.sync.aligned.row.row.m16n16k16.f16.f16 {r, r, r, r}, {r, r, r, r, r, r, r, r}, {r, "
@@ -35,10 +36,11 @@ inline constexpr GpuFeature gpu_features[] = {
     {"tf32", sm(80), 0, false, "gfx940 gfx941 gfx942",
      "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 {f, f, f, f}, {r, r}, {r}, {f, f, f, f};"},
     {"cp_async", sm(80), 0, false, "", "cp.async.ca.shared.global [r], [d], 16;"},
-    {"fp8", sm(89), 0, false, "gfx94 gfx95 gfx12", "cvt.rn.satfinite.e4m3x2.f32 h, f, f;"},
+    {"fp8", sm(89), 0, false, "gfx94 gfx95 gfx117 gfx11-7 gfx12 gfx13",
+     "cvt.rn.satfinite.e4m3x2.f32 h, f, f;"},
     {"clusters", sm(90), 0, false, "", "barrier.cluster.arrive;"},
     {"tma", sm(90), 0, false, "", "cp.async.bulk.global.shared::cta.bulk_group [d], [r], 16;"},
-    {"fp4", sm(100), 0, true, "gfx95 gfx125 gfx12-5", "cvt.rn.satfinite.e2m1x2.f32 b, f, f;"},
+    {"fp4", sm(100), 0, true, "gfx95 gfx125 gfx12-5 gfx13", "cvt.rn.satfinite.e2m1x2.f32 b, f, f;"},
     {"wgmma", sm(90), 9, true, "", "wgmma.fence.sync.aligned;"},
     {"tcgen05", sm(100), 11, true, "", "tcgen05.fence::before_thread_sync;"},
     {"setmaxnreg", sm(90), 0, true, "", "setmaxnreg.dec.sync.aligned.u32 64;"},

@@ -4,13 +4,16 @@
 
 namespace gpuprobe::kernels {
 
-bool is_hollow_by_accident(const KernelReport& kernel, std::size_t target) {
+bool is_empty_on_purpose(const KernelReport& kernel) {
   // Programs launch such kernels to warm up or to measure, and CUB asks the runtime about its own
   // to learn which architecture was loaded.
-  const bool on_purpose = kernel.is_idle_by_design || (contains(kernel.symbol, "3cub") &&
-                                                       contains(kernel.symbol, "11EmptyKernel"));
+  return kernel.is_idle_by_design ||
+         (contains(kernel.symbol, "3cub") && contains(kernel.symbol, "11EmptyKernel"));
+}
+
+bool is_hollow_by_accident(const KernelReport& kernel, std::size_t target) {
   return is_hollow(kernel.gpus[target].state) && !kernel.gpus[target].object.empty() &&
-         !on_purpose && !kernel.is_excepted;
+         !is_empty_on_purpose(kernel) && !kernel.gpus[target].is_excepted;
 }
 
 HollowKernel describe_hollow_kernel(const KernelReport& kernel, std::size_t target,
@@ -41,38 +44,33 @@ std::vector<KernelsOnGpu> find_hollow_kernels(const std::vector<KernelReport>& k
 std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& kernels) {
   Strings names;
   for (const KernelReport& kernel : kernels) {
-    if (!kernel.is_excepted &&
-        std::any_of(kernel.gpus.begin(), kernel.gpus.end(),
-                    [](const KernelOnGpu& gpu) { return gpu.state == KernelState::unknown; }))
+    if (std::any_of(kernel.gpus.begin(), kernel.gpus.end(), [](const KernelOnGpu& gpu) {
+          return gpu.state == KernelState::unknown && !gpu.is_excepted;
+        }))
       names.push_back(short_kernel_name(kernel.name));
   }
   if (names.empty()) return {};
   return make_finding(
       Code::kernels_unknown,
       format("cannot tell whether {} would do any work", {list_text(names, 3)}),
-      "Check a build without -G. A kernel that can only return or trap cannot be judged either.");
+      "Check a build without -G. A kernel cannot be judged either if all that it does is to wait, "
+      "to choose between returning and a trap, or to call a function that is not seen.");
 }
 
-std::regex kernel_pattern(const std::string& pattern, string_view option) {
-  try {
-    return std::regex(pattern);
-  } catch (const std::regex_error& error) {
-    reject(Code::bad_input,
-           format("{} is \"{}\", which is not a regular expression: {}",
-                  {option, pattern, error.what()}),
-           "Put a character such as ( or * in brackets to match it as it is: [(].");
-  }
+bool matches_kernel(const Pattern& pattern, const KernelReport& kernel) {
+  return pattern.is_found_in(kernel.name) || pattern.is_found_in(kernel.symbol);
 }
 
-bool matches_kernel(const std::regex& pattern, const KernelReport& kernel) {
-  // std::regex takes stack for each character, and a template's name can have any length.
-  constexpr std::size_t longest = 8000;
-  return std::regex_search(kernel.name.substr(0, longest), pattern) ||
-         std::regex_search(kernel.symbol.substr(0, longest), pattern);
+bool is_excepted(const std::vector<Exception>& exceptions, const KernelReport& kernel,
+                 const Gpu& gpu) {
+  return std::any_of(exceptions.begin(), exceptions.end(), [&](const Exception& exception) {
+    const std::vector<Capability>& on = exception.on;
+    return (on.empty() || std::count(on.begin(), on.end(), gpu.arch.capability()) > 0) &&
+           matches_kernel(exception.pattern, kernel);
+  });
 }
 
-std::string short_kernel_name(string_view name) {
-  constexpr std::size_t longest = 70;
+std::string short_kernel_name(string_view name, std::size_t longest) {
   if (starts_with(name, "void ")) name.remove_prefix(5);
   if (ends_with(name, ")")) {
     std::size_t at = name.size() - 1;

@@ -1,13 +1,14 @@
 // The findings about kernels that do nothing on a GPU.
 #pragma once
 
-#include <regex>
-
 #include "base/finding.hpp"
 #include "binary/rules/software.hpp"
 #include "kernels/rules/kernel_states.hpp"
+#include "kernels/rules/pattern.hpp"
 
 namespace gpuprobe::kernels {
+
+bool is_empty_on_purpose(const KernelReport& kernel);
 
 /// Whether it is hollow by accident there: its source has code for the GPU, and it is not one that
 /// a library leaves empty on purpose.
@@ -22,13 +23,20 @@ std::vector<KernelsOnGpu> find_hollow_kernels(const std::vector<KernelReport>& k
 /// One `kernels-unknown` for those of which it cannot be told whether they are hollow, or nothing.
 std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& kernels);
 
-/// A pattern that a user gave to `option`. Throws Error.
-std::regex kernel_pattern(const std::string& pattern, string_view option);
 /// Whether it is found in the kernel's name or its symbol.
-bool matches_kernel(const std::regex& pattern, const KernelReport& kernel);
+bool matches_kernel(const Pattern& pattern, const KernelReport& kernel);
 
-/// A demangled name without its return type and parameters, and with "<...>" for long template
-/// arguments.
-std::string short_kernel_name(string_view name);
+/// What follows an EXCEPT.
+struct Exception {
+  Pattern pattern;
+  std::vector<Capability> on = {};  ///< Empty for every GPU.
+};
+
+bool is_excepted(const std::vector<Exception>& exceptions, const KernelReport& kernel,
+                 const Gpu& gpu);
+
+/// A demangled name without its return type and parameters, and with "<...>" for template
+/// arguments that make it longer than `longest`.
+std::string short_kernel_name(string_view name, std::size_t longest = 70);
 
 }  // namespace gpuprobe::kernels

@@ -4,6 +4,7 @@
 
 #include "binary/rules/explanation.hpp"
 #include "kernels/rules/hollow_kernels.hpp"
+#include "kernels/rules/launch_findings.hpp"
 
 namespace gpuprobe::kernels {
 namespace {
@@ -12,6 +13,9 @@ namespace {
 struct Allowance {
   int hollow = 0;
   Number max_block;
+  Number stack;
+  Spills spills;
+  bool has_unknown_spills = false;
 };
 
 using Allowances = std::map<std::pair<std::string, std::string>, Allowance>;
@@ -26,9 +30,51 @@ Allowances allowances_of(const KernelBaseline& baseline) {
       if (then.max_block && !is_hollow(then.state))
         allowance.max_block =
             std::min(*then.max_block, allowance.max_block.value_or(*then.max_block));
+      if (is_hollow(then.state)) continue;
+      const Spills spills = then.resources.spills.value_or(Spills());
+      allowance.spills = {std::max(spills.stored, allowance.spills.stored),
+                          std::max(spills.loaded, allowance.spills.loaded)};
+      allowance.has_unknown_spills |= !then.resources.spills;
+      allowance.stack = std::max(allowance.stack, then.resources.stack);
     }
   }
   return allowances;
+}
+
+// A kernel that the baseline lacks is allowed no spills.
+Findings compare_spills(const std::vector<KernelReport>& kernels, const Hosts& targets,
+                        const KernelBaseline& baseline, Allowances& allowances) {
+  Strings grown;
+  Strings doubtful;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    const auto is_same = [&](const Host& then) { return then.arch == targets[i].arch; };
+    if (std::none_of(baseline.targets.begin(), baseline.targets.end(), is_same)) continue;
+    const std::string arch = targets[i].arch.text();
+    for (const KernelReport& kernel : kernels) {
+      const Resources& now = kernel.gpus[i].resources;
+      const Spills spills = now.spills.value_or(Spills());
+      if (!now.registers || (now.spills && spills.stored + spills.loaded == 0)) continue;
+      const Allowance& then = allowances[{kernel.name, arch}];
+      const std::string place = format("{} on {}", {short_kernel_name(kernel.name), arch});
+      if (!now.spills || then.has_unknown_spills) {
+        if (now.stack.value_or(0) > then.stack.value_or(0)) doubtful.push_back(place);
+      } else if (spills.stored > then.spills.stored || spills.loaded > then.spills.loaded) {
+        grown.push_back(
+            format("{} has {}, after {} and {}",
+                   {place, spills_text(spills), then.spills.stored, then.spills.loaded}));
+      }
+    }
+  }
+  Findings findings;
+  if (!grown.empty())
+    add(findings, Code::spills, format("spills have grown: {}", {list_text(grown, 5)}),
+        format("{} Or record a new baseline.", {spills_advice}));
+  if (!doubtful.empty())
+    add(findings, Code::kernels_unknown,
+        format("cannot tell whether spills have grown with the stack of {}",
+               {list_text(doubtful, 5)}),
+        "Record a new baseline. Machine code marks its spills from CUDA 12.8 on.");
+  return findings;
 }
 
 std::optional<Finding> explain_gpus_without_baseline(const Hosts& targets,
@@ -89,6 +135,7 @@ Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const H
         format("the largest block has fallen: {}", {list_text(shrunk, 5)}),
         "A launch with more threads now fails. Give the kernel __launch_bounds__ for the "
         "earlier number, or record a new baseline.");
+  add_all(findings, compare_spills(kernels, targets, baseline, allowances));
   add(findings, explain_gpus_without_baseline(targets, baseline));
   return findings;
 }

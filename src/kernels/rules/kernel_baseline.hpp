@@ -12,8 +12,9 @@ struct KernelBaseline {
   std::vector<KernelReport> kernels;
 };
 
-/// Errors for the kernels that have become hollow, and for those whose largest block has shrunk.
-/// Kernels are matched by their demangled names, because a symbol may hold a hash of its source.
+/// Errors for the kernels that have become hollow, whose largest block has shrunk, or whose spills
+/// have grown. Kernels are matched by their demangled names, because a symbol may hold a hash of
+/// its source.
 Findings compare_with_baseline(const std::vector<KernelReport>& kernels, const Hosts& targets,
                                const KernelBaseline& baseline);
 

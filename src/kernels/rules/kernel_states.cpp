@@ -5,6 +5,7 @@
 
 #include "binary/rules/device_link.hpp"
 #include "binary/rules/taken_code.hpp"
+#include "kernels/rules/occupancy.hpp"
 
 namespace gpuprobe::kernels {
 namespace {
@@ -38,18 +39,19 @@ Taken take_object(const DeviceCode& code, const FatBinary& fat_binary, const Hos
 
 KernelState state_of(Body body, const Slots& slots, Verdict verdict) {
   if (body == Body::trap) return KernelState::trap;
-  // A kernel that works on other GPUs has been left with only a message for this one.
-  const bool left_out =
-      body == Body::prints && std::any_of(slots.begin(), slots.end(), [](const auto& other) {
-        return other && other->body == Body::works;
-      });
+  // A kernel that works on other GPUs has been left with only a message or a read for this one.
+  const bool left_out = (body == Body::reports || body == Body::waits) &&
+                        std::any_of(slots.begin(), slots.end(), [](const auto& other) {
+                          return other && other->body == Body::works;
+                        });
   if (body == Body::empty || left_out) return KernelState::empty;
-  if (body == Body::unknown || verdict == Verdict::unknown) return KernelState::unknown;
+  if (body == Body::unknown || body == Body::waits || verdict == Verdict::unknown)
+    return KernelState::unknown;
   return verdict == Verdict::jit ? KernelState::jit : KernelState::runs;
 }
 
-KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& taken,
-                      const Host& target) {
+KernelOnGpu kernel_on(const UnitKernels& unit, const std::string& symbol, const Slots& slots,
+                      const Taken& taken, const Host& target) {
   KernelOnGpu result;
   if (!taken.index || taken.dropped) return result;
   result.object = taken.name;
@@ -58,19 +60,23 @@ KernelOnGpu kernel_on(const UnitKernels& unit, const Slots& slots, const Taken& 
     result.state = KernelState::unknown;
   if (!kernel || result.state == KernelState::unknown) return result;
   result.state = state_of(kernel->body, slots, taken.verdict);
-  result.registers = kernel->registers;
-  result.shared_memory = kernel->shared_memory;
-  result.stack = kernel->stack;
-  result.max_block = largest_block(*kernel, target.arch.capability());
+  result.resources = kernel->resources;
+  const Capability gpu = target.arch.capability();
+  if (!unit.assembled.empty()) {
+    const auto assembled = unit.assembled.find({*taken.index, gpu, symbol});
+    if (assembled != unit.assembled.end()) result.resources = assembled->second;
+  }
+  result.max_block = largest_block(result.resources, gpu);
   return result;
 }
 
 // Where several fat binaries have one kernel, that with the highest claim gives its state: one with
-// code for the GPU, then a device link's result, then the one in which it is worst.
-using Claim = std::tuple<bool, bool, KernelState>;
+// code for the GPU, then a device link's result, then the one in which it is worst, and needs most.
+using Claim = std::tuple<bool, bool, KernelState, Number, std::int64_t>;
 
 Claim claim_of(const KernelOnGpu& kernel, const FatBinary& fat_binary) {
-  return {!kernel.object.empty(), fat_binary.place == FatBinary::Place::link_result, kernel.state};
+  return {!kernel.object.empty(), fat_binary.place == FatBinary::Place::link_result, kernel.state,
+          kernel.resources.registers, kernel.resources.spills.value_or(Spills()).stored};
 }
 
 }  // namespace
@@ -95,21 +101,6 @@ Hosts own_gpus(const DeviceCode& code) {
   return targets;
 }
 
-// As in the toolkit's cuda_occupancy.h.
-Number largest_block(const KernelCode& kernel, Capability gpu) {
-  constexpr std::int64_t warp_size = 32;
-  constexpr std::int64_t most_threads = 1024;
-  constexpr std::int64_t allocation_unit = 256;
-  if (!kernel.registers) return {};
-  const std::int64_t register_file = gpu == sm(53) || gpu == sm(62) ? 32768 : 65536;
-  const std::int64_t partitions = gpu == sm(60) ? 2 : 4;
-  const std::int64_t units =
-      (std::max<std::int64_t>(*kernel.registers, 1) * warp_size + allocation_unit - 1) /
-      allocation_unit;
-  const std::int64_t warps = register_file / (units * allocation_unit) / partitions * partitions;
-  return std::min({warps * warp_size, kernel.launch_bound.value_or(most_threads), most_threads});
-}
-
 std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernels& units,
                                         const Hosts& targets) {
   struct Merged {
@@ -132,7 +123,7 @@ std::vector<KernelReport> judge_kernels(const DeviceCode& code, const FileKernel
       merged.report.gpus.resize(targets.size());
       merged.claims.resize(targets.size());
       for (std::size_t i = 0; i < targets.size(); ++i) {
-        KernelOnGpu kernel = kernel_on(unit, slots, taken[i], targets[i]);
+        KernelOnGpu kernel = kernel_on(unit, symbol, slots, taken[i], targets[i]);
         const Claim claim = claim_of(kernel, *unit.fat_binary);
         if (claim <= merged.claims[i]) continue;
         merged.claims[i] = claim;

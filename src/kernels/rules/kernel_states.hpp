@@ -17,10 +17,9 @@ struct KernelOnGpu {
   KernelState state = KernelState::absent;
   std::string
       object;  ///< The one that the driver takes. Empty when its source has no code for the GPU.
-  Number registers;
-  Number shared_memory;
-  Number stack;
+  Resources resources;
   Number max_block;
+  bool is_excepted = false;  ///< The user has said that it may be hollow there.
 };
 
 struct KernelReport {
@@ -30,14 +29,10 @@ struct KernelReport {
   std::vector<KernelOnGpu> gpus;  ///< One for each target.
   bool is_own = false;  ///< The file registers it, and it is not from NVIDIA's static libraries.
   bool is_idle_by_design = true;  ///< It takes no parameter, and is empty for every GPU.
-  bool is_excepted = false;       ///< The user has said that it may be hollow.
 };
 
 /// A GPU for each architecture that the code is compiled for, ascending.
 Hosts own_gpus(const DeviceCode& code);
-
-/// The most threads that a block of this kernel can have.
-Number largest_block(const KernelCode& kernel, Capability gpu);
 
 /// By symbol, and without names or the file. A kernel that several sources have, as templates do,
 /// gets the worst state among those with code for the GPU.
