@@ -115,7 +115,12 @@ void print_kernels_json(const KernelsReport& report, bool ok) {
   constexpr std::size_t kernels_at_once = 256;
   JsonWriter json;
   json.flag("ok", ok);
-  if (report.check) write_answers(json, *report.check);
+  if (report.check) {
+    write_answers(json, *report.check);
+  } else {
+    json.text("verdict", "");
+    json.texts("targets", {});
+  }
   json.flag("targets_named", report.targets_named);
   json.begin_array("kernels");
   for (std::size_t i = 0; i < report.kernels.size(); ++i) {

@@ -1,4 +1,4 @@
-// Each kernel of a file: its state, its resources, sizes and baselines.
+// Each kernel of a file: its state, its resources, launches, sizes and baselines.
 #pragma once
 
 #include "binary/module.hpp"

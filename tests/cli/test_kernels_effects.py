@@ -82,6 +82,14 @@ def test_a_kernel_that_only_reads_where_it_elsewhere_writes_is_empty(world, imag
     assert states(world, path, "A100") == {"copy": "empty"}
 
 
+def test_blackwells_widest_store_is_work(world):
+    source = """extern "C" __global__ void wide(long long* x) {
+  asm volatile("st.global.v4.b64 [%0], {%0, %0, %0, %0};" :: "l"(x));
+}"""
+    path = compile_cuda(world, "k", "-cubin", "-arch=sm_100", source=source, version="13.0")
+    assert states(world, path, "B200") == {"wide": "runs"}
+
+
 def test_a_bulk_copy_works_only_towards_global_memory(world):
     source = """extern "C" __global__ void out(int* x, unsigned s) {
   asm volatile("cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [%0, {0}], [%1];" :: "l"(x), "r"(s));

@@ -7,7 +7,7 @@ into this process. An answer of "no" is a result whose `ok` is false; bad input 
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Optional
+from typing import Optional, Union
 
 from ._executable import Error, PathLike, Words, ask, flags, operands, repeated
 from .results import Check, Count, Diagnosis, Kernels, Machine, Selection
@@ -110,10 +110,18 @@ def kernels(
     baseline: Optional[PathLike] = None,
     driver: Optional[str] = None,
     allow_partial: bool = False,
+    threads: Optional[int] = None,
+    shared_memory: Union[int, str, None] = None,
 ) -> Kernels:
     """What becomes of each kernel on each GPU."""
     options = flags(
-        filter=filter, size=size, baseline=baseline, driver=driver, allow_partial=allow_partial
+        filter=filter,
+        size=size,
+        baseline=baseline,
+        driver=driver,
+        allow_partial=allow_partial,
+        threads=threads,
+        shared_memory=shared_memory,
     )
     return ask(Kernels, ["kernels", *options, *repeated(targets=targets), *operands(paths)])
 

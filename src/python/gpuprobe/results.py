@@ -240,7 +240,11 @@ class KernelOnGpu:
     registers: Optional[int]
     shared_memory: Optional[int]
     stack: Optional[int]
+    spills: Optional[int]
+    spill_loads: Optional[int]
     max_block: Optional[int]
+    launches: Optional[bool]
+    resident_blocks: Optional[int]
 
 
 @dataclass(frozen=True)
