@@ -17,15 +17,20 @@ def memory(world, what, command, bound):
 def cublas(world):
     library = tools.toolkit_file("lib/libcublasLt.so.13")
     cuobjdump = tools.TOOLS / "cuobjdump/bin/cuobjdump"
-    for what, ours, theirs, must, aim, bound in (
-        ("check", ["check", "--targets", "H100"], ["-lelf", "-lptx"], 100, 200, 64),
-        ("kernels --size", ["kernels", "--size"], ["-res-usage"], 5, 12, 256),
-        ("kernels, all read", ["kernels"], ["-res-usage"], None, None, 256),
+    # cuobjdump does not look at the kernels in this section, so without it both read the same.
+    same = world.folder / library.name
+    world.run("objcopy", "--remove-section=.cask_resource", library, same).succeeded()
+    for what, path, ours, theirs, must, aim, bound in (
+        ("check", library, ["check", "--targets", "H100"], ["-lelf", "-lptx"], 100, 200, 64),
+        ("kernels --size", library, ["kernels", "--size"], ["-res-usage"], 5, 12, 256),
+        ("kernels, the same code", same, ["kernels"], ["-res-usage"], 2, 5, 256),
+        ("kernels, embedded code too", library, ["kernels"], ["-res-usage"], None, None, 256),
     ):
-        command = [tools.GPUPROBE, *ours, library]
-        own, peer = medians(5, timer(world, *command), timer(world, cuobjdump, *theirs, library))
+        command = [tools.GPUPROBE, *ours, path]
+        own, peer = medians(5, timer(world, *command), timer(world, cuobjdump, *theirs, path))
         row(f"{what}, faster than cuobjdump", own, peer, peer / own, "x", must, aim)
         memory(world, what, command, bound)
+    same.unlink()
 
 
 def torch(world):
