@@ -1,9 +1,27 @@
 # What EXCEPT and gpuprobe_expect_launch() say about kernels, as records for src/cmake_helper/kernel_rules.cpp.
 
+# A list does not split behind an unbalanced [, as in the pattern [[]. These two put other characters in
+# the place of the brackets in <variable>, and take them out again.
+function(_gpuprobe_hide_brackets variable)
+  string(ASCII 1 opening)
+  string(ASCII 2 closing)
+  string(REPLACE "[" "${opening}" text "${${variable}}")
+  string(REPLACE "]" "${closing}" text "${text}")
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(_gpuprobe_show_brackets variable)
+  string(ASCII 1 opening)
+  string(ASCII 2 closing)
+  string(REPLACE "${opening}" "[" text "${${variable}}")
+  string(REPLACE "${closing}" "]" text "${text}")
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
 # A line for each GPU that <names> stand for: "90 H100".
 function(_gpuprobe_named_gpus out names)
   set(records "")
-  string(REPLACE "\\;" ";" names "${names}")
+  _gpuprobe_show_brackets(names)
   _gpuprobe_record(records NAMED_GPUS "${names}")
   _gpuprobe_record(records FOLDERS "${CMAKE_CURRENT_SOURCE_DIR}")
   _gpuprobe_ask("${records}")
@@ -17,7 +35,8 @@ function(_gpuprobe_named_gpus out names)
   set(${out} "${lines}" PARENT_SCOPE)
 endfunction()
 
-# Takes each `EXCEPT <regex>... [ON <gpu>...]` out of the list in <variable>. One ends at the
+# Takes each `EXCEPT <regex>... [ON <gpu>...]` out of the list in <variable>, whose brackets are hidden.
+# One ends at the
 # next of <keywords>. Gives their records; NOTFOUND if one lacks its patterns or its GPUs.
 function(_gpuprobe_take_exceptions out variable keywords)
   set(others "")
@@ -37,7 +56,6 @@ function(_gpuprobe_take_exceptions out variable keywords)
     elseif(word IN_LIST keywords)
       set(into others)
     endif()
-    string(REPLACE ";" "\\;" word "${word}")
     list(APPEND ${into} "${word}")
   endforeach()
   set(${variable} "${others}" PARENT_SCOPE)
@@ -53,6 +71,7 @@ function(_gpuprobe_take_exceptions out variable keywords)
     endif()
     _gpuprobe_record(records EXCEPT_ON "${gpus}")
     foreach(pattern IN LISTS patterns_${count})
+      _gpuprobe_show_brackets(pattern)
       _gpuprobe_record(records EXCEPT "${pattern}")
     endforeach()
     math(EXPR count "${count} - 1")

@@ -64,7 +64,7 @@ class KernelSurvey {
   KernelSurvey(const KernelsArguments& arguments, bool only_sizes, KernelsReport& report)
       : arguments_(arguments), report_(report), only_sizes_(only_sizes) {
     if (arguments.filter) filter_.emplace_back(*arguments.filter, "--filter");
-    if (report.launch) ptxas_ = installed_ptxas();
+    if (report.assembles) ptxas_ = installed_ptxas();
     if (arguments.size) report.sizes.emplace();
   }
 
@@ -125,7 +125,7 @@ class KernelSurvey {
         progress_.show(format("{}: {} of {} source files", {file.path, done, reader.unit_count()}));
       });
       add_all(report_.findings, assemble_ptx(reader, units, {ptxas_, report_.targets, filter_}));
-      unlisted_.add(file);
+      if (!report_.targets_named || has_code_for(file.code, Vendor::nvidia)) unlisted_.add(file);
       if (report_.sizes) add_sizes(*report_.sizes, units);
       std::vector<KernelReport> kernels = report_kernels(file, units, report_.targets);
       if (is_own && report_.targets_named)
@@ -201,6 +201,7 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
   PackageIndex packages;
   KernelsReport report;
   report.launch = launch_of(arguments);
+  report.assembles = report.launch || (baseline && baseline->has_spills);
   const CheckRequest request = check_request(common, arguments);
   report.targets = baseline && arguments.targets.empty()
                        ? baseline->targets

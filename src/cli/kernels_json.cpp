@@ -70,13 +70,14 @@ KernelOnGpu read_kernel_on(const Json& entry, const Host& target) {
   KernelOnGpu gpu;
   gpu.state = read_state(entry["state"]);
   Resources& resources = gpu.resources;
+  resources.registers = number("registers");
   resources.stack = number("stack");
   // A baseline without spills still shows that a kernel without a stack had none.
   if (number("spills") || resources.stack == 0)
     resources.spills = Spills{number("spills").value_or(0), number("spill_loads").value_or(0)};
   gpu.max_block = number("max_block");
   // What its registers allowed is judged as today, so that a corrected limit is no change.
-  if (const Number registers = number("registers"); registers && *registers < 1024 && gpu.max_block)
+  if (const Number registers = resources.registers; registers && *registers < 1024 && gpu.max_block)
     gpu.max_block =
         std::min(*gpu.max_block, threads_for_registers(*registers, target.arch.capability()));
   return gpu;
@@ -99,6 +100,7 @@ KernelBaseline read_baseline(const Json& document) {
     kernel.name = kernels.value["name"].text();
     for (JsonItems gpus(kernels.value["targets"]); gpus.next();) {
       if (baseline.kernels.size() == 1) baseline.targets.push_back(read_target(gpus.value));
+      baseline.has_spills |= !gpus.value["spills"].source().empty();
       if (kernel.gpus.size() == baseline.targets.size())
         throw SyntaxError{nullptr, "its kernels do not all have the same targets"};
       kernel.gpus.push_back(read_kernel_on(gpus.value, baseline.targets[kernel.gpus.size()]));

@@ -15,6 +15,7 @@ struct KernelsReport {
   std::vector<KernelReport> kernels;
   std::optional<std::vector<ArchitectureSize>> sizes;
   std::optional<Launch> launch;
+  bool assembles = false;  ///< PTX is given to ptxas for its figures.
   std::optional<CheckReport>
       check;  ///< Where GPUs or a driver were named, and nothing else is asked.
   Findings findings;

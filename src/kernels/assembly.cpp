@@ -8,6 +8,7 @@
 #include "binary/rules/taken_code.hpp"
 #include "kernels/demangle.hpp"
 #include "kernels/object_kernels.hpp"
+#include "kernels/rules/hollow_kernels.hpp"
 
 namespace gpuprobe::kernels {
 namespace {
@@ -38,11 +39,13 @@ Strings wanted_symbols(const UnitKernels& unit, std::size_t object,
   Strings symbols;
   for (const auto& [symbol, slots] : unit.kernels) {
     if (!slots[object]) continue;
-    const Strings names{symbol, demangle(symbol)};
-    if (patterns.empty() ||
-        std::any_of(patterns.begin(), patterns.end(), [&](const Pattern& pattern) {
-          return pattern.is_found_in(names[0]) || pattern.is_found_in(names[1]);
-        }))
+    KernelReport kernel;
+    kernel.symbol = symbol;
+    kernel.name = demangle(symbol);
+    const auto matches = [&kernel](const Pattern& pattern) {
+      return matches_kernel(pattern, kernel);
+    };
+    if (patterns.empty() || std::any_of(patterns.begin(), patterns.end(), matches))
       symbols.push_back(symbol);
   }
   return symbols;

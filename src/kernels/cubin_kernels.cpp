@@ -158,8 +158,11 @@ class CubinReader {
     std::set<Step::Kind> kinds;
     for (const std::uint64_t index : externs)
       kinds.insert(kind_of_outside_call(symbol_name(index)));
+    const bool prints_and_traps =
+        kinds.count(Step::Kind::print) + kinds.count(Step::Kind::trap) == 2;
     const Step::Kind kind = kinds.size() == 1                   ? *kinds.begin()
                             : kinds.count(Step::Kind::work) > 0 ? Step::Kind::work
+                            : prints_and_traps                  ? Step::Kind::print_or_trap
                                                                 : Step::Kind::unclear;
     for (const std::uint64_t offset : system_calls) function.sass.calls[offset] = {kind};
   }

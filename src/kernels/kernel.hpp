@@ -11,12 +11,13 @@ namespace gpuprobe::kernels {
 
 /// What a kernel's instructions amount to.
 enum class Body {
-  works,    ///< It writes memory that outlives it.
-  reports,  ///< It only prints, or traps for what it reads.
-  waits,    ///< It only reads memory or a clock, or never ends.
-  empty,    ///< It has no effect, or only prints an error message.
-  trap,     ///< Every path through it ends in a trap or a failed assertion.
-  unknown,  ///< It was compiled for debugging, or leads to code that is not read.
+  works,     ///< It writes memory that outlives it.
+  may_work,  ///< It writes, but only through generic addresses.
+  reports,   ///< It only prints, or traps for what it reads.
+  waits,     ///< It only reads memory or a clock, or never ends.
+  empty,     ///< It has no effect, or only prints an error message.
+  trap,      ///< Every path through it ends in a trap or a failed assertion.
+  unknown,   ///< It was compiled for debugging, or leads to code that is not read.
 };
 
 /// Bytes, as `ptxas -v` counts them.

@@ -78,10 +78,12 @@ Body KernelFlow::classify(const Routine& kernel, bool has_error_text) {
   if (!has(Kind::exit) && has(Kind::trap))
     return loops || has(Kind::unclear) ? Body::unknown : Body::trap;
   if (has(Kind::work)) return Body::works;
+  if (has(Kind::generic_write)) return Body::may_work;
   if (has(Kind::unclear)) return Body::unknown;
   // It may be meant to check its arguments, or be left with only the test of its index before a
   // trap.
-  if (has(Kind::trap)) return has(Kind::wait) ? Body::reports : Body::unknown;
+  if (has(Kind::trap) || has(Kind::print_or_trap))
+    return has(Kind::wait) ? Body::reports : Body::unknown;
   if (!has(Kind::print)) return has(Kind::wait) || !has(Kind::exit) ? Body::waits : Body::empty;
   // CUTLASS and flash-attention print a fixed error where they have no code for the GPU.
   return has_error_text && !has(Kind::spill) && !has(Kind::wait) && !loops ? Body::empty

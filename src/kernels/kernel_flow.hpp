@@ -11,13 +11,15 @@ namespace gpuprobe::kernels {
 /// An instruction, as far as it matters here.
 struct Step {
   enum class Kind {
-    compute,  ///< It changes only registers, or memory that ends with the block.
-    spill,    ///< It writes the thread's own stack, as a call of printf with values does.
-    wait,     ///< It reads other memory or a clock, or sleeps.
-    work,     ///< It writes memory that outlives the block.
-    unclear,  ///< An instruction that is not known, or a call that cannot be followed.
+    compute,        ///< It changes only registers, or memory that ends with the block.
+    spill,          ///< It writes the thread's own stack, as a call of printf with values does.
+    wait,           ///< It reads other memory or a clock, or sleeps.
+    work,           ///< It writes memory that outlives the block.
+    generic_write,  ///< Its address may also be in shared memory or on the stack.
+    unclear,        ///< An instruction that is not known, or a call that cannot be followed.
     print,
-    trap,  ///< Also a breakpoint, and the call that fails an assertion.
+    print_or_trap,  ///< A call into the driver, in a kernel that has both kinds.
+    trap,           ///< Also a breakpoint, and the call that fails an assertion.
     exit,
     branch,
     branch_by_table,

@@ -79,6 +79,8 @@ Step::Kind kind_of_access(string_view opcode, string_view operands) {
       contains_any(opcode, {".load", ".ld_reduce", ".prefetch"}) ||
       (operation == "cp" && opcode.find(".shared") < global && global != string_view::npos))
     return Step::Kind::wait;
+  if (is_one_of(operation, {"st", "atom", "red"}) && !contains_any(opcode, {".global", ".shared"}))
+    return Step::Kind::generic_write;
   return is_one_of(operation,
                    {"st", "atom", "red", "sust", "sured", "cp", "multimem", "wmma", "tensormap"})
              ? Step::Kind::work

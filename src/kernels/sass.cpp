@@ -38,11 +38,12 @@ constexpr std::array<Step::Kind, opcode::count> plain_kinds = [] {
   for (std::size_t i = opcode::first_with_effect; i < kinds.size(); ++i)
     kinds[i] = Step::Kind::unclear;
   // DEPBAR to BAR, BSYNC, BREAK, BSSY, YIELD, WARPSYNC, LEPC, BMOV, LDC, LDL, LDS, STS, SHFL,
-  // ATOMS, MATCH, QSPC, ERRBAR, LDCU, LDGDEPBAR, R2UR, REDUX, FENCE and UCGABAR.
+  // ATOMS, MATCH, QSPC, ERRBAR, LDCU, LDGDEPBAR, R2UR, REDUX, WARPGROUP, FENCE, UCGABAR, USETMAXREG
+  // and HGMMA.
   for (const unsigned i :
-       {0x11aU, 0x11bU, 0x11cU, 0x11dU, 0x141U, 0x142U, 0x145U, 0x146U, 0x148U, 0x14eU,
-        0x155U, 0x156U, 0x182U, 0x183U, 0x184U, 0x188U, 0x189U, 0x18cU, 0x18dU, 0x1a1U,
-        0x1aaU, 0x1abU, 0x1acU, 0x1afU, 0x1c2U, 0x1c4U, 0x1c6U, 0x1c7U})
+       {0x11aU, 0x11bU, 0x11cU, 0x11dU, 0x141U, 0x142U, 0x145U, 0x146U, 0x148U, 0x14eU, 0x155U,
+        0x156U, 0x182U, 0x183U, 0x184U, 0x188U, 0x189U, 0x18cU, 0x18dU, 0x1a1U, 0x1aaU, 0x1abU,
+        0x1acU, 0x1afU, 0x1c2U, 0x1c4U, 0x1c5U, 0x1c6U, 0x1c7U, 0x1c8U, 0x1f0U})
     kinds[i] = Step::Kind::compute;
   // NANOSLEEP, TEX, TLD4, TLD, LD, LDG, CCTL, MEMBAR, SULD, LDGMC, SYNCS, LDGSTS, ARRIVES, UTMALDG,
   // UTMACMDFLUSH and UTMACCTL.
@@ -50,11 +51,12 @@ constexpr std::array<Step::Kind, opcode::count> plain_kinds = [] {
        {0x15dU, 0x160U, 0x161U, 0x163U, 0x164U, 0x166U, 0x167U, 0x17eU, 0x180U, 0x181U, 0x18fU,
         0x192U, 0x199U, 0x1a4U, 0x1a7U, 0x1aeU, 0x1b0U, 0x1b2U, 0x1b4U, 0x1b7U, 0x1b9U})
     kinds[i] = Step::Kind::wait;
-  // ST, STG, ATOM, RED, SUST, SURED, ATOMG, REDG, UTMASTG, UTMAREDG, UBLKCP and UBLKRED.
-  for (const unsigned i :
-       {0x17fU, 0x185U, 0x186U, 0x18aU, 0x18bU, 0x18eU, 0x19bU, 0x19cU, 0x19dU, 0x19eU,
-        0x19fU, 0x1a2U, 0x1a3U, 0x1a6U, 0x1a8U, 0x1a9U, 0x1b5U, 0x1b6U, 0x1baU, 0x1bbU})
+  // STG, RED, SUST, SURED, ATOMG, REDG, UTMASTG, UTMAREDG, UBLKCP and UBLKRED.
+  for (const unsigned i : {0x17fU, 0x186U, 0x18eU, 0x19bU, 0x19cU, 0x19dU, 0x19eU, 0x19fU, 0x1a3U,
+                           0x1a6U, 0x1a8U, 0x1a9U, 0x1b5U, 0x1b6U, 0x1baU, 0x1bbU})
     kinds[i] = Step::Kind::work;
+  // ST and ATOM.
+  for (const unsigned i : {0x185U, 0x18aU, 0x18bU, 0x1a2U}) kinds[i] = Step::Kind::generic_write;
   kinds[opcode::store_local] = Step::Kind::spill;
   kinds[opcode::branch_by_table] = Step::Kind::branch_by_table;
   kinds[opcode::branch_by_uniform_table] = Step::Kind::branch_by_table;
@@ -211,8 +213,8 @@ Body SassReader::classify(std::uint64_t symbol, bool has_stack, bool has_error_t
                         ? classify_old_sass(kernel, has_error_text)
                         : flow_.classify(routine_at(symbol << symbol_shift), has_error_text);
   // Without optimisation, a write to a variable on the stack looks like one to any other memory.
-  const bool is_unclear =
-      body == Body::works && has_stack && is_unoptimised(kernel.code, capability_);
+  const bool is_unclear = (body == Body::works || body == Body::may_work) && has_stack &&
+                          is_unoptimised(kernel.code, capability_);
   return is_unclear ? Body::unknown : body;
 }
 

@@ -100,3 +100,27 @@ extern "C" __global__ void in(int* x, unsigned s) {
     for form, works in (("-cubin", "runs"), ("-ptx", "jit")):
         path = compile_cuda(world, "k", form, "-arch=sm_90", source=source, version="13.0")
         assert states(world, path, "H100") == {"out": works, "in": "unknown"}
+
+
+def test_what_is_left_of_a_kernel_on_hopper(world):
+    source = """#include <cassert>
+#include <cstdio>
+#include <cuda_fp16.h>
+extern "C" __global__ void cutlass(int* x) {
+#if __CUDA_ARCH__ < 900
+  *x = 1;
+#else
+  assert(!x);
+  printf("not for this GPU");
+  __brkpt();
+#endif
+}
+extern "C" __global__ void histogram(int* x, half* out) {
+  __shared__ half bins[64];
+  atomicAdd(bins + x[threadIdx.x], half(1.f));
+#if __CUDA_ARCH__ < 900
+  *out = bins[0];
+#endif
+}"""
+    path = compile_cuda(world, "k", "-fatbin", *gencode("sm_80", "sm_90"), source=source)
+    assert states(world, path, "H100") == {"cutlass": "trap", "histogram": "unknown"}

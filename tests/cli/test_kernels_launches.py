@@ -159,3 +159,16 @@ def test_a_baseline_allows_its_spills_and_no_more(world):
     assert compare(some, some, "spill") == (0, [])
     assert compare(more, some, "spill") == (3, ["kernels-unknown"])
     assert compare(with_registers(24, "12.4"), none) == (3, ["kernels-unknown"])
+
+
+def test_a_baseline_assembles_ptx(world):
+    def ptx(count):
+        flags = ["-fatbin", "-DCOUNT=40", f"-maxrregcount={count}", *gencode("compute_80")]
+        return build(world, f"k{count}", HUNGRY, *flags)
+
+    some, more = ptx(40), ptx(24)
+    env = {"CUDACXX": tools.nvcc()}
+    for options, statuses in ((["--threads", "1"], [0, 1]), ([], [3, 3])):
+        world.write("b", world.gpuprobe("kernels", "--json", some, *options, **env).out)
+        runs = [world.gpuprobe("kernels", path, "--baseline", "b", **env) for path in (some, more)]
+        assert [run.status for run in runs] == statuses

@@ -39,13 +39,28 @@ def test_each_expectation_is_checked_again_when_it_changes(project):
 
 
 @pytest.mark.parametrize(
-    "arguments",
-    ["THREADS 5", "KERNEL k THREADS 16x16", "KERNEL k EXCEPT ON T4", "KERNEL k ON H10O"],
+    ("arguments", "words"),
+    [
+        ("THREADS 5", "KERNEL is missing"),
+        ("KERNEL k THREADS 16x16", 'THREADS is "16x16"'),
+        ("KERNEL a THREADS 1 KERNEL b", "KERNEL is given twice"),
+        ("KERNEL k EXCEPT ON T4", "has no pattern"),
+        ("KERNEL k ON H10O", "H10O"),
+    ],
 )
-def test_a_bad_call_stops_the_configure(project, arguments):
+def test_a_bad_call_stops_the_configure(project, arguments, words):
     text = f"project(k CXX)\nfind_package(GpuProbe)\nadd_library(k k.cpp)\ngpuprobe_expect_launch(k {arguments})"
     run = project.write(text, k_cpp="").configure(GPUPROBE_TARGETS="A100")
-    assert run.status != 0 and ("H10O" if "H10O" in arguments else "Write, for example") in run.text
+    assert run.status != 0 and words in run.text
+
+
+def test_a_pattern_with_a_bracket_hides_no_argument_and_a_pasted_name_matches(project):
+    text = """gpuprobe_attach(k EXCEPT "x[[]4" CHECK_KERNELS NO_RUNTIME)
+gpuprobe_expect_launch(k KERNEL "k|x[[]4" EXCEPT "y[[]" THREADS 2048)
+gpuprobe_expect_launch(k KERNEL "k(int*, int*)" THREADS 4096)"""
+    project.write(LIBRARY + text, k_cu="__global__ void k(int* x, int*) { *x = 1; }")
+    run = outcome(project, "", GPUPROBE_TARGETS="A100")
+    assert run.status != 0 and "has 2048 threads" in run.text and "has 4096 threads" in run.text
 
 
 def test_a_group_is_held_to_its_own_gpus_unless_others_are_named(project):

@@ -46,7 +46,7 @@ def place_of_section(cubin, name):
 
 def kernels(world, *arguments):
     run = world.gpuprobe("kernels", "--json", *arguments)
-    assert run.status == STATUS[run.json.get("verdict", "runs")], run.out
+    assert run.status == STATUS[run.json["verdict"] or "runs"], run.out
     return {kernel["name"]: kernel for kernel in run.json["kernels"]}
 
 

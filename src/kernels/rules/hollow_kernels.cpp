@@ -58,7 +58,8 @@ std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& 
 }
 
 bool matches_kernel(const Pattern& pattern, const KernelReport& kernel) {
-  return pattern.is_found_in(kernel.name) || pattern.is_found_in(kernel.symbol);
+  return contains(kernel.name, pattern.text()) || pattern.is_found_in(kernel.name) ||
+         pattern.is_found_in(kernel.symbol);
 }
 
 bool is_excepted(const std::vector<Exception>& exceptions, const KernelReport& kernel,

@@ -23,7 +23,7 @@ std::vector<KernelsOnGpu> find_hollow_kernels(const std::vector<KernelReport>& k
 /// One `kernels-unknown` for those of which it cannot be told whether they are hollow, or nothing.
 std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& kernels);
 
-/// Whether it is found in the kernel's name or its symbol.
+/// Whether it is found in the kernel's name or its symbol. A name that was pasted matches as it is.
 bool matches_kernel(const Pattern& pattern, const KernelReport& kernel);
 
 /// What follows an EXCEPT.

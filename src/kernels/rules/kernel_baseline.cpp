@@ -16,6 +16,7 @@ struct Allowance {
   Number stack;
   Spills spills;
   bool has_unknown_spills = false;
+  bool has_figures = false;
 };
 
 using Allowances = std::map<std::pair<std::string, std::string>, Allowance>;
@@ -34,6 +35,7 @@ Allowances allowances_of(const KernelBaseline& baseline) {
       const Spills spills = then.resources.spills.value_or(Spills());
       allowance.spills = {std::max(spills.stored, allowance.spills.stored),
                           std::max(spills.loaded, allowance.spills.loaded)};
+      allowance.has_figures |= then.resources.registers.has_value();
       allowance.has_unknown_spills |= !then.resources.spills;
       allowance.stack = std::max(allowance.stack, then.resources.stack);
     }
@@ -53,10 +55,13 @@ Findings compare_spills(const std::vector<KernelReport>& kernels, const Hosts& t
     for (const KernelReport& kernel : kernels) {
       const Resources& now = kernel.gpus[i].resources;
       const Spills spills = now.spills.value_or(Spills());
-      if (!now.registers || (now.spills && spills.stored + spills.loaded == 0)) continue;
+      if (is_hollow(kernel.gpus[i].state) || (now.spills && spills.stored + spills.loaded == 0))
+        continue;
       const Allowance& then = allowances[{kernel.name, arch}];
       const std::string place = format("{} on {}", {short_kernel_name(kernel.name), arch});
-      if (!now.spills || then.has_unknown_spills) {
+      if (!now.registers) {
+        if (then.has_figures) doubtful.push_back(place);
+      } else if (!now.spills || then.has_unknown_spills) {
         if (now.stack.value_or(0) > then.stack.value_or(0)) doubtful.push_back(place);
       } else if (spills.stored > then.spills.stored || spills.loaded > then.spills.loaded) {
         grown.push_back(
@@ -71,9 +76,9 @@ Findings compare_spills(const std::vector<KernelReport>& kernels, const Hosts& t
         format("{} Or record a new baseline.", {spills_advice}));
   if (!doubtful.empty())
     add(findings, Code::kernels_unknown,
-        format("cannot tell whether spills have grown with the stack of {}",
-               {list_text(doubtful, 5)}),
-        "Record a new baseline. Machine code marks its spills from CUDA 12.8 on.");
+        format("cannot tell whether spills have grown in {}", {list_text(doubtful, 5)}),
+        "Record a new baseline, with --threads 1 so that PTX is assembled. Spills are known only "
+        "with a ptxas from CUDA 12.8 on that knows the GPU.");
   return findings;
 }
 

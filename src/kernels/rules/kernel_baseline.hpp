@@ -9,6 +9,7 @@ namespace gpuprobe::kernels {
 struct KernelBaseline {
   Hosts targets;
   bool targets_named = false;  ///< Otherwise they are all that its files were compiled for.
+  bool has_spills = false;     ///< Otherwise it was recorded by a release that did not read them.
   std::vector<KernelReport> kernels;
 };
 

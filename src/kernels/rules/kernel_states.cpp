@@ -39,13 +39,17 @@ Taken take_object(const DeviceCode& code, const FatBinary& fat_binary, const Hos
 
 KernelState state_of(Body body, const Slots& slots, Verdict verdict) {
   if (body == Body::trap) return KernelState::trap;
+  const auto is_elsewhere = [&slots](Body other) {
+    return std::any_of(slots.begin(), slots.end(),
+                       [other](const auto& slot) { return slot && slot->body == other; });
+  };
   // A kernel that works on other GPUs has been left with only a message or a read for this one.
   const bool left_out = (body == Body::reports || body == Body::waits) &&
-                        std::any_of(slots.begin(), slots.end(), [](const auto& other) {
-                          return other && other->body == Body::works;
-                        });
+                        (is_elsewhere(Body::works) || is_elsewhere(Body::may_work));
   if (body == Body::empty || left_out) return KernelState::empty;
-  if (body == Body::unknown || body == Body::waits || verdict == Verdict::unknown)
+  const bool may_be_left_out = body == Body::may_work && is_elsewhere(Body::works);
+  if (body == Body::unknown || body == Body::waits || may_be_left_out ||
+      verdict == Verdict::unknown)
     return KernelState::unknown;
   return verdict == Verdict::jit ? KernelState::jit : KernelState::runs;
 }
