@@ -14,8 +14,11 @@ def world(tmp_path):
 
 
 @pytest.fixture
-def project(world):
-    return Project(world)
+def project(world, request):
+    project = Project(world)
+    if request.node.get_closest_marker("no_shortcuts"):
+        project.shortcuts = []
+    return project
 
 
 @pytest.fixture

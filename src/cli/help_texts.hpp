@@ -52,7 +52,7 @@ States:
     runs         The GPU has machine code for the kernel.
     jit          The driver compiles it from PTX.
     absent       The code that this GPU takes does not have the kernel.
-    empty        It returns at once, and computes nothing.
+    empty        It has no effect.
     trap         It always ends in a trap or a failed assertion.
     unknown      It cannot be judged, as when it was compiled with -G.
 

@@ -115,7 +115,8 @@ Trial try_mixed_link(const std::string& cxx_compiler, const std::string& cxx_lib
   if (cxx_compiler.empty() || cxx_library.empty()) return {};
   const CommandResult own =
       run_command({cxx_compiler, format("-print-file-name={}", {file_name(cxx_library)})});
-  if (!own.succeeded || real_path(std::string(trim(own.output))) == real_path(cxx_library))
+  const Strings lines = split(own.output, "\r\n");  // hipcc may first complain that it sees no GPU.
+  if (!own.succeeded || lines.empty() || real_path(lines.back()) == real_path(cxx_library))
     return {};
   const ScratchFolder folder;
   write_file(folder.path("main.cpp"), cxx_program);

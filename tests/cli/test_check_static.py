@@ -29,6 +29,7 @@ def link(world, *own):
     return "libmine.so"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("own", "expected"),
     [

@@ -76,6 +76,7 @@ def test_the_real_nvml_stub_prints_into_no_report(world):
     assert cause(world)[0] == "no-gpu"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("faults", "code"),
     [

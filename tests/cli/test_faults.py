@@ -37,6 +37,7 @@ def is_running(pid):
         return False
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", [999, "hang", "crash", "exit", "print", "junk"])
 def test_every_call_in_turn(world, fault):
     cases = {}

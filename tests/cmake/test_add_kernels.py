@@ -141,6 +141,7 @@ gpuprobe_attach(app STARTUP_CHECK ERROR CHECK_BINARY ${LENIENT})"""
     assert "[partial-coverage]" in project.start().err
 
 
+@pytest.mark.slow
 def test_a_group_has_a_header_of_its_own_and_escapes_the_directorys_architectures(project):
     """find_package(Torch) puts its architectures into CMAKE_CUDA_FLAGS."""
     text = """set(CMAKE_CUDA_ARCHITECTURES OFF)

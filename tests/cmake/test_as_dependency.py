@@ -9,6 +9,8 @@ from support import tools
 from support.project import FIND_CUDA, FROM_SOURCE, KERNEL, Project
 from support.world import World
 
+pytestmark = pytest.mark.slow
+
 FETCH = f'add_subdirectory("{tools.SOURCE}" gpuprobe)'
 PLAIN = "find_package(GpuProbe REQUIRED)"
 IN_FUNCTION = f"function(get)\n{PLAIN}\nendfunction()\nget()"
@@ -100,7 +102,6 @@ def installed(tmp_path_factory):
     return prefix
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["STATIC", "SHARED"])
 def test_a_library_that_fetched_the_runtime_links_without_gpuprobe(world, project, installed, kind):
     text = f"project(app CXX CUDA)\nfind_package(pick REQUIRED)\nadd_executable(app app.cpp k.cu)\ntarget_link_libraries(app pick_{kind})"
@@ -112,7 +113,6 @@ def test_a_library_that_fetched_the_runtime_links_without_gpuprobe(world, projec
     assert project.start().status == 11
 
 
-@pytest.mark.slow
 def test_a_shared_library_exports_none_of_our_symbols(world, installed):
     symbols = world.run("nm", "-DC", "--defined-only", installed / "lib/libpick_SHARED.so").out
     assert "pick()" in symbols

@@ -7,6 +7,8 @@ import pytest
 from support.binaries import compile_cuda, gencode
 from support.project import FIND, FIND_CUDA, INJECT, KERNEL
 
+pytestmark = pytest.mark.slow
+
 GENERATORS = ["Ninja", "Unix Makefiles", "Ninja Multi-Config"]
 H100 = "name, compute_cap\nNVIDIA H100 80GB HBM3, 9.0\n"
 
@@ -32,7 +34,6 @@ def test_a_project_without_gpu_code_does_not_pass(project):
     assert run.status == 1 and "[cpu-only-build]" in run.out
 
 
-@pytest.mark.slow
 def test_each_target_is_held_against_the_gpus_that_it_is_for(project):
     text = """add_library(common OBJECT k.cu)
 add_library(hopper STATIC k.cu)
@@ -59,7 +60,6 @@ def test_a_library_is_checked_again_when_the_plan_changes(world, project, genera
         assert (project.build().status == 0) == passes
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("generator", GENERATORS)
 def test_an_object_library_is_checked_before_its_users_are_linked(project, generator):
     text = """add_subdirectory(sub)

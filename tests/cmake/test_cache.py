@@ -76,6 +76,7 @@ exit $status'''
     return {"GPUPROBE_TARGETS": "H100", "CMAKE_CUDA_COMPILER": world.script("nvcc", text)}
 
 
+@pytest.mark.slow
 def test_a_source_that_is_saved_during_its_trial_keeps_no_answer(world, project):
     source = project.file("try.cu", "typo")
     settings = nvcc_that(world, project, f'echo "int a;" >"{source}"')

@@ -1,10 +1,13 @@
 """CHECK_KERNELS, and what CHECK_BINARY says about kernels and damage."""
 
+import pytest
+
 from support.binaries import compile_cuda
 from support.kernels import HOLLOW
 from support.project import FIND, FIND_CUDA
 
 
+@pytest.mark.slow
 def test_check_binary_warns_and_check_kernels_fails(project):
     text = FIND_CUDA + "add_library(k STATIC k.cu)\ngpuprobe_attach(k NO_RUNTIME ${OPTIONS})"
     project.write(text, k_cu=HOLLOW)

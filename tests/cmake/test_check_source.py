@@ -36,6 +36,7 @@ def compilations(world):
     return count
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "targets", "expected"),
     [
@@ -89,6 +90,7 @@ def test_a_failure_keeps_its_log_and_holds_until_a_file_changes(project, compila
         assert "result=<TRUE 80>" in project.build().out
 
 
+@pytest.mark.slow
 def test_a_new_tree_compiles_nothing_that_is_known(project, compilations):
     project.file("try.cu", AMPERE)
     assert [check(project.anew(), "FILE try.cu") and compilations() > 0 for _ in range(2)] == [

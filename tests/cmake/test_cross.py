@@ -5,6 +5,8 @@ import pytest
 from support import tools
 from support.project import FIND, FIND_CUDA
 
+pytestmark = pytest.mark.no_shortcuts
+
 APP = "add_executable(app main.cu)\ngpuprobe_attach(app STARTUP_CHECK ERROR)\n"
 
 

@@ -38,6 +38,7 @@ def test_a_later_overwrite_is_noticed(world, project, overwrite):
     assert "[no-kernel-image] target app's" in run.text
 
 
+@pytest.mark.slow
 def test_a_target_may_choose_what_was_cmakes_default(project):
     project.write(
         f"project(app CXX CUDA)\nfind_package(GpuProbe REQUIRED)\n{APP}set_property(TARGET app PROPERTY CUDA_ARCHITECTURES 75)"
@@ -97,6 +98,7 @@ set_property(TARGET app PROPERTY CUDA_ARCHITECTURES 90)"""
     assert "(90) has no code for" in run.succeeded().text
 
 
+@pytest.mark.slow
 def test_the_configure_ends_with_what_each_target_gets(project):
     text = f"{APP}add_library(old STATIC main.cu)\nset_property(TARGET old PROPERTY CUDA_ARCHITECTURES 75 86)"
     run = project.write(FIND_CUDA + text).configure(GPUPROBE_TARGETS="A100;RTX 5090").succeeded()
@@ -126,6 +128,7 @@ def test_portable_without_its_ptx_leaves_later_gpus_out(project):
     assert "[list-not-applied]" in run.err and "leaves out later GPUs" in run.text
 
 
+@pytest.mark.slow
 def test_a_sources_own_flags_count(project):
     text = """add_library(lib STATIC main.cu other.cu)
 set_property(TARGET lib PROPERTY CUDA_ARCHITECTURES OFF)

@@ -8,6 +8,8 @@ import pytest
 from support import tools
 from support.project import KERNEL
 
+pytestmark = pytest.mark.no_shortcuts
+
 
 def use(project, name):
     shutil.copytree(tools.SOURCE / "examples" / name, project.source)

@@ -13,6 +13,7 @@ def outcome(project, expected, **more):
     return project.build()
 
 
+@pytest.mark.slow
 def test_each_expectation_is_checked_again_when_it_changes(project):
     project.write(LIBRARY + "gpuprobe_expect_launch(k ${EXPECTED})", k_cu=HUNGRY)
     fits = "KERNEL;^mix$;THREADS;128;BLOCKS_PER_SM;3;NO_SPILLS"
@@ -29,7 +30,7 @@ def test_each_expectation_is_checked_again_when_it_changes(project):
     for expected, words in {
         "KERNEL;mix;SHARED_MEMORY;110KiB;ON;A100": "",
         "KERNEL;m;SHARED_MEMORY;110KiB;EXCEPT;mix;ON;L4": "",
-        "KERNEL;mix;THREADS;512;ON;T4": "not checked on T4",
+        "KERNEL;mix;THREADS;512;ON;T4": "not checked on Tesla T4",
         "KERNEL;mix;BLOCKS_PER_SM;2": "Add THREADS",
     }.items():
         assert words in outcome(project, expected).succeeded().text
@@ -54,6 +55,7 @@ def test_a_bad_call_stops_the_configure(project, arguments, words):
     assert run.status != 0 and words in run.text
 
 
+@pytest.mark.slow
 def test_a_pattern_with_a_bracket_hides_no_argument_and_a_pasted_name_matches(project):
     text = """gpuprobe_attach(k EXCEPT "x[[]4" CHECK_KERNELS NO_RUNTIME)
 gpuprobe_expect_launch(k KERNEL "k|x[[]4" EXCEPT "y[[]" THREADS 2048)
@@ -63,6 +65,7 @@ gpuprobe_expect_launch(k KERNEL "k(int*, int*)" THREADS 4096)"""
     assert run.status != 0 and "has 2048 threads" in run.text and "has 4096 threads" in run.text
 
 
+@pytest.mark.slow
 def test_a_group_is_held_to_its_own_gpus_unless_others_are_named(project):
     text = "gpuprobe_add_kernels(k NAME HOPPER SOURCES hopper.cu FEATURES wgmma)\n"
     text += "gpuprobe_expect_launch(k KERNEL hopper ${EXPECTED})\ngpuprobe_attach(k NO_RUNTIME CHECK_KERNELS)"
@@ -71,6 +74,7 @@ def test_a_group_is_held_to_its_own_gpus_unless_others_are_named(project):
     assert "no code that this GPU can take" in outcome(project, "ON;A100").text
 
 
+@pytest.mark.slow
 def test_except_excuses_a_kernel_on_the_gpus_that_it_names(project):
     text = (
         "gpuprobe_attach(k NO_RUNTIME CHECK_KERNELS EXCEPT s$ EXCEPT absent empty ON ${EXPECTED})"

@@ -8,6 +8,8 @@ import pytest
 from support import tools
 from support.project import FIND_CUDA, KERNEL
 
+pytestmark = pytest.mark.slow
+
 # Each target gets its own architecture under a condition, beside the build's 75.
 CONDITIONS = {
     80: "$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>",
@@ -84,7 +86,6 @@ cmake_language(DEFER CALL cmake_language DEFER CALL cmake_language DEFER CALL ad
     assert "compiling for 90: other" in out
 
 
-@pytest.mark.slow
 def test_a_trial_has_the_options_of_this_compiler_in_every_configuration(project):
     text = """add_library(headers INTERFACE)
 target_include_directories(headers INTERFACE $<TARGET_PROPERTY:headers,SOURCE_DIR>/include)

@@ -8,6 +8,7 @@ import pytest
 from support import tools
 from support.project import INJECT
 
+pytestmark = pytest.mark.slow
 FIND = "find_package(hip REQUIRED)\n"
 APP = "add_executable(app main.cpp)\ntarget_link_libraries(app PRIVATE hip::device)\n"
 KERNEL = "#include <hip/hip_runtime.h>\n__global__ void k(int* p) { *p = 1; }\nint main() {}"
@@ -17,6 +18,13 @@ def configure(project, text, sub="", inject=True, **more):
     project.write(f"project(app CXX)\n{text}", main_cpp=KERNEL, host_cpp="void host() {}")
     (project.source / "sub").mkdir(exist_ok=True)
     (project.source / "sub/CMakeLists.txt").write_text(sub)
+    # Each of CMake's trials takes seconds with hipcc, and none is of interest here.
+    project.shortcuts = [
+        "-DCMAKE_CXX_ABI_COMPILED=TRUE",
+        "-DCMAKE_LIBRARY_ARCHITECTURE=x86_64-linux-gnu",
+        "-DCMAKE_HAVE_LIBC_PTHREAD=TRUE",
+        "-DHIP_CLANG_SUPPORTS_PARALLEL_JOBS=FALSE",
+    ]
     return project.configure(
         *([INJECT] if inject else []),
         "-Wno-dev",
@@ -32,7 +40,6 @@ def compiled_for(project, target="app"):
     return ";".join(re.findall(r"--offload-arch=(\S+)", command))
 
 
-@pytest.mark.slow
 def test_the_plan_reaches_rocms_own_package_from_configure_to_check(project):
     for gpus, expected in (("MI100", "gfx908"), ("MI250X;RX 6800", "gfx90a;gfx1030")):
         run = configure(project, FIND + APP, GPUPROBE_TARGETS=gpus).succeeded()
@@ -42,7 +49,6 @@ def test_the_plan_reaches_rocms_own_package_from_configure_to_check(project):
     assert "compiling for gfx908: app" in run.out and "GPU_TARGETS (gfx908) has no code" in run.text
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("targets", ["portable", ""])
 def test_portable_and_the_fallback_reach_the_package(project, targets):
     for _ in range(2):
@@ -51,7 +57,6 @@ def test_portable_and_the_fallback_reach_the_package(project, targets):
         assert f"compiling for {compiled_for(project)}: app" in run.out
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("variable", ["GPU_TARGETS", "AMDGPU_TARGETS"])
 def test_a_projects_own_list_is_kept_with_a_warning_unless_forced(project, variable):
     text = f"set({variable} gfx906)\n{FIND}{APP}"
@@ -74,7 +79,6 @@ def test_a_subproject_gets_the_plan_and_its_parent_does_not(project):
     assert (compiled_for(project, "dep"), compiled_for(project)) == ("gfx90a", "")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "scope"), [("STATIC ../host.cpp", "PUBLIC"), ("INTERFACE", "INTERFACE")]
 )
@@ -86,7 +90,6 @@ def test_hip_device_is_followed_through_a_library_of_a_subdirectory(project, kin
     assert "app holds gfx90a" in project.build("--target", "gpuprobe-check").succeeded().out
 
 
-@pytest.mark.slow
 def test_a_kernel_that_is_left_to_hipcc_is_named_and_checked(project):
     text = f"{FIND}{APP}add_executable(other main.cpp)\ntarget_link_libraries(other hip::host)"
     run = configure(project, text, GPUPROBE_TARGETS="MI250X").succeeded()

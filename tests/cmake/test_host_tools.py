@@ -15,6 +15,7 @@ from support.project import (
 )
 
 
+@pytest.mark.slow
 def test_read_only_sources_and_the_probe_compiled_once(world, project):
     copy = copy_of_sources(world, "lib [é]")
     world.run("chmod", "-R", "a-w", copy)

@@ -5,6 +5,8 @@ import pytest
 from support import tools
 from support.project import INJECT, PROGRAM, shown
 
+pytestmark = pytest.mark.no_shortcuts
+
 
 @pytest.mark.parametrize("own", ["", "set(CMAKE_CUDA_ARCHITECTURES native)\n"])
 @pytest.mark.parametrize("before", [True, False])

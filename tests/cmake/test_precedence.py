@@ -61,6 +61,7 @@ def test_native_follows_the_card(world, project):
     assert project.list() == "89"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", ["3.22", "system", "newest"])
 def test_cmakes_default_is_no_choice(world, project, version):
     project.cmake = tools.cmake(version)

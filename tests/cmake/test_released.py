@@ -4,6 +4,8 @@ import pytest
 
 from support import tools
 
+pytestmark = pytest.mark.no_shortcuts
+
 RELEASED = tools.SOURCE / "tests/released"
 
 

@@ -7,6 +7,8 @@ import pytest
 from support import tools
 from support.project import FIND_CUDA
 
+pytestmark = pytest.mark.no_shortcuts
+
 APP = "add_executable(app main.cu)\ngpuprobe_attach(app CHECK_BINARY NO_RUNTIME)\n"
 # A GCC that calls itself 99, as nvcc's headers see it.
 TOO_NEW = """case $1 in -dumpversion) echo 99; exit;; --version) echo "g++ (GCC) 99.1.0"; exit;; esac
@@ -89,6 +91,7 @@ def test_a_glibc_whose_math_functions_conflict_with_the_toolkits(world, project)
     assert "[compiler-broken]" in run.text and "ready to use" not in run.out
 
 
+@pytest.mark.slow
 def test_a_toolkit_of_two_releases_is_named_with_one_that_works(world, project):
     toolkit = own_toolkit(world, without=["bin/ptxas"])
     (toolkit / "bin/ptxas").symlink_to(tools.nvcc("12.4").with_name("ptxas"))
@@ -150,6 +153,7 @@ def test_run_kernel_launches_what_the_build_would_compile(world, project):
     assert "[kernel-not-run]" in project.configure().succeeded().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("languages", ["NONE", "CUDA"])
 def test_a_pair_that_cannot_read_a_standard_header_is_found_with_a_warning(
     world, project, languages

@@ -6,6 +6,8 @@ import pytest
 
 from support.project import FIND, FIND_CUDA, INJECT, KERNEL, shown
 
+pytestmark = pytest.mark.slow
+
 NARROWED = """project(app CUDA)
 add_library(plain STATIC main.cu)
 add_library(fragile STATIC main.cu)

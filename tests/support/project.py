@@ -22,6 +22,8 @@ class Project:
         self.cmake = tools.cmake()
         self.generator = "Ninja"
         self.find = f"-DCMAKE_PREFIX_PATH={tools.PREFIX}"
+        # Spares the second of CMake's two trials of the CUDA compiler, which is a third of a configure.
+        self.shortcuts = ["-DCMAKE_CUDA_ABI_COMPILED=TRUE"]
 
     def write(self, text, **files):
         """Writes CMakeLists.txt, and the files whose names have _ for their dot."""
@@ -44,7 +46,8 @@ class Project:
         settings = [f"-D{name}={value}" for name, value in variables.items()]
         folders = ["-S", self.source, "-B", self.binary, "-G", self.generator]
         quiet = ["--no-warn-unused-cli", "-Werror=dev"]
-        return self.world.run(self.cmake, *folders, *quiet, self.find, *options, *settings, env=env)
+        fixed = [*folders, *quiet, *self.shortcuts, self.find]
+        return self.world.run(self.cmake, *fixed, *options, *settings, env=env)
 
     def with_clang(self):
         """Sets up clang as the CUDA compiler, and gives the variables that name it."""
