@@ -4,6 +4,8 @@ import pytest
 
 from support.binaries import compile_cuda, gencode, verdict
 
+pytestmark = pytest.mark.slow
+
 # As in cuBLAS: common code for every GPU, of which only some has a name that shows whose it is, and
 # kernels for single generations.
 NVIDIAS = [
@@ -29,7 +31,6 @@ def link(world, *own):
     return "libmine.so"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("own", "expected"),
     [

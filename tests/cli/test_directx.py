@@ -6,6 +6,8 @@ import pytest
 
 from support import tools
 
+pytestmark = pytest.mark.slow
+
 
 def rows(world, keys, *options, **env):
     return [

@@ -6,6 +6,8 @@ from support import tools
 from support.binaries import compile_cuda, gencode
 from support.kernels import NUMBERS
 
+pytestmark = pytest.mark.slow
+
 
 def test_sizes_show_what_could_go(world):
     path = compile_cuda(world, "k", "-fatbin", *gencode("sm_75", "sm_86", "sm_89"), version="13.0")

@@ -8,6 +8,8 @@ from support import tools
 from support.kernels import AMPERE, HOPPER, kernel
 from support.project import FIND, FIND_CUDA
 
+pytestmark = pytest.mark.slow
+
 # Prints, for each group, whether it was built and on which of some GPUs it runs.
 SHOWS = """#include <gpu_config.h>
 #include <cstdio>
@@ -30,7 +32,6 @@ def containers(world, path):
     return sorted(line.rsplit(".", 2)[1] for line in listing.splitlines())
 
 
-@pytest.mark.slow
 def test_the_example_compiles_each_kernel_only_where_it_is_of_use(world, project):
     shutil.copytree(tools.SOURCE / "examples/kernel-groups", project.source)
     run = project.configure(GPUPROBE_TARGETS="A100;RTX 3090;L4;H100").succeeded()
@@ -57,7 +58,6 @@ def test_the_example_compiles_each_kernel_only_where_it_is_of_use(world, project
     ("version", "generator", "kind"),
     [("3.22", "Unix Makefiles", "SHARED"), ("newest", "Ninja Multi-Config", "STATIC")],
 )
-@pytest.mark.slow
 def test_a_group_is_compiled_as_its_library_is(world, project, version, generator, kind):
     project.cmake, project.generator = tools.cmake(version), generator
     project.file(
@@ -121,7 +121,6 @@ gpuprobe_add_kernels(app NAME HOPPER SOURCES main.cu FEATURES wgmma)"""
     assert project.start().out == "AMPERE 0:\nHOPPER 0:\n"
 
 
-@pytest.mark.slow
 def test_the_checks_excuse_a_group_but_not_a_stale_object_with_its_list(world, project):
     world.run(
         tools.nvcc(),
@@ -141,7 +140,6 @@ gpuprobe_attach(app STARTUP_CHECK ERROR CHECK_BINARY ${LENIENT})"""
     assert "[partial-coverage]" in project.start().err
 
 
-@pytest.mark.slow
 def test_a_group_has_a_header_of_its_own_and_escapes_the_directorys_architectures(project):
     """find_package(Torch) puts its architectures into CMAKE_CUDA_FLAGS."""
     text = """set(CMAKE_CUDA_ARCHITECTURES OFF)
@@ -153,7 +151,6 @@ gpuprobe_add_kernels(app NAME HOPPER SOURCES hopper.cu FEATURES wgmma)"""
     assert project.holds() == "sm_80 sm_90 sm_90a"
 
 
-@pytest.mark.slow
 def test_a_group_follows_its_targets_own_gpus(project):
     text = """add_library(lib STATIC main.cu)
 gpuprobe_add_kernels(lib NAME FAST SOURCES fast.cu FEATURES setmaxnreg)
@@ -197,7 +194,6 @@ def test_bad_arguments_get_the_right_call(project, call, said):
     assert run.status == 1 and said in run.text
 
 
-@pytest.mark.slow
 def test_a_trial_has_the_build_types_flags_and_a_library_may_end_up_empty(project):
     text = (
         FIND_CUDA

@@ -18,16 +18,17 @@ def configure(project, text, sub="", inject=True, **more):
     project.write(f"project(app CXX)\n{text}", main_cpp=KERNEL, host_cpp="void host() {}")
     (project.source / "sub").mkdir(exist_ok=True)
     (project.source / "sub/CMakeLists.txt").write_text(sub)
-    # Each of CMake's trials takes seconds with hipcc, and none is of interest here.
-    project.shortcuts = [
-        "-DCMAKE_CXX_ABI_COMPILED=TRUE",
-        "-DCMAKE_LIBRARY_ARCHITECTURE=x86_64-linux-gnu",
-        "-DCMAKE_HAVE_LIBC_PTHREAD=TRUE",
-        "-DHIP_CLANG_SUPPORTS_PARALLEL_JOBS=FALSE",
-    ]
+    # Each of CMake's trials takes seconds with hipcc. Only a test that builds needs one of them.
+    if project.shortcuts:
+        project.shortcuts = [
+            "-DCMAKE_CXX_ABI_COMPILED=TRUE",
+            "-DCMAKE_LIBRARY_ARCHITECTURE=x86_64-linux-gnu",
+        ]
     return project.configure(
         *([INJECT] if inject else []),
         "-Wno-dev",
+        CMAKE_HAVE_LIBC_PTHREAD="TRUE",
+        HIP_CLANG_SUPPORTS_PARALLEL_JOBS="FALSE",
         CMAKE_CXX_COMPILER=tools.program("hipcc"),
         CMAKE_EXPORT_COMPILE_COMMANDS="ON",
         **more,
@@ -40,6 +41,7 @@ def compiled_for(project, target="app"):
     return ";".join(re.findall(r"--offload-arch=(\S+)", command))
 
 
+@pytest.mark.no_shortcuts
 def test_the_plan_reaches_rocms_own_package_from_configure_to_check(project):
     for gpus, expected in (("MI100", "gfx908"), ("MI250X;RX 6800", "gfx90a;gfx1030")):
         run = configure(project, FIND + APP, GPUPROBE_TARGETS=gpus).succeeded()
@@ -82,6 +84,7 @@ def test_a_subproject_gets_the_plan_and_its_parent_does_not(project):
 @pytest.mark.parametrize(
     ("kind", "scope"), [("STATIC ../host.cpp", "PUBLIC"), ("INTERFACE", "INTERFACE")]
 )
+@pytest.mark.no_shortcuts
 def test_hip_device_is_followed_through_a_library_of_a_subdirectory(project, kind, scope):
     sub = f"{FIND}add_library(lib {kind})\ntarget_link_libraries(lib {scope} hip::device)"
     text = "add_subdirectory(sub)\nadd_executable(app main.cpp)\ntarget_link_libraries(app lib)"
@@ -90,6 +93,7 @@ def test_hip_device_is_followed_through_a_library_of_a_subdirectory(project, kin
     assert "app holds gfx90a" in project.build("--target", "gpuprobe-check").succeeded().out
 
 
+@pytest.mark.no_shortcuts
 def test_a_kernel_that_is_left_to_hipcc_is_named_and_checked(project):
     text = f"{FIND}{APP}add_executable(other main.cpp)\ntarget_link_libraries(other hip::host)"
     run = configure(project, text, GPUPROBE_TARGETS="MI250X").succeeded()

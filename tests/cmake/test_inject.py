@@ -5,12 +5,11 @@ import pytest
 from support import tools
 from support.project import INJECT, PROGRAM, shown
 
-pytestmark = pytest.mark.no_shortcuts
+pytestmark = [pytest.mark.slow, pytest.mark.no_shortcuts]
 
 
 @pytest.mark.parametrize("own", ["", "set(CMAKE_CUDA_ARCHITECTURES native)\n"])
 @pytest.mark.parametrize("before", [True, False])
-@pytest.mark.slow
 def test_the_targets_replace_cmakes_default_and_a_projects_native(world, project, own, before):
     lines = [own, "project(app CXX CUDA)\n"]
     project.write("".join(lines if before else lines[::-1]) + "add_executable(app main.cu)")
@@ -42,7 +41,6 @@ BOTH = "A100;RTX 5090"
     ],
     ids=["variable", "cache", "property"],
 )
-@pytest.mark.slow
 def test_a_projects_list_is_reported_each_time_and_can_be_forced(project, text):
     project.write(text)
     for _ in range(2):
@@ -53,7 +51,6 @@ def test_a_projects_list_is_reported_each_time_and_can_be_forced(project, text):
     assert project.compiled_for() == "sm_80 sm_120 compute_120"
 
 
-@pytest.mark.slow
 def test_force_gets_past_what_the_compiler_would_reject(project):
     flags = '-gencode arch=compute_52,code=sm_52 "SHELL:-arch sm_60" $<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_61,code=[sm_61,compute_61]> -DKEPT'
     text = f"project(app NONE)\nset(CMAKE_CUDA_ARCHITECTURES 50)\nenable_language(CUDA)\n{APP}target_compile_options(app PRIVATE {flags})"
@@ -111,7 +108,6 @@ def test_a_known_subprojects_variable_follows_the_targets_until_the_user_sets_it
         assert (shown(run, "own"), shown(run)) == ("90", "") and "the project chooses" in run.out
 
 
-@pytest.mark.slow
 def test_the_projects_own_option_wins_and_is_held_against_the_targets(project):
     text = "project(xgboost NONE)\nif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)\nset(CMAKE_CUDA_ARCHITECTURES ${GPU_COMPUTE_VER})\nendif()\nenable_language(CUDA)\n"
     run = project.write(text + APP).configure(INJECT, GPU_COMPUTE_VER="86", GPUPROBE_TARGETS="A100")
@@ -138,7 +134,6 @@ def test_bad_targets_stop_only_a_project_with_gpu_code(project, language, status
     assert run.status == status and "[gpu-too-old]" in run.text
 
 
-@pytest.mark.slow
 def test_force_keeps_a_suffix_that_the_project_adds(project):
     project.write(
         f"project(app CUDA)\n{APP}set_property(TARGET app PROPERTY CUDA_ARCHITECTURES 75 90a-real)"

@@ -8,6 +8,8 @@ from support.project import (
     FIND_CUDA,
 )
 
+pytestmark = pytest.mark.slow
+
 SHOW = """if(TARGET GpuProbe::cudnn)
   get_target_property(file GpuProbe::cudnn IMPORTED_LOCATION)
   message(STATUS "file=<${file}>")
@@ -170,7 +172,6 @@ def test_a_hint_that_leads_nowhere_says_why(world, find, folder, said):
     assert f"CUDNN_ROOT is {world.folder / folder}, which {said}" in find.run.text
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("version", ["3.22", "newest"])
 def test_neither_cudnn_nor_the_toolkit_hides_the_others_headers(world, project, version):
     project.cmake = tools.cmake(version)

@@ -5,6 +5,8 @@ import pytest
 from support import tools
 from support.project import shown
 
+pytestmark = pytest.mark.slow
+
 
 def tensorrt(world, version, prefix="trt", lib="lib"):
     macros = zip(("MAJOR", "MINOR", "PATCH"), version.split("."))

@@ -5,6 +5,8 @@ import pytest
 from support import tools
 from support.project import FIND
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def trials(world):

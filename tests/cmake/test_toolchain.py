@@ -7,7 +7,7 @@ import pytest
 from support import tools
 from support.project import FIND_CUDA
 
-pytestmark = pytest.mark.no_shortcuts
+pytestmark = [pytest.mark.slow, pytest.mark.no_shortcuts]
 
 APP = "add_executable(app main.cu)\ngpuprobe_attach(app CHECK_BINARY NO_RUNTIME)\n"
 # A GCC that calls itself 99, as nvcc's headers see it.
@@ -81,7 +81,6 @@ def test_a_gcc_without_its_cxx_front_end(world, project):
     assert not found and message in said and "no C++ front end" in said
 
 
-@pytest.mark.slow
 def test_a_glibc_whose_math_functions_conflict_with_the_toolkits(world, project):
     text = '#include_next <bits/math-vector.h>\nextern "C" double rsqrt(double) noexcept(true);\n'
     env = {"CPATH": world.write("glibc/bits/math-vector.h", text).parents[1]}
@@ -91,7 +90,6 @@ def test_a_glibc_whose_math_functions_conflict_with_the_toolkits(world, project)
     assert "[compiler-broken]" in run.text and "ready to use" not in run.out
 
 
-@pytest.mark.slow
 def test_a_toolkit_of_two_releases_is_named_with_one_that_works(world, project):
     toolkit = own_toolkit(world, without=["bin/ptxas"])
     (toolkit / "bin/ptxas").symlink_to(tools.nvcc("12.4").with_name("ptxas"))
@@ -107,7 +105,6 @@ def test_a_toolkit_that_compiles_but_cannot_link(world, project):
     assert not found and "cannot link a program" in said and "libcudart_static.a" in said
 
 
-@pytest.mark.slow
 def test_pips_nvcc_in_the_active_environment_builds_a_program(world, project):
     env = {"VIRTUAL_ENV": tools.nvcc("13.5").parents[6], "PATH": "/usr/bin:/bin"}
     project.cmake = tools.cmake("newest")
@@ -116,7 +113,6 @@ def test_pips_nvcc_in_the_active_environment_builds_a_program(world, project):
     assert project.holds() == "sm_80 sm_107 compute_107"
 
 
-@pytest.mark.slow
 def test_clang_builds_a_program(project):
     project.write(FIND_CUDA + APP).make(GPUPROBE_TARGETS="A100;H100", **project.with_clang())
     assert project.cached("GpuProbe_CUDA_FOUND") == "TRUE"
@@ -140,7 +136,6 @@ def test_a_hip_compiler_is_tried_too(project, flags, found):
     assert project.cached("GpuProbe_HIP_FOUND") == found and ("absent.h" in run.err) == bool(flags)
 
 
-@pytest.mark.slow
 def test_run_kernel_launches_what_the_build_would_compile(world, project):
     world.gpus(80, 90)
     assert (
@@ -153,7 +148,6 @@ def test_run_kernel_launches_what_the_build_would_compile(world, project):
     assert "[kernel-not-run]" in project.configure().succeeded().err
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("languages", ["NONE", "CUDA"])
 def test_a_pair_that_cannot_read_a_standard_header_is_found_with_a_warning(
     world, project, languages

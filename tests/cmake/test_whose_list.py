@@ -111,6 +111,7 @@ def test_the_inputs_show_in_the_cache_and_the_environment_still_counts(project):
     assert project.list(env={"GPUPROBE_TARGETS": "B200"}) == "100a"
 
 
+@pytest.mark.no_shortcuts
 def test_a_projects_list_that_stops_cmake_is_explained_first(project):
     project.write('set(CMAKE_CUDA_ARCHITECTURES "52;86")\nproject(app CUDA)')
     run = project.configure(INJECT, GPUPROBE_TARGETS="H100")
