@@ -11,11 +11,12 @@ from pathlib import Path
 
 SOURCES = Path(__file__).resolve().parents[1] / "src"
 NAMES = {
-    "algorithm": """all_of any_of binary_search clamp copy_if copy_n count count_if find
+    "algorithm": """all_of any_of binary_search clamp copy_if copy_n count count_if equal find
         find_first_of find_if lower_bound max max_element min min_element none_of remove_if replace
         replace_if rotate shuffle sort stable_partition stable_sort""",
     "array": "array",
     "atomic": "atomic",
+    "bitset": "bitset",
     "charconv": "from_chars to_chars",
     "cctype": "tolower",
     "clocale": "setlocale",
@@ -40,7 +41,6 @@ NAMES = {
     "numeric": "iota",
     "optional": "nullopt optional",
     "random": "mt19937 random_device",
-    "regex": "regex regex_error regex_search",
     "set": "set",
     "stdexcept": "runtime_error",
     "string": "string to_string u16string wstring",

@@ -1,7 +1,6 @@
 #include "kernels/rules/pattern.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "base/finding.hpp"
@@ -23,15 +22,21 @@ bool is_in_word(char c) { return is_alphanumeric(c) || c == '_'; }
 ByteSet only_byte(std::size_t byte) { return ByteSet().set(byte); }
 
 ByteSet named_class(string_view name) {
-  const std::pair<const char*, int (*)(int)> classes[] = {
-      {"alnum", std::isalnum}, {"alpha", std::isalpha}, {"blank", std::isblank},
-      {"cntrl", std::iscntrl}, {"digit", std::isdigit}, {"graph", std::isgraph},
-      {"lower", std::islower}, {"print", std::isprint}, {"punct", std::ispunct},
-      {"space", std::isspace}, {"upper", std::isupper}, {"xdigit", std::isxdigit}};
-  for (const auto& [known, has] : classes) {
+  // Each pair of characters is a range.
+  const std::pair<string_view, string_view> classes[] = {
+      {"alnum", "09AZaz"},   {"alpha", "AZaz"},
+      {"blank", "\t\t  "},   {"cntrl", "\x01\x1f\x7f\x7f"},
+      {"digit", "09"},       {"graph", "!~"},
+      {"lower", "az"},       {"print", " ~"},
+      {"punct", "!/:@[`{~"}, {"space", "\t\r  "},
+      {"upper", "AZ"},       {"xdigit", "09AFaf"}};
+  for (const auto& [known, ranges] : classes) {
     if (name != known) continue;
     ByteSet bytes;
-    for (int c = 0; c < 128; ++c) bytes[static_cast<std::size_t>(c)] = has(c) != 0;
+    for (std::size_t i = 0; i < ranges.size(); i += 2) {
+      for (std::size_t byte = byte_of(ranges[i]); byte <= byte_of(ranges[i + 1]); ++byte)
+        bytes.set(byte);
+    }
     return bytes;
   }
   throw BadPattern{"it names an unknown class of characters"};
