@@ -26,7 +26,7 @@ lint() {
   cmake_files | xargs -0 "$venv/bin/gersemi" --check
   "$venv/bin/ruff" format --quiet --diff
   "$venv/bin/ruff" check --quiet
-  "$venv/bin/mypy" --strict tools src/python/gpuprobe
+  "$venv/bin/mypy" --strict tools src/python/gpuprobe src/packages/python
   files dev .ci/run '*.sh' '*.bash' | xargs -0 shellcheck --external-sources
   "$GPUPROBE_DEV_TOOLS/actionlint/bin/actionlint"
   "$venv/bin/python" tools/includes.py

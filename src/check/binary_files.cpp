@@ -45,8 +45,10 @@ void BinaryFileFinder::read_named(const std::string& path) {
   // What was named before may have had its files.
   const auto seen = visited_.lower_bound(root_);
   const bool seen_before = seen != visited_.end() && starts_with(*seen, root_);
+  read_environment_at(real_path(path));
   packages_.read_around(real_path(path));
   read_folder(path, real_path(path));
+  read_libraries_outside();
   if (!seen_before && read_ == read_before && findings_.size() == findings_before)
     add(findings_, Code::file_unreadable,
         format("{} has no binary file and no archive in it, so nothing was checked", {path}),
@@ -59,11 +61,31 @@ void BinaryFileFinder::read_library(const std::string& path) {
   read_found(path, key);
 }
 
+void BinaryFileFinder::read_environment_at(const std::string& folder) {
+  if (!is_file(join_path(folder, "pyvenv.cfg")) && !is_directory(join_path(folder, "conda-meta")))
+    return;
+  if (const std::optional<PythonEnvironment> environment = environment_at(folder))
+    packages_.read_environment(*environment);
+}
+
+// An environment also has editable installs, and the packages that it inherits.
+void BinaryFileFinder::read_libraries_outside() {
+  for (std::size_t i = 0; i < packages_.packages().size(); ++i) {
+    const Package& package = packages_.packages()[i];
+    if (!is_installed_below(package, root_)) continue;
+    for (const PackageFile& file : package.files) {
+      if (has_library_name(file.path) && !starts_with(file.path, root_) && is_file(file.path))
+        read_found(file.path, file.path);
+    }
+  }
+}
+
 void BinaryFileFinder::read_folder(const std::string& folder, const std::string& key) {
   // Links are followed, because whole environments are made of them, but never out to a parent.
   const std::string real = join_path(key, "");
   if (real != root_ && starts_with(root_, real)) return;
   if (!visited_.insert(real).second) return;
+  read_environment_at(key);
   packages_.read_folder(key);
   std::string error;
   for (const std::string& name : list_directory(folder, &error)) {

@@ -37,6 +37,8 @@ class BinaryFileFinder {
   [[nodiscard]] const Findings& findings() const { return findings_; }
 
  private:
+  void read_environment_at(const std::string& folder);
+  void read_libraries_outside();
   void read_folder(const std::string& folder, const std::string& key);
   void read_found(const std::string& path, const std::string& key);
   void read_file(const std::string& path, const std::string& key, bool named);

@@ -9,6 +9,7 @@
 #include "kernels/rules/kernel_states.hpp"
 #include "packages/package_loading.hpp"
 #include "packages/rules/package_conflicts.hpp"
+#include "packages/run_time_compilers.hpp"
 
 namespace gpuprobe::check {
 namespace {
@@ -68,6 +69,8 @@ class Checker {
   void take(BinaryFile found) {
     Seen& seen = seen_.emplace_back(
         Seen{found.key, found.in_archive ? "" : found.path, found.named, nullptr});
+    if (found.in_archive && has_compiler_name(found.name))
+      packed_compilers_[found.key] = read_compiler_release(found.path);
     // NVIDIA's libraries without kernels speak through the files that link them.
     const bool is_helper = !has_gpu_code(found.code) && found.code.damage.empty() &&
                            found.code.maker == Maker::nvidia && !is_following_;
@@ -122,9 +125,15 @@ class Checker {
     }
   }
 
+  [[nodiscard]] bool is_in_named_folder(const Package& package) const {
+    return std::any_of(named_.begin(), named_.end(), [&package](const Named& named) {
+      return is_installed_below(package, named.real_folder);
+    });
+  }
+
   // A part of a package says nothing about the whole.
   [[nodiscard]] bool was_read_whole(const Package& package) const {
-    return package.in_archive ||
+    return package.in_archive || is_in_named_folder(package) ||
            std::all_of(package.files.begin(), package.files.end(), [this](const PackageFile& file) {
              return !has_library_name(file.path) || contains(file.path, "/../") ||
                     std::any_of(named_.begin(), named_.end(), [&file](const Named& named) {
@@ -143,8 +152,7 @@ class Checker {
       if (owner && whole[owner]) {
         CodeFiles& files = package_files_[owner];
         // An installed package's libraries are known by what it needs.
-        if (seen.file &&
-            (owner->in_archive || has_gpu_code(seen.file->code) || !seen.file->code.damage.empty()))
+        if (seen.file && (owner->in_archive || bears_on_package(seen.file->code)))
           files.push_back(seen.file);
         continue;
       }
@@ -190,7 +198,12 @@ class Checker {
 
   void read_packages() {
     Packages all;
-    for (const Package& package : index_.packages()) all.push_back(&package);
+    for (const Package& package : index_.packages()) {
+      all.push_back(&package);
+      // It may have no binary file.
+      if (is_kernel_compiler(package.name) && (package.in_archive || is_in_named_folder(package)))
+        package_files_.try_emplace(&package);
+    }
     facts_->packages = describe_packages(all, package_files_, [this](const PackageCheck& check) {
       return check.package().in_archive &&
              std::any_of(named_.begin(), named_.end(), [&check](const Named& named) {
@@ -199,8 +212,11 @@ class Checker {
     });
     find_conflicts(facts_->packages, all,
                    [this](const std::string& path) { return index_.owner(path); });
-    if (follows_whole_loader())
-      check_package_loading(facts_->packages, index_, gpus_of(nvidias_), request_.isolation);
+    const std::vector<PackageLoading> loadings =
+        follows_whole_loader()
+            ? check_package_loading(facts_->packages, index_, gpus_of(nvidias_), request_.isolation)
+            : std::vector<PackageLoading>();
+    check_run_time_compilers(facts_->packages, loadings, index_, nvidias_, packed_compilers_);
   }
 
   // A framework's CPU build counts as answered, since it has a finding of its own.
@@ -208,11 +224,11 @@ class Checker {
     const Package* owner = seen.named ? nullptr : index_.owner(seen.key);
     if (package_files_.count(owner) == 0)
       return seen.file && (has_gpu_code(seen.file->code) || !seen.file->code.damage.empty());
-    return std::any_of(facts_->packages.begin(), facts_->packages.end(),
-                       [owner](const PackageCheck& package) {
-                         return has_member(package, owner) &&
-                                (package.framework || package.built_for != BuiltFor::cpu);
-                       });
+    return std::any_of(
+        facts_->packages.begin(), facts_->packages.end(), [owner](const PackageCheck& package) {
+          return has_member(package, owner) && (package.framework || !package.main.empty() ||
+                                                package.built_for == BuiltFor::directml);
+        });
   }
 
   void require_gpu_code() {
@@ -243,6 +259,7 @@ class Checker {
   std::vector<Seen> seen_;
   bool is_following_ = false;  ///< What is read now was not named, but is loaded.
   PackageFiles package_files_;
+  CompilerReleases packed_compilers_;
   Strings hollow_files_;
   std::vector<KernelsOnGpu> hollow_on_own_gpus_;
 };

@@ -7,9 +7,12 @@
 #include "binary/rules/code_fit.hpp"
 #include "binary/rules/taken_code.hpp"
 #include "check/own_kernels.hpp"
+#include "gpu/device.hpp"
 #include "machine/hosts.hpp"
 #include "packages/package_loading.hpp"
+#include "packages/rules/answer_weighing.hpp"
 #include "packages/rules/package_conflicts.hpp"
+#include "packages/run_time_compilers.hpp"
 
 namespace gpuprobe::check {
 namespace {
@@ -36,26 +39,30 @@ bool is_named_for_gpus(string_view name) {
          includes(words, "gpu");
 }
 
-// Python imports the first of two packages with one name.
-Packages importable_packages(const PackageIndex& index) {
-  Packages all;
-  std::map<std::pair<std::string, Package::Kind>, std::string> roots;
-  for (const Package& package : index.packages()) {
-    if (roots.try_emplace({package.name, package.kind}, package.root).first->second == package.root)
-      all.push_back(&package);
+// A program that is started here would import this in place of the framework.
+std::optional<Finding> find_shadow(const Framework& framework,
+                                   const PythonEnvironment& environment) {
+  if (includes(environment.folders, real_path("."))) return {};
+  for (const char* ending : {".py", "/__init__.py"}) {
+    if (const std::string path = format("{}{}", {framework.module, ending}); is_file(path))
+      return make_finding(
+          Code::module_shadowed,
+          format("{} in the current folder hides the installed {} from programs in it",
+                 {path, framework.module}),
+          "Rename it, or start your program in another folder.");
   }
-  return all;
+  return {};
 }
 
 }  // namespace
 
 FrameworkSurvey::FrameworkSurvey(const PythonEnvironment& environment, const Strings& names,
-                                 const Machine& machine, const Isolation& isolation) {
+                                 const Machine& machine, const Isolation& isolation)
+    : has_usable_gpu_(count_usable(machine.devices) > 0) {
   facts_.hosts = local_hosts(machine);
   for (Host& host : facts_.hosts) host.fault.reset();  // The machine has rows of its own.
-  for (const std::string& folder : environment.folders) index_.read_folder(folder);
-  index_.join_homes();
-  facts_.all = importable_packages(index_);
+  index_.read_environment(environment);
+  for (const Package& package : index_.packages()) facts_.all.push_back(&package);
   PackageFiles files;
   for (const Package* package : facts_.all) read_libraries(*package, files);
   facts_.packages = describe_packages(facts_.all, files, [&names](const PackageCheck& package) {
@@ -66,6 +73,21 @@ FrameworkSurvey::FrameworkSurvey(const PythonEnvironment& environment, const Str
                  [this](const std::string& path) { return index_.owner(path); });
   facts_.loadings =
       check_package_loading(facts_.packages, index_, gpus_of(facts_.hosts), isolation);
+  check_run_time_compilers(facts_.packages, facts_.loadings, index_, facts_.hosts, {});
+}
+
+void FrameworkSurvey::ask_frameworks(const PythonEnvironment& environment, const Strings& names,
+                                     double timeout, const Announce& announce) {
+  std::map<const Framework*, FrameworkAnswer> answers;  // Two builds may share one module.
+  for (PackageCheck& check : facts_.packages) {
+    if (!check.framework || !check.framework->can_be_asked || !has_row(check, names)) continue;
+    const auto [answer, is_new] = answers.try_emplace(check.framework);
+    if (is_new)
+      answer->second = ask_framework(environment.python, *check.framework, timeout,
+                                     [&] { announce(package_label(check.package())); });
+    take_answer(check, answer->second, facts_.packages, has_usable_gpu_ ? facts_.hosts : Hosts());
+    add(check.installation, find_shadow(*check.framework, environment));
+  }
 }
 
 bool FrameworkSurvey::has_gpu_framework() const {
@@ -76,7 +98,8 @@ bool FrameworkSurvey::has_gpu_framework() const {
 }
 
 void FrameworkSurvey::read_libraries(const Package& package, PackageFiles& files) {
-  if (framework_installed_as(package.name)) files.try_emplace(&package);
+  if (framework_installed_as(package.name) || is_kernel_compiler(package.name))
+    files.try_emplace(&package);
   const auto keep = [&](const std::string& path, DeviceCode code) {
     code.maker = std::max(code.maker, package.built_here ? Maker::user : Maker::package);
     CodeFile& file = files_.emplace_back(CodeFile{path, std::move(code)});
@@ -91,16 +114,19 @@ void FrameworkSurvey::read_libraries(const Package& package, PackageFiles& files
     const bool is_for_gpus = is_named_for_gpus(file_name(file.path));
     try {
       DeviceCode code = read_what_matters(file.path, facts_.hosts);
-      if (has_gpu_code(code) ||
-          (!code.damage.empty() && (is_for_gpus || framework_installed_as(package.name))))
+      if (code.damage.empty()
+              ? bears_on_package(code)
+              : has_gpu_code(code) || is_for_gpus || framework_installed_as(package.name))
         keep(file.path, std::move(code));
     } catch (const Error&) {
       if (is_for_gpus) missing = file.path;
     }
   }
-  // Docker images are slimmed by deleting libraries, which is no fault while the package has other
-  // GPU code.
-  if (!missing.empty() && (files.count(&package) == 0 || files[&package].empty()))
+  // Without this, a package that has lost all its GPU code would pass for one that never had any.
+  const auto has_kernels = [](const CodeFile* file) {
+    return !file->code.damage.empty() || has_gpu_code(file->code);
+  };
+  if (!missing.empty() && std::none_of(files[&package].begin(), files[&package].end(), has_kernels))
     keep(missing, {true, {}, 0, "it is missing, or cannot be read"});
 }
 

@@ -1,4 +1,4 @@
-// Reads the packages of a Python environment for `doctor`, and runs none of their code.
+// Reads the packages of a Python environment for `doctor`, and on request asks its frameworks.
 #pragma once
 
 #include "base/timeout.hpp"
@@ -17,6 +17,12 @@ class FrameworkSurvey {
   FrameworkSurvey(const FrameworkSurvey&) = delete;
   FrameworkSurvey& operator=(const FrameworkSurvey&) = delete;
 
+  using Announce = std::function<void(const std::string& package)>;
+  /// Imports each framework that has a row, one after the other, since a GPU may allow one process
+  /// only. `announce` hears of it until it has answered.
+  void ask_frameworks(const PythonEnvironment& environment, const Strings& names, double timeout,
+                      const Announce& announce);
+
   [[nodiscard]] const FrameworkFacts& facts() const { return facts_; }
   /// Whether a package brings GPU code of its own, so that the system's toolkit is beside the
   /// point.
@@ -28,6 +34,7 @@ class FrameworkSurvey {
   PackageIndex index_;
   std::deque<CodeFile> files_;
   FrameworkFacts facts_;
+  bool has_usable_gpu_;
 };
 
 }  // namespace gpuprobe::check

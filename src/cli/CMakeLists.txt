@@ -10,6 +10,13 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${template}")
 file(READ "${template}" text)
 file(CONFIGURE OUTPUT gpu_config_template.inc CONTENT "R\"template(@text@)template\"\n" @ONLY)
 
+foreach(script IN ITEMS ask_framework.py describe_interpreter.py)
+  set(path "${PROJECT_SOURCE_DIR}/src/packages/python/${script}")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
+  file(READ "${path}" text)
+  file(CONFIGURE OUTPUT ${script}.inc CONTENT "R\"script(@text@)script\"\n" @ONLY)
+endforeach()
+
 # Without what <source>.cpp needs, <source>_left_out.cpp takes its place.
 macro(choose_optional_part source found title needs)
   if(${found})
@@ -43,6 +50,7 @@ if(LibArchive_FOUND)
   set(GPUPROBE_LIBARCHIVE_NEEDS "" CACHE STRING "The libraries that a static libarchive needs")
   target_link_libraries(module_packages PRIVATE LibArchive::LibArchive ${GPUPROBE_LIBARCHIVE_NEEDS})
 endif()
+target_include_directories(module_packages PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(module_check PRIVATE Threads::Threads)
 
 set(module_dir "${CMAKE_INSTALL_DATADIR}/cmake/GpuProbe")

@@ -25,7 +25,9 @@ Colour colour_of(Verdict verdict) {
 }
 
 std::string verdict_text(const ReportRow::Cell& cell) {
-  return format(cell.verdict == Verdict::partial && cell.served < cell.total ? "{} {}/{}" : "{}",
+  return format(cell.verdict == Verdict::partial && cell.is_from_code && cell.served < cell.total
+                    ? "{} {}/{}"
+                    : "{}",
                 {verdict_name(cell.verdict), cell.served, cell.total});
 }
 
@@ -50,8 +52,10 @@ std::vector<Entry> package_entries(const CheckReport& report, bool verbose) {
   for (std::size_t i = 0; i < report.package_rows.size(); ++i) {
     const PackageCheck& package = report.facts->packages[i];
     const bool stands_alone = report.facts->packages.size() == 1;
-    const bool is_minor = package.role == PackageCheck::Role::library ||
-                          (package.main.empty() && !package.framework && !stands_alone);
+    const bool is_minor =
+        package.role == PackageCheck::Role::library ||
+        (package.main.empty() && !package.framework && !stands_alone &&
+         (package.built_for == BuiltFor::cpu || package.role != PackageCheck::Role::leading));
     if (is_minor && !verbose) continue;
     Entry entry{package_label(package.package()), report.package_rows[i].cells, package.main};
     if (package.built_for == BuiltFor::directml) entry.name += " (DirectML)";

@@ -276,6 +276,10 @@ class CommandLine {
              [this](const std::string& text) { doctor_.environment = text; });
     doctor.add_flag("--toolkit", doctor_.toolkit,
                     "Try the CUDA compiler and cuDNN in a framework's environment too");
+    doctor.add_flag("--import", doctor_.imports,
+                    "Ask the frameworks themselves, as it does in the active environment");
+    doctor.add_flag("--no-import", doctor_.never_imports, "Only read the packages' files")
+        ->excludes("--import");
     add_all_flag(doctor);
   }
 

@@ -65,6 +65,8 @@ struct DoctorArguments {
   Strings packages;
   std::optional<std::string> environment;
   bool toolkit = false;
+  bool imports = false;
+  bool never_imports = false;
 };
 
 int doctor_command(const Common& common, const DoctorArguments& arguments);

@@ -4,6 +4,7 @@
 #include "base/os/file.hpp"
 #include "binary/rules/occasion.hpp"
 #include "check/framework_survey.hpp"
+#include "cli/progress.hpp"
 #include "cli/survey.hpp"
 #include "runtime/machine_json.hpp"
 #include "setup/doctor.hpp"
@@ -22,10 +23,10 @@ std::string circumstances(const std::optional<PythonEnvironment>& environment) {
   table.add({"system", join(split(join(system, "\n"), "\n"), ", ")});
   if (environment)
     table.add({"python", format("{} ({})", {environment->prefix, environment->origin})});
-  for (const char* name :
-       {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES",
-        "NVIDIA_DRIVER_CAPABILITIES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
-        "HSA_OVERRIDE_GFX_VERSION", "LD_LIBRARY_PATH", "LD_PRELOAD", "CUDACXX"}) {
+  for (const char* name : {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "NVIDIA_VISIBLE_DEVICES",
+                           "NVIDIA_DRIVER_CAPABILITIES", "HIP_VISIBLE_DEVICES",
+                           "ROCR_VISIBLE_DEVICES", "HSA_OVERRIDE_GFX_VERSION", "LD_LIBRARY_PATH",
+                           "LD_PRELOAD", "CUDACXX", "PYTHONPATH", "JAX_PLATFORMS", "XLA_FLAGS"}) {
     if (const std::optional<std::string> value = find_variable(name))
       table.add({name, format("\"{}\"", {*value})});
   }
@@ -62,6 +63,8 @@ std::string doctor_json(const Diagnosis& diagnosis, const FrameworkRows& rows,
     json.text("verdict", verdict_name(row.verdict));
     json.text("reason", row.reason);
     json.texts("without", row.without);
+    json.text("answer", row.answer ? outcome_name(row.answer->outcome) : "");
+    json.text("said", row.answer ? row.answer->words : "");
     json.begin_array("loads");
     for (const LoadedPackageLibrary& library : row.libraries) {
       json.begin_object();
@@ -99,8 +102,8 @@ std::string doctor_table(const Diagnosis& diagnosis, const FrameworkRows& rows) 
   return wrap(table.text(), output_width());
 }
 
-std::string doctor_verdict(const Diagnosis& diagnosis, const FrameworkRows& rows,
-                           bool machine_works, int status) {
+std::string readiness(const Diagnosis& diagnosis, const FrameworkRows& rows, bool machine_works,
+                      int status) {
   Strings users;
   Strings reasons;
   Verdict worst = Verdict::runs;
@@ -112,6 +115,9 @@ std::string doctor_verdict(const Diagnosis& diagnosis, const FrameworkRows& rows
   }
   if (status == exit_cannot_tell && !machine_works)
     return "cannot tell, because the driver does not answer";
+  if (status == exit_cannot_tell && rows.empty() &&
+      find_code(diagnosis.findings, Code::python_timeout))
+    return "cannot tell, because Python does not answer";
   if (status == exit_cannot_tell)
     return reasons.empty()
                ? "cannot tell"
@@ -129,26 +135,97 @@ std::string doctor_verdict(const Diagnosis& diagnosis, const FrameworkRows& rows
                  reasons.empty() ? "" : ", but " + list_text(reasons, 2)});
 }
 
+// `searched` is the environment in which no framework was found, if that is so.
+std::string doctor_verdict(const Diagnosis& diagnosis, const FrameworkRows& rows,
+                           const std::string& searched, bool machine_works, int status) {
+  if (!searched.empty() && machine_works && !has_error(diagnosis.findings) &&
+      !find_code(diagnosis.findings, Code::gpu_lost))
+    return format("the GPU works, but no Python framework was found in {}", {searched});
+  const bool is_from_files = machine_works && !rows.empty() &&
+                             std::none_of(rows.begin(), rows.end(), [](const FrameworkRow& row) {
+                               return row.answer.has_value();
+                             });
+  return readiness(diagnosis, rows, machine_works, status) +
+         (is_from_files ? " (only files were read)" : "");
+}
+
+std::optional<PythonEnvironment> environment_for(const DoctorArguments& arguments, double timeout) {
+  std::optional<PythonEnvironment> environment = arguments.environment
+                                                     ? named_environment(*arguments.environment)
+                                                     : current_environment(timeout);
+  if (!arguments.imports) return environment;
+  if (!environment || environment->python.empty())
+    reject(Code::bad_input,
+           environment
+               ? format("--import needs an interpreter, and {} has none", {environment->prefix})
+               : "--import needs an interpreter, and there is none on PATH",
+           "Name one with --env, or leave --import out.");
+  ask_interpreter(*environment, timeout);
+  return environment;
+}
+
+// Someone who only builds has a `python` too, and has not asked about it.
+bool is_about_python(const DoctorArguments& arguments, const PythonEnvironment& environment) {
+  using Standing = PythonEnvironment::Standing;
+  const bool was_chosen = arguments.imports || environment.standing == Standing::named ||
+                          environment.standing == Standing::activated;
+  return !arguments.packages.empty() || (was_chosen && !arguments.toolkit);
+}
+
+// A framework may reach a GPU in a way that the machine's own checks do not know.
+void yield_to_frameworks(Diagnosis& diagnosis, const FrameworkFacts& facts) {
+  if (diagnosis.ok || std::none_of(facts.packages.begin(), facts.packages.end(), has_computed))
+    return;
+  diagnosis.ok = true;
+  for (Finding& finding : diagnosis.findings)
+    finding.severity = std::min(finding.severity, Severity::warning);
+}
+
 }  // namespace
 
 int doctor_command(const Common& common, const DoctorArguments& arguments) {
-  const std::optional<PythonEnvironment> environment =
-      arguments.environment ? named_environment(*arguments.environment) : active_environment();
+  constexpr double slower_than_a_driver = 4;
   const Isolation isolation = isolation_of(common);
+  const std::optional<PythonEnvironment> environment =
+      environment_for(arguments, isolation.timeout);
   const Machine machine = survey_for_command(common, DirectX::ask);
-  const FrameworkSurvey survey(environment.value_or(PythonEnvironment()), arguments.packages,
-                               machine, isolation);
-  const bool about_python =
-      arguments.environment || !arguments.packages.empty() || survey.has_gpu_framework();
-  Diagnosis diagnosis = about_python && !arguments.toolkit ? run_doctor_on_driver(machine)
-                                                           : run_doctor(machine, isolation);
+  FrameworkSurvey survey(environment.value_or(PythonEnvironment()), arguments.packages, machine,
+                         isolation);
+  // A driver that hangs would hang each framework too.
+  if (environment && environment->has_answered && !arguments.never_imports &&
+      std::none_of(machine.findings.begin(), machine.findings.end(), is_probe_fault)) {
+    Progress progress;
+    survey.ask_frameworks(
+        *environment, arguments.packages, slower_than_a_driver * isolation.timeout,
+        [&progress](const std::string& package) { progress.show("Asking " + package); });
+  }
+  const FrameworkFacts& facts = survey.facts();
+  const bool skips_toolkit =
+      !arguments.toolkit &&
+      (arguments.environment || arguments.imports || !arguments.packages.empty() ||
+       survey.has_gpu_framework() ||
+       std::any_of(facts.packages.begin(), facts.packages.end(), has_computed));
+  Diagnosis diagnosis =
+      skips_toolkit ? run_doctor_on_driver(machine) : run_doctor(machine, isolation);
+  if (!arguments.toolkit) yield_to_frameworks(diagnosis, facts);
   const bool machine_works = diagnosis.ok;
-  const FrameworkRows rows = diagnose_frameworks(survey.facts(), arguments.packages,
-                                                 diagnosis.machine, diagnosis.findings);
+  const bool about_python = environment && is_about_python(arguments, *environment);
+  if (environment && environment->fault)
+    add_all(diagnosis.findings, {*environment->fault},
+            about_python || !facts.packages.empty() ? Severity::error : Severity::warning);
+  const FrameworkRows rows =
+      diagnose_frameworks(facts, arguments.packages, diagnosis.machine, diagnosis.findings);
   ExitStatus status =
       machine_status(machine_works && !has_error(diagnosis.findings), diagnosis.findings);
   for (const FrameworkRow& row : rows) {
     if (machine_works) status = worse_status(status, row.status);
+  }
+  const std::string searched = environment && rows.empty() ? environment->prefix : "";
+  if (about_python && !searched.empty() && status == exit_yes) {
+    status = exit_cannot_tell;
+    add(diagnosis.findings, Code::no_framework,
+        format("{} has no framework, and no other package with GPU code", {searched}),
+        "Install one, or name another environment with --env. If you only build, use --toolkit.");
   }
   diagnosis.ok = status == exit_yes;
   if (common.json) {
@@ -159,8 +236,8 @@ int doctor_command(const Common& common, const DoctorArguments& arguments) {
   for (Finding& finding : findings) finding.message = without_uuids(finding.message);
   print_findings(findings, stdout);
   const std::string verdict =
-      wrap("Verdict: " +
-               printable(without_uuids(doctor_verdict(diagnosis, rows, machine_works, status))),
+      wrap("Verdict: " + printable(without_uuids(
+                             doctor_verdict(diagnosis, rows, searched, machine_works, status))),
            output_width());
   print(format("{}{}\n{}\n{}\n", {findings.empty() ? "" : "\n", doctor_table(diagnosis, rows),
                                   without_uuids(circumstances(environment)),

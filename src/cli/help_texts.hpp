@@ -67,7 +67,7 @@ Examples:
     {"doctor", R"(
 Examples:
     gpuprobe doctor
-    gpuprobe doctor torch --env .venv
+    gpuprobe doctor torch --env .venv --import
 )"},
     {"count", R"(
 Examples:

@@ -5,6 +5,7 @@
 #include "build/rules/requirement_words.hpp"
 #include "check/check.hpp"
 #include "cli/commands.hpp"
+#include "formats/shell.hpp"
 #include "gpu/rules/requirements.hpp"
 #include "inventory/rules/mask.hpp"
 #include "machine/hosts.hpp"
@@ -67,17 +68,6 @@ class Demands {
   /// By architecture, because waiting asks again and again.
   std::map<std::string, std::optional<Finding>> answers_;
 };
-
-std::string shell_word(string_view text) {
-  constexpr const char* harmless =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789,-";
-  if (!text.empty() && text.find_first_not_of(harmless) == string_view::npos)
-    return std::string(text);
-  std::string quoted = "'";
-  for (const char c : printable(text))
-    quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + '\'';
-}
 
 // With no GPU free it hides them all, so that a careless script does not take a busy one.
 std::string export_line(const Selection& selection) {

@@ -56,8 +56,12 @@ class LoadedFiles {
 };
 
 // Which file opens a library by name cannot be read, but one with a folder for it evidently does.
-const LoadingFile& likely_opener(const std::string& name, const std::deque<LoadingFile>& files,
+const LoadingFile& likely_opener(const std::string& name, string_view known_opener,
+                                 const std::deque<LoadingFile>& files,
                                  const LibraryLocator& locator) {
+  for (const LoadingFile& file : files) {
+    if (!known_opener.empty() && starts_with(file.linkage.soname, known_opener)) return file;
+  }
   for (const LoadingFile& file : files) {
     for (const FoundLibrary& copy : locator.copies(name, file)) {
       if (contains(copy.through, "PATH of ")) return file;
@@ -88,7 +92,8 @@ std::vector<FoundLibrary> LoadOrderReader::copies(const std::string& name,
   return found;
 }
 
-LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_later) const {
+LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_later,
+                                string_view opener) const {
   constexpr std::size_t most_names = 4096;
   LoadOrder order;
   LoadedFiles files(order);
@@ -127,9 +132,9 @@ LoadOrder LoadOrderReader::read(const std::string& path, const Strings& opened_l
     if (i + 1 < order.files.size() || std::exchange(has_opened, true)) continue;
     for (const std::string& name : opened_later) {
       if (files.find(name) || !searched.insert(name).second) continue;
-      const LoadingFile& opener = likely_opener(name, files.loading, locator_);
+      const LoadingFile& from = likely_opener(name, opener, files.loading, locator_);
       if (const std::optional<std::size_t> opened =
-              files.load(name, copies(name, opener), opener, path))
+              files.load(name, copies(name, from), from, path))
         order.files[0].needs.push_back(*opened);
     }
   }

@@ -17,15 +17,18 @@ class LoadOrderReader {
   /// The program that loads the file, if it is a plug-in. Its RPATH counts too.
   std::string host;
 
-  /// `opened_later` are libraries that the file opens by name, and cannot do without.
-  [[nodiscard]] LoadOrder read(const std::string& path, const Strings& opened_later = {}) const;
+  /// `opened_later` are libraries that it opens by name, and cannot do without. `opener` is the
+  /// start of the name of the library that opens them, where that is known.
+  [[nodiscard]] LoadOrder read(const std::string& path, const Strings& opened_later = {},
+                               string_view opener = {}) const;
   /// Null for a file that is no ELF file, or cannot be read. Each file is read once.
   const Symbols* symbols(const std::string& path);
 
- private:
+  /// Each copy of `name` that `user` could get, in the order in which it would take them.
   [[nodiscard]] std::vector<FoundLibrary> copies(const std::string& name,
                                                  const LoadingFile& user) const;
 
+ private:
   LibraryLocator locator_;
   std::map<std::string, std::optional<Symbols>> symbols_;
 };

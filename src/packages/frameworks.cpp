@@ -1,18 +1,18 @@
 #include "packages/frameworks.hpp"
 
-#include <algorithm>
-
 namespace gpuprobe::packages {
-namespace {
 
 bool is_listed(string_view name, const char* list) {
-  const Strings words = split(list, " ");
-  return std::any_of(words.begin(), words.end(), [name](const std::string& word) {
-    return word.back() == '*' ? starts_with(name, until(word, "*")) : name == word;
-  });
+  for (string_view rest = list; !rest.empty(); rest = after(rest, " ")) {
+    const string_view word = until(rest, " ");
+    if (ends_with(word, "*") ? starts_with(name, until(word, "*")) : name == word) return true;
+  }
+  return false;
 }
 
-}  // namespace
+bool is_triton(string_view package) {
+  return is_one_of(package, {"triton", "pytorch-triton", "triton-windows"});
+}
 
 const Framework* framework_installed_as(string_view package) {
   for (const Framework& framework : frameworks) {

@@ -1,5 +1,5 @@
-// The frameworks that people ask about, and the packages that hold NVIDIA's libraries. This says
-// only which packages belong together: what they can do is read from their files.
+// The frameworks that people ask about: which packages belong together, and how each loads NVIDIA's
+// libraries. What they can do is read from their files.
 #pragma once
 
 #include "base/text.hpp"
@@ -7,43 +7,113 @@
 
 namespace gpuprobe::packages {
 
+/// How a release gets at the libraries in NVIDIA's wheels, by their paths.
+struct WheelLoading {
+  bool as_last_resort = true;  ///< It loads those that the loader does not find.
+  const char* first = "";      ///< Those that it loads before the loader searches. "*" is all.
+  const char* first_in = "";   ///< The releases that do so.
+};
+
 /// The lists are of words. One that ends in '*' stands for each name that starts so.
 struct Framework {
   const char* module;         ///< As Python imports it.
   const char* distributions;  ///< The packages that it is installed as.
   const char* parts;          ///< Those that hold its code beside them.
-  const char* opens_by_name;  ///< The libraries that it needs and does not link: "cudnn".
-  const char* gpu_build;      ///< How to get from its CPU build to one for CUDA.
-  const char* preload = "";   ///< What a program must do before it finds libraries in other wheels.
+  const char* gpu_build;      ///< What to install in place of its CPU build, if that has a name.
+  const char* advice;         ///< What else there is to say about that.
+  WheelLoading wheels = {};
+  /// The libraries that it needs and does not link: "cudnn". With "*", those that its core names.
+  const char* opens_by_name = "";
+  const char* opener = "";   ///< The library that opens them, where it is not the core.
+  const char* preload = "";  ///< What a program must do before it finds libraries in other wheels.
+  const char* imports = "";  ///< A framework that it imports whenever that is installed.
   bool searches_cuda_home = false;
+  bool can_be_asked = true;  ///< python/ask_framework.py knows it.
 };
 
+/// One that loads another comes after it.
 inline constexpr Framework frameworks[] = {
-    {"torch", "torch pytorch", "libtorch torch-directml", "",
-     "Install a build of torch whose version ends in +cu or +rocm; PyTorch's site has the "
-     "command."},
+    {"torch",
+     "torch pytorch",
+     "libtorch torch-directml",
+     "",
+     "Install a build of torch whose version ends in +cu or +rocm; PyTorch's site has the command.",
+     {true, "nvjitlink nvrtc", ">=2.6.0.dev0"}},
     {"tensorflow",
      "tensorflow tensorflow-cpu tensorflow-gpu tensorflow-rocm tensorflow-intel "
      "tensorflow-directml tf-nightly*",
      "tensorflow-base libtensorflow* tensorflow-directml-plugin",
+     "tensorflow[and-cuda]",
+     "",
+     {false},
      "cudart cublas cufft cusolver cusparse cudnn",
-     "Uninstall it, and install tensorflow[and-cuda]."},
-    {"jax", "jax", "jaxlib jax-cuda* jax-rocm*", "cudart cublas cufft cusolver cusparse cudnn",
-     "Install jax[cuda13], or jax[cuda12] for a driver before 580."},
+     "libtensorflow_framework"},
+    {"jax",
+     "jax",
+     "jaxlib jax-cuda* jax-rocm*",
+     "jax[cuda13]",
+     "For a driver before 580, take jax[cuda12].",
+     {true, "*", ">=0.6.2"},
+     "cudart cublas cufft cusolver cusparse cudnn cupti"},
     {"onnxruntime",
      "onnxruntime onnxruntime-gpu onnxruntime-directml onnxruntime-rocm onnxruntime-migraphx "
      "onnxruntime-training",
-     "", "cudnn", "Uninstall it, and install onnxruntime-gpu.", "call onnxruntime.preload_dlls()"},
-    {"cupy", "cupy cupy-cuda* cupy-rocm*", "cupy-core", "nvrtc",
-     "Install cupy-cuda13x, or cupy-cuda12x for a driver before 580.", "", true},
+     "",
+     "onnxruntime-gpu",
+     "",
+     {},
+     "cudnn",
+     "",
+     "call onnxruntime.preload_dlls()"},
+    {"cupy",
+     "cupy cupy-cuda* cupy-rocm*",
+     "cupy-core",
+     "cupy-cuda13x",
+     "For a driver before 580, take cupy-cuda12x.",
+     {true, "*", ">=14"},
+     "nvrtc",
+     "",
+     "",
+     "",
+     true},
     {"mxnet", "mxnet mxnet-cu*", "libmxnet", "",
      "Uninstall it, and install a build whose name starts with mxnet-cu."},
+    {"ctranslate2",
+     "ctranslate2",
+     "",
+     "",
+     "Build it with -DWITH_CUDA=ON.",
+     {false},
+     "*",
+     "",
+     "",
+     "torch",
+     false,
+     false},
+    {"llama_cpp",
+     "llama-cpp-python",
+     "llama.cpp",
+     "",
+     "Set CMAKE_ARGS=-DGGML_CUDA=on, and install it again with --no-cache-dir.",
+     {},
+     "",
+     "",
+     "",
+     "",
+     false,
+     false},
 };
+
+/// Whether `name` is in one of the lists above.
+bool is_listed(string_view name, const char* list);
 
 /// Null when `package` is no distribution of one.
 const Framework* framework_installed_as(string_view package);
 /// Null when `package` is no part of one.
 const Framework* framework_with_part(string_view package);
+
+/// Whether it is one of the names that Triton is installed as.
+bool is_triton(string_view package);
 
 /// "cudart" for nvidia-cuda-runtime-cu12 and for conda's cuda-cudart: the library that such a
 /// package has, in lower case.

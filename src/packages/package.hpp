@@ -4,7 +4,7 @@
 #include <map>
 
 #include "gpu/gpu_arch.hpp"
-#include "packages/module.hpp"
+#include "packages/installer.hpp"
 
 namespace gpuprobe::packages {
 
@@ -29,6 +29,9 @@ struct Package {
   std::string home;                ///< Packages that can use each other have the same.
   std::vector<PackageFile> files;  ///< Without scripts, headers and other text.
   std::vector<Dependency> dependencies;
+  Strings tags;        ///< Of a wheel: "cp312-cp312-manylinux_2_28_x86_64".
+  std::string record;  ///< The RECORD of an installed wheel, unless conda has moved its files.
+  Installer installer;
   bool in_archive = false;
   bool built_here = false;  ///< It was installed from a folder of sources.
   Version cuda;             ///< The toolkit that built it, where it says.
@@ -36,6 +39,7 @@ struct Package {
   /// The other builds of this release that it lists: their toolkits, and the GPUs that they have
   /// code for.
   std::map<Version, std::vector<Capability>> other_builds;
+  std::optional<Capability> second_ptxas_from;  ///< Where Triton begins to take ptxas-blackwell.
 };
 
 /// Lower case, with a hyphen for each run of '-', '_' and '.'.
@@ -43,10 +47,12 @@ std::string normal_package_name(string_view name);
 /// "torch 2.16.0".
 std::string package_label(const Package& package);
 
-/// Compares release numbers only, so "2.5.1rc1" and "2.5.1+cu124" count as 2.5.1.
-bool satisfies(string_view version, string_view specifier);
-/// The oldest version that `specifier` allows. Unknown when it has no lower bound.
-Version lowest_allowed(string_view specifier);
+/// Whether it, or its environment, is in `folder`, which ends in a slash.
+bool is_installed_below(const Package& package, string_view folder);
+/// The command that writes its files anew.
+inline std::string reinstall_command(const Package& package) {
+  return package.installer.reinstall(package.name, package.version);
+}
 
 /// Whether it is named as a shared library or a Python module in machine code is.
 bool has_library_name(string_view path);

@@ -7,15 +7,18 @@
 #include <unordered_map>
 
 #include "base/finding.hpp"
+#include "packages/environment.hpp"
 #include "packages/package.hpp"
 
 namespace gpuprobe::packages {
 
 class PackageIndex {
  public:
+  /// Reads the packages that its interpreter would import: of two with one name, the first.
+  void read_environment(const PythonEnvironment& environment);
   /// Reads the wheels or conda packages that are installed right in `folder`, once.
   void read_folder(const std::string& folder);
-  /// The same for the environment that `path` lies in, if there is one.
+  /// The same for each such folder that `path` lies in.
   void read_around(const std::string& path);
 
   using TextSource = std::function<std::string(const std::string& path)>;
@@ -27,21 +30,25 @@ class PackageIndex {
   /// Makes `package`, which is the only one in its archive, the owner of each file below its root.
   void give_whole_root(Package& package, const std::string& home);
 
-  /// From now on each package can use each other, as on one interpreter's search path.
-  void join_homes();
-
   /// Null when there is none. Of two that wrote the file, it is the one whose copy is there now.
   [[nodiscard]] const Package* owner(const std::string& path) const;
+  /// As far as it is known.
+  [[nodiscard]] const PythonEnvironment& environment_of(const Package& package) const;
   [[nodiscard]] const std::deque<Package>& packages() const { return packages_; }
   /// About metadata that could not be read.
   [[nodiscard]] const Findings& findings() const { return findings_; }
 
  private:
+  /// `earlier` has the names of the packages that Python finds before those in `folder`.
+  void read_installed(const std::string& folder, const PythonEnvironment& environment,
+                      std::set<std::string>& earlier);
+  void add_unlisted_frameworks(const PythonEnvironment& environment, std::size_t first);
   Package& keep(Package package, const TextSource& text_of);
   void report_damage(const std::string& path);
 
   std::deque<Package> packages_;
   std::set<std::string> folders_;
+  std::map<std::string, PythonEnvironment> environments_;  ///< By their prefixes.
   std::unordered_map<std::string, const Package*> owners_;
   std::map<std::string, const Package*> archives_;
   Findings findings_;

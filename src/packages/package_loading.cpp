@@ -7,37 +7,69 @@
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "loader/load_order.hpp"
 #include "loader/loaded.hpp"
+#include "packages/embedded_texts.hpp"
+#include "packages/installed_files.hpp"
+#include "packages/rules/versions.hpp"
 
 namespace gpuprobe::packages {
 namespace {
 
 constexpr const char* through_python = "the packages' own Python code";
 
+using Libraries = std::map<std::string, FoundLibrary>;
+
 // conda's Python has an RPATH, which serves all that it loads.
 std::string interpreter_of(const Package& package) {
-  for (const char* way : {"bin/python3", "../../../bin/python3"}) {
-    if (const std::string path = join_path(package.root, way); is_file(path))
-      return real_path(path);
+  const std::string path = join_path(package.home, "bin/python3");
+  return is_file(path) ? real_path(path) : "";
+}
+
+// The libraries that the whole of a package depends on, among those that `path` has the names of.
+Strings essential_libraries_named_in(const std::string& path) {
+  constexpr std::size_t most = 256;
+  Strings names;
+  for (const std::string& name : texts_starting_with(path, "libcu", most)) {
+    if (is_essential_library(library_stem(name)) && parse_number(after(name, ".so.")))
+      names.push_back(name);
   }
-  return {};
+  return names;
+}
+
+// Whether its strings are those of libstdc++'s newer ABI. Empty when it does not show.
+std::optional<bool> has_newer_strings(const Symbols* symbols) {
+  std::optional<bool> newer;
+  for (std::size_t i = 0; symbols && i < symbols->needed.size(); ++i) {
+    const std::string& name = symbols->needed[i].name;
+    if (starts_with(name, "_ZNSt7__cxx1112basic_string")) return true;
+    if (starts_with(name, "_ZNSs")) newer = false;
+  }
+  return newer;
 }
 
 class PackageLoader {
  public:
   PackageLoader(const std::vector<PackageCheck>& checks, const PackageIndex& index,
                 const Isolation& isolation)
-      : checks_(checks), index_(index), isolation_(isolation) {}
+      : checks_(checks), index_(index), isolation_(isolation) {
+    for (const Package& package : index.packages()) {
+      if (starts_with(package.name, "nvidia-") || framework_installed_as(package.name))
+        shared_.push_back(&package);
+    }
+    for (const PackageCheck& check : checks) {
+      if (check.framework) installed_frameworks_.emplace_back(check.framework->module);
+    }
+  }
 
   // `earlier` has the loadings of the frameworks, which come first.
   PackageLoading load(const PackageCheck& check, const std::vector<PackageLoading>& earlier) {
-    PackageLoading first = load_file(check, check.main[0]->path, earlier);
+    PackageLoading first = load_file(check, check.entry()->path, earlier);
     // A package may have a library for each release of what it links, as torchcodec has for FFmpeg.
     const auto without_numbers = [](const CodeFile* file) {
       return join(split(file_name(file->path), "0123456789"), "");
     };
     for (const CodeFile* other : check.files) {
-      if (!lacks_library(first) || other == check.main[0] || toolkit_in_name(*other) ||
-          without_numbers(other) != without_numbers(check.main[0]))
+      if (!lacks_library(first) || other == check.entry() || toolkit_in_name(*other) ||
+          without_numbers(other) != without_numbers(check.entry()))
         continue;
       if (PackageLoading loading = load_file(check, other->path, earlier); !lacks_library(loading))
         return loading;
@@ -54,15 +86,20 @@ class PackageLoader {
 
   PackageLoading load_file(const PackageCheck& check, const std::string& main,
                            const std::vector<PackageLoading>& earlier) {
-    offer_libraries(check);
     const std::set<std::string> imported = take_imported_frameworks(check, earlier);
+    const Libraries in_wheels = offer_libraries(check);
     reader_.host = interpreter_of(check.package());
     PackageLoading loading;
-    for (const PackageCheck& other : checks_) {
-      if (other.framework) loading.installed_frameworks.emplace_back(other.framework->module);
+    loading.installed_frameworks = installed_frameworks_;
+    Strings opened;
+    if (!read_linkage(main).for_windows) {
+      opened = libraries_opened_by_name(check);
+      if (!check.framework && !check.main.empty())
+        loading.named_and_missing = named_and_missing(check, main);
+      if (check.framework && string_view(check.framework->opens_by_name) == "*")
+        opened = named_and_missing(check, main);
     }
-    loading.order = reader_.read(
-        main, read_linkage(main).for_windows ? Strings() : libraries_opened_by_name(check));
+    loading.order = reader_.read(main, opened, check.framework ? check.framework->opener : "");
     const auto is_frameworks_trouble = [&imported](const std::string& path) {
       return imported.count(real_path(path)) > 0;
     };
@@ -78,33 +115,64 @@ class PackageLoader {
                                           frameworks_miss_.count(library.name) > 0;
                                  }),
                   missing.end());
-    describe_libraries(check, loading);
+    describe_libraries(check, in_wheels, loading);
     return loading;
   }
 
-  void offer(const Package& package) {
-    if (package.kind == Package::Kind::conda)
-      return;  // Its libraries have an RPATH for each other.
-    for (const PackageFile& file : package.files) {
-      if (has_library_name(file.path) && !contains(file.path, "/stubs/") && is_file(file.path))
-        reader_.perhaps_loaded.try_emplace(std::string(file_name(file.path)),
-                                           FoundLibrary{file.path, through_python});
+  // Of a library that it names in several releases, one is enough.
+  [[nodiscard]] Strings named_and_missing(const PackageCheck& check,
+                                          const std::string& main) const {
+    if (check.built_for != BuiltFor::cuda || check.main[0]->code.maker == Maker::nvidia) return {};
+    const LoadingFile host(reader_.host, nullptr);
+    const LoadingFile user(main, &host);
+    Strings names = essential_libraries_named_in(main);
+    Strings found;
+    for (const std::string& name : names) {
+      if (!reader_.copies(name, user).empty()) found.push_back(library_stem(name));
     }
+    names.erase(std::remove_if(
+                    names.begin(), names.end(),
+                    [&](const std::string& name) { return includes(found, library_stem(name)); }),
+                names.end());
+    return names;
   }
 
-  // Packages load libraries from other wheels by their paths, before the loader would miss them.
-  void offer_libraries(const PackageCheck& check) {
-    reader_.perhaps_loaded.clear();
-    for (const Package* part : check.members) offer(*part);
+  void add_libraries(Libraries& libraries, const Package& package) {
+    if (package.kind == Package::Kind::conda)
+      return;  // Its libraries have an RPATH for each other.
+    const auto [place, is_new] = libraries_of_.try_emplace(&package);
+    for (std::size_t i = 0; is_new && i < package.files.size(); ++i) {
+      const std::string& path = package.files[i].path;
+      if (has_library_name(path) && !contains(path, "/stubs/") && is_file(path))
+        place->second.try_emplace(std::string(file_name(path)), FoundLibrary{path, through_python});
+    }
+    libraries.insert(place->second.begin(), place->second.end());
+  }
+
+  // Packages load libraries from other wheels by their paths. Gives all that those wheels have.
+  Libraries offer_libraries(const PackageCheck& check) {
+    Libraries own;
+    for (const Package* part : check.members) add_libraries(own, *part);
+    Libraries in_wheels = own;
     for (const Need& need : check.needs) {
-      if (need.installed) offer(*need.installed);
+      if (need.installed) add_libraries(in_wheels, *need.installed);
     }
-    for (const Package& package : index_.packages()) {
-      if (package.home == check.package().home &&
-          (starts_with(package.name, "nvidia-") || framework_installed_as(package.name)))
-        offer(package);
+    for (const Package* package : shared_) {
+      if (package->home == check.package().home) add_libraries(in_wheels, *package);
     }
-    if (!check.framework || !check.framework->searches_cuda_home) return;
+    const WheelLoading rule = check.framework ? check.framework->wheels : WheelLoading();
+    reader_.perhaps_loaded = rule.as_last_resort ? in_wheels : own;
+    if (rule.first[0] && satisfies(check.package().version, rule.first_in)) {
+      for (const auto& [name, found] : in_wheels) {
+        if (is_nvidias_library(name) && is_listed(library_stem(name), rule.first))
+          reader_.already_loaded.try_emplace(name, found);
+      }
+    }
+    if (check.framework && check.framework->searches_cuda_home) offer_cuda_home();
+    return in_wheels;
+  }
+
+  void offer_cuda_home() {
     for (const std::string& root :
          {variable("CUDA_HOME"), variable("CUDA_PATH"), std::string("/usr/local/cuda")}) {
       for (const std::string& name :
@@ -121,7 +189,11 @@ class PackageLoader {
     reader_.already_loaded.clear();
     frameworks_miss_.clear();
     for (std::size_t i = 0; i < earlier.size(); ++i) {
-      if (!checks_[i].framework || !needs_package(check, &checks_[i].package())) continue;
+      const Framework* framework = checks_[i].framework;
+      if (!framework) break;  // They come first.
+      if (!needs_package(check, &checks_[i].package()) &&
+          !(check.framework && is_listed(framework->module, check.framework->imports)))
+        continue;
       for (const MissingLibrary& missing : earlier[i].order.missing)
         frameworks_miss_.insert(missing.name);
       for (const LoadedFile& file : earlier[i].order.files) {
@@ -133,12 +205,15 @@ class PackageLoader {
     return paths;
   }
 
-  void describe_libraries(const PackageCheck& check, PackageLoading& loading) const {
+  void describe_libraries(const PackageCheck& check, const Libraries& in_wheels,
+                          PackageLoading& loading) {
     for (const LoadedFile& file : loading.order.files) {
       const Package* owner = index_.owner(recorded_path(file.found.path));
       const std::string stem = library_stem(file_name(file.found.path));
-      if (owner && !has_member(check, owner) && framework_installed_as(owner->name))
+      if (owner && !has_member(check, owner) && framework_installed_as(owner->name)) {
         loading.linked_framework = owner;
+        if (!loading.faults.empty()) compare_string_abis(loading, file.found.path);
+      }
       loading.needs_preload |=
           file.found.through == through_python && owner && !has_member(check, owner);
       if (is_one_of(stem, {"cudnn", "nccl", "cublas"}))
@@ -146,12 +221,23 @@ class PackageLoader {
             {stem, file.found, version_of(stem, file.found.path, owner), owner});
     }
     for (const MissingLibrary& missing : loading.order.missing) {
-      for (const auto& [name, found] : reader_.perhaps_loaded) {
+      if (const auto there = in_wheels.find(missing.name); there != in_wheels.end()) {
+        loading.out_of_reach[missing.name] = there->second.path;
+        continue;
+      }
+      for (const auto& [name, found] : in_wheels) {
         if (contains(name, ".so.") && until(name, ".") == until(missing.name, ".") &&
             !is_driver_library(name))
           append_once(loading.other_versions, name);
       }
     }
+  }
+
+  void compare_string_abis(PackageLoading& loading, const std::string& of_framework) {
+    const std::optional<bool> own =
+        has_newer_strings(reader_.symbols(loading.order.files[0].found.path));
+    const std::optional<bool> other = has_newer_strings(reader_.symbols(of_framework));
+    loading.has_other_string_abi |= own && other && own != other;
   }
 
   // Only a library from outside the environment is loaded, in a child, to ask it.
@@ -167,6 +253,9 @@ class PackageLoader {
   const std::vector<PackageCheck>& checks_;
   const PackageIndex& index_;
   const Isolation& isolation_;
+  Packages shared_;  ///< Those whose libraries any package may load.
+  Strings installed_frameworks_;
+  std::map<const Package*, Libraries> libraries_of_;
   LoadOrderReader reader_;
   std::set<std::string> frameworks_miss_;
 };
@@ -184,12 +273,16 @@ std::vector<PackageLoading> check_package_loading(std::vector<PackageCheck>& che
           is_loaded_at_run_time(*file))
         add(check.installation, Severity::error, Code::file_damaged,
             format("{} cannot be judged: {}", {file->path, file->code.damage}),
-            format("Run: {}", {reinstall_command(check.package())}));
+            format("Run: {}", {reinstall_command(check)}));
     }
-    const bool loads = check.role == PackageCheck::Role::leading && !check.main.empty() &&
-                       !check.package().in_archive && has_library_name(check.main[0]->path);
+    const bool counts = check.role == PackageCheck::Role::leading && !check.package().in_archive;
+    if (counts) check_installed_files(check, index.environment_of(check.package()));
+    const bool loads = counts && check.entry() && has_library_name(check.entry()->path);
     loadings.push_back(loads ? loader.load(check, loadings) : PackageLoading());
-    if (loads) add_all(check.installation, explain_loading(check, loadings.back(), gpus));
+    if (!loads) continue;
+    add_all(check.installation, explain_loading(check, loadings.back(), gpus));
+    if (const std::optional<Fault> doubt = doubt_about_named_libraries(check, loadings.back()))
+      check.faults.push_back(*doubt);
   }
   return loadings;
 }

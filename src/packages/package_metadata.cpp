@@ -20,11 +20,11 @@ string_view leading(string_view text, string_view punctuation) {
 std::string name_in(string_view text) { return normal_package_name(leading(trim(text), "-_.")); }
 // To conda, llama.cpp and llama-cpp are two names.
 std::string conda_name_in(string_view text) { return std::string(leading(text, "-_.")); }
-std::string version_in(string_view text) { return std::string(leading(trim(text), ".+_-")); }
+std::string version_in(string_view text) { return std::string(leading(trim(text), ".+_-!")); }
 
 std::string specifier_in(string_view text) {
   const std::string packed = join(split(text, " ()"), "");
-  const std::string specifier(leading(packed, "<>=!~.,*+_"));
+  const std::string specifier(leading(packed, "<>=!~.,*+_-"));
   return contains(packed, "|") ? "" : specifier;  // conda's alternatives.
 }
 
@@ -74,6 +74,21 @@ void read_wheel_metadata(Package& package, string_view text, string_view system)
     if (field == "Version" && package.version.empty()) package.version = version_in(value);
     if (field == "Requires-Dist" && is_for_system(after(value, ";"), system))
       package.dependencies.push_back(wheel_dependency(value));
+  }
+}
+
+void read_wheel_tags(Package& package, string_view text) {
+  for (const std::string& line : split(text, "\r\n")) {
+    if (starts_with(line, "Tag:"))
+      package.tags.emplace_back(leading(trim(after(line, ":")), "-_."));
+  }
+}
+
+void read_egg_requirements(Package& package, string_view text) {
+  // The sections that follow are for extras and for other systems.
+  for (const std::string& line : split(text, "\r\n")) {
+    if (starts_with(line, "[")) break;
+    package.dependencies.push_back(wheel_dependency(line));
   }
 }
 
@@ -133,6 +148,15 @@ void read_torch_builds(Package& package, string_view text, string_view processor
         package.other_builds[toolkit].push_back(sm(static_cast<int>(*number)));
     }
   }
+}
+
+void read_triton_compiler(Package& package, string_view text) {
+  const string_view function = after(text, "\ndef get_ptxas(");
+  const string_view body = function.substr(0, function.find("\n\n\n"));
+  // It says "arch >= 100" for the second, or "arch < 90" for the first.
+  const string_view bound = after(body, contains(body, "arch >= ") ? "arch >= " : "arch < ");
+  if (const Number number = parse_number(until(bound, ": ")); number && *number < 1000)
+    package.second_ptxas_from = sm(static_cast<int>(*number));
 }
 
 }  // namespace gpuprobe::packages

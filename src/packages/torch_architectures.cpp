@@ -1,13 +1,15 @@
 #include "packages/torch_architectures.hpp"
 
 #include "base/os/file.hpp"
+#include "base/timeout.hpp"
 #include "packages/environment.hpp"
 
 namespace gpuprobe::packages {
 
 ArchList architectures_torch_accepts() {
   ArchList list;
-  for (const std::string& folder : active_environment().value_or(PythonEnvironment()).folders) {
+  for (const std::string& folder :
+       current_environment(Isolation().timeout).value_or(PythonEnvironment()).folders) {
     const std::string text = read_text(join_path(folder, "torch/utils/cpp_extension.py"));
     for (const std::string& entry :
          split(until(after(text, "supported_arches = ["), "]"), ",'\" \r\n")) {

@@ -112,6 +112,7 @@ def main():
         peers(world)
         reading.cublas(world)
         reading.torch(world)
+        reading.packages(world)
         initialisations(world, project)
         growth(world, project.binary / "app")
         configure.growth(world)

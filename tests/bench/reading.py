@@ -2,9 +2,11 @@
 
 import json
 import os
+import random
 
 from bench.timing import medians, missed, peak_mb, row, timer
 from support import tools
+from support.wheels import Environment
 
 
 def memory(world, what, command, bound):
@@ -36,12 +38,40 @@ def cublas(world):
 def torch(world):
     """In the environment that GPUPROBE_BENCH_TORCH names, which has PyTorch."""
     environment = os.environ["GPUPROBE_BENCH_TORCH"]
-    ours, peer = medians(
-        5,
-        timer(world, tools.GPUPROBE, "doctor", "--env", environment),
+    doctor = [tools.GPUPROBE, "doctor", "--env", environment]
+    reading, asking, peer = medians(
+        7,
+        timer(world, *doctor),
+        timer(world, *doctor, "--import", statuses=[1]),  # Real torch refuses a stand-in driver.
         timer(world, f"{environment}/bin/python", "-c", "import torch"),
     )
-    row("doctor, faster than import torch", ours, peer, peer / ours, "x", 5, 20)
+    row("doctor, faster than import torch", reading, peer, peer / reading, "x", 10, 20)
+    row(
+        "Added by asking / import torch",
+        asking - reading,
+        peer,
+        (asking - reading) / peer,
+        "x",
+        1,
+        0.9,
+    )
+
+
+def packages(world):
+    choose = random.Random(1).randrange
+    places = []
+    for count in (300, 3000):
+        env = Environment(world, f"packages{count}")
+        library = env.library("p0/core.so", kernels=["sm_80 sm_90"]).read_bytes()
+        for n in range(count):
+            files = [env.text(f"p{n}/core.so", library)] if n % 10 == 0 else []
+            env.install(
+                f"p{n}", "1", *files, requires=[f"p{choose(n)}" for _ in range(5 if n else 0)]
+            )
+        places.append(env.prefix)
+    for command in (["doctor", "--env"], ["check", "--targets=H100"]):
+        few, many = medians(5, *(timer(world, tools.GPUPROBE, *command, place) for place in places))
+        row(f"{command[0]} on 3,000 packages / on 300", many, few, many / few, "x", 15, 10)
 
 
 def fleet(world):

@@ -26,7 +26,10 @@ def test_all_is_well(world):
     world.gpus(90)
     before = sorted(world.root.rglob("*"))
     run = world.gpuprobe("doctor", CUDA_VISIBLE_DEVICES="0").succeeded()
-    assert "ready to use" in run.out and "standin/cuda/libcuda.so.1" in run.out
+    assert (
+        "Verdict: the GPU works, but no Python framework" in run.out
+        and "standin/cuda/libcuda.so.1" in run.out
+    )
     assert 'CUDA_VISIBLE_DEVICES  "0"' in run.out and "GPU-" not in run.out
     checks = world.gpuprobe("doctor", "--json").json["checks"]
     assert [(check["subject"], check["status"]) for check in checks] == [

@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import tools
 from support.wheels import Environment
 
 
@@ -32,7 +33,7 @@ def test_a_sound_environment_passes_in_silence_whatever_the_toolkit(world, env):
     world.env["CUDACXX"] = str(world.script("broken-nvcc", "exit 1"))
     run = world.gpuprobe("doctor").succeeded()
     assert "[" not in run.out and "loads NCCL 2.30.1 and cuDNN 9.20.0" in run.out
-    assert run.out.endswith("Verdict: the GPU is ready to use with torch 2.16.0\n")
+    assert run.text.endswith("the GPU is ready to use with torch 2.16.0 (only files were read)")
     assert world.gpuprobe("doctor", "--toolkit").status == 1
 
 
@@ -41,7 +42,6 @@ def test_each_way_to_name_the_environment(world, env):
     del world.env["VIRTUAL_ENV"]
     for place in (env.prefix, env.site, python):
         assert rows(world, "--env", place) == {"torch": ("cuda", True)}
-    assert "torch 2.16.0" in world.gpuprobe("doctor", PATH=python.parent).out
     (world.folder / ".venv").symlink_to("env")
     assert "torch" in rows(world) and not (world.folder / "ran").exists()
     assert world.gpuprobe("doctor", "--env", "state").status == 2
@@ -53,7 +53,7 @@ def test_a_driver_or_gpu_that_is_too_old(world, env):
     assert (
         world.gpus(70)
         .gpuprobe("doctor")
-        .out.endswith("not ready, torch 2.16.0 needs 7.5 or newer\n")
+        .text.endswith("not ready, torch 2.16.0 needs 7.5 or newer (only files were read)")
     )
     assert world.gpus(70, 80).gpuprobe("doctor", "--json").succeeded().codes == ["no-kernel-image"]
 
@@ -133,32 +133,116 @@ def test_an_extension_for_another_torch(world, env, needs, code):
     assert world.gpuprobe("doctor", "torch").status == 0
 
 
-def test_a_framework_that_opens_its_libraries_by_name(world, env):
-    needs = [
-        'nvidia-cufft-cu12<12.0,>=11.2; extra == "and-cuda"',
-        'nvidia-cudnn-cu13>=9.3; extra == "and-cuda"',
-    ]
-    env.install(
-        "tensorflow",
-        "2.22.0",
-        env.library("tensorflow/libtensorflow_cc.so.2", kernels=["sm_80"], toolkit="12.9"),
-        requires=needs,
-    )
+def test_tensorflow_finds_libraries_only_by_the_runpath_of_the_one_that_opens_them(world, env):
+    def install(folder):
+        framework = env.library(
+            "tensorflow/libtensorflow_framework.so.2",
+            "",
+            f"-Wl,--enable-new-dtags,-rpath,$ORIGIN/../{folder}",
+        )
+        core = env.library(
+            "tensorflow/libtensorflow_cc.so.2",
+            "",
+            framework,
+            "-Wl,--enable-new-dtags,-rpath,$ORIGIN:$ORIGIN/../nvidia/lib",
+            kernels=["sm_80"],
+            toolkit="12.9",
+        )
+        needs = ['nvidia-cufft-cu12<12.0,>=11.2; extra == "and-cuda"']
+        env.install("tensorflow", "2.22.0", framework, core, requires=needs)
+
+    install("nvidia/lib")
     code, text = cause(world, "tensorflow")
-    assert (
-        code == "library-not-found"
-        and "libcufft.so.11" in text
-        and "tensorflow[and-cuda]==2.22.0" in text
-    )
-    env.install(
-        "nvidia-cufft-cu12",
-        "11.4",
-        *(
-            env.library(f"nvidia/lib/{name}")
-            for name in ("libcufft.so.11", "libcudart.so.12", "libcublas.so.12")
-        ),
-    )
+    assert code == "library-not-found" and "libcufft.so.11" in text
+    assert "tensorflow[and-cuda]==2.22.0" in text
+    names = ("libcufft.so.11", "libcudart.so.12", "libcublas.so.12")
+    env.install("nvidia-cufft-cu12", "11.4", *(env.library(f"nvidia/lib/{name}") for name in names))
     assert world.gpuprobe("doctor", "--json", "tensorflow").succeeded().codes == []
+    install("elsewhere")
+    assert f"export LD_LIBRARY_PATH={env.site}/nvidia/lib$" in cause(world, "tensorflow")[1]
+
+
+@pytest.mark.parametrize(("release", "status"), [("2.5.1", 1), ("2.6.0", 0)])
+def test_torch_loads_its_own_nvjitlink_first_from_2_6_on(world, release, status):
+    env = Environment(world)
+    own = env.library("nvidia/lib/libnvJitLink.so.13", "void link_new(void) {}")
+    code = "void link_new(void); void f(void) { link_new(); }"
+    runpath = "-Wl,--enable-new-dtags,-rpath,$ORIGIN/../../nvidia/lib"
+    core = env.library("torch/lib/libtorch_cuda.so", code, own, runpath, kernels=["sm_80"])
+    env.install("nvidia-nvjitlink", "13.0", own).install("torch", release, core)
+    world.gpus(80, load=["cuda", "nvml", world.library("old/libnvJitLink.so.13", "").parent])
+    assert world.gpuprobe("doctor", "--env", env.prefix).status == status
+
+
+@pytest.mark.parametrize(("name", "status"), [("ctranslate2", 1), ("unheard-of", 3)])
+def test_a_library_whose_name_is_only_a_text_in_the_core(world, env, name, status):
+    names = 'const char *a = "libcublas.so.7", *b = "libcublas.so.8", *c = "libcupti.so.1";'
+    env.install(name, "4.6", env.library("fast/libcore.so", names, kernels=["sm_80"]))
+    run = world.gpuprobe("doctor", name)
+    assert run.status == status and "libcublas.so.8" in run.text and "cupti" not in run.text
+    world.gpus(80, load=["cuda", "nvml", world.library("blas/libcublas.so.8", "").parent])
+    world.gpuprobe("doctor", name).succeeded()
+
+
+def test_a_plugin_of_another_release_than_jaxlib(world, env):
+    core = env.library("jax_plugins/xla_cuda_plugin.so", kernels=["sm_80"])
+    env.install("jax", "0.8.1", requires=["jaxlib<=0.8.1,>=0.8.1"]).install("jaxlib", "0.8.1")
+    env.install("jax-cuda13-pjrt", "0.8.1", core).install("jax-cuda13-plugin", "0.7.2")
+    world.gpus(80, load=["cuda", "nvml", tools.toolkit_file("lib/libcublas.so.13").parent])
+    assert 'install "jax-cuda13-plugin==0.8.1"' in cause(world, "jax")[1]
+    env.remove("jax-cuda13-plugin")
+    env.install("jax-cuda13-plugin", "0.8.1")
+    world.gpuprobe("doctor", "jax").succeeded()
+    env.remove("jaxlib")
+    env.install("jaxlib", "0.8.2")
+    assert "jax 0.8.1 is built for jaxlib<=0.8.1" in cause(world, "jax")[1]
+
+
+def test_torchvision_for_another_major_release_of_cuda(world, env):
+    for toolkit, status in (("12.9", 1), ("13.0", 0)):
+        core = env.library("torchvision/_C.so", kernels=["sm_80"], toolkit=toolkit)
+        env.install("torchvision", "0.29", core, requires=["torch"])
+        run = world.gpuprobe("doctor")
+        assert (run.status, "is built for CUDA 12, but torch" in run.text) == (status, status == 1)
+
+
+def test_an_extension_with_the_other_abi_of_strings(world, env):
+    def library(name, abi, source, *link):
+        path = world.write("abi.cpp", f"#include <string>\n{source}")
+        world.run("g++", "-c", "-fPIC", f"-D_GLIBCXX_USE_CXX11_ABI={abi}", path).succeeded()
+        return env.library(name, "", "abi.o", *link, "-lstdc++", kernels=["sm_80"])
+
+    core = library(
+        "torch/lib/libtorch_cuda.so", 1, "int size(std::string s) { return s.append(s).size(); }"
+    )
+    env.install("torch", "2.16.0", core)
+    source = 'int size(std::string); int f() { return size("a"); }'
+    env.install("flash", "2.0", library("flash.so", 0, source, core), requires=["torch"])
+    assert "different values of _GLIBCXX_USE_CXX11_ABI" in cause(world)[1]
+
+
+@pytest.mark.parametrize(
+    ("gone", "status"),
+    [
+        ("torch/__init__.py", 1),
+        ("torch/_C.abi3.so", 1),
+        ("torch/nn.py", 3),
+        ("torch/tests/a.py", 0),
+    ],
+)
+def test_a_file_of_the_record_that_is_gone(world, env, gone, status):
+    env.install("torch", "2.16.0", env.site / "torch/lib/libtorch_cuda.so", env.text(gone, ""))
+    world.gpuprobe("doctor").succeeded()
+    (env.site / gone).unlink()
+    run = world.gpuprobe("doctor")
+    assert (run.status, f"has lost {gone}" in run.text) == (status, status != 0)
+
+
+@pytest.mark.parametrize(("backend", "status"), [("cpu", 1), ("vulkan", 3)])
+def test_llama_cpp_without_cuda(world, env, backend, status):
+    env.install("llama-cpp-python", "0.3", env.library(f"llama_cpp/lib/libggml-{backend}.so"))
+    run = world.gpuprobe("doctor", "llama_cpp")
+    assert (run.status, "-DGGML_CUDA=on" in run.text) == (status, backend == "cpu")
 
 
 def test_a_cpu_build_is_a_warning_unless_it_is_named(world, env):
@@ -189,7 +273,7 @@ def test_a_module_that_is_meant_for_the_gpu_and_cannot_work(world):
     )
     run = world.gpuprobe("doctor", "--env", env.prefix)
     assert run.status == 3
-    assert run.out.endswith("partly ready, _fa2.so of serve 1.0 needs driver 575 or newer\n")
+    assert "partly ready, _fa2.so of serve 1.0 needs driver 575 or newer" in run.text
 
 
 def test_one_of_the_libraries_for_each_release_of_a_dependency_has_to_load(world, env):
@@ -245,8 +329,8 @@ def test_an_extension_without_its_framework_and_a_package_without_kernels(world,
         "solver", "1.0", env.library("solver/core.so", kernels=["sm_80"]), requires=["cupy-cuda12x"]
     )
     assert cause(world, "solver")[0] == "package-not-found"
-    env.install("triton", "3.9.0", env.library("triton/libtriton.so"))
-    assert world.gpuprobe("doctor", "triton").status == 3
+    env.install("keras", "3.9.0", env.text("keras/__init__.py", ""))
+    assert world.gpuprobe("doctor", "keras").status == 3
 
 
 def test_the_interpreters_rpath_serves_what_it_loads(world, env):
@@ -260,4 +344,4 @@ def test_the_interpreters_rpath_serves_what_it_loads(world, env):
         "-o",
         python,
     ).succeeded()
-    assert world.gpuprobe("doctor", "--json").succeeded().codes == []
+    assert world.gpuprobe("doctor", "--json", "--env", env.prefix).succeeded().codes == []

@@ -45,7 +45,7 @@ def test_each_example_of_the_help_runs_and_is_in_the_man_page(world):
     page = " ".join(
         (tools.PREFIX / "share/man/man1/gpuprobe.1").read_text().replace("\\-", "-").split()
     )
-    environment = Environment(world.gpus(80), ".venv").with_torch()
+    environment = Environment(world.gpus(80), ".venv", real=True).with_torch()
     environment.wheel("torch")
     world.write("build/app", environment.library("app", kernels=["sm_80"]).read_bytes())
     world.write("fleet/node.csv", "name\nNVIDIA A100\n")

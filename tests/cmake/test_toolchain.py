@@ -87,7 +87,7 @@ def test_a_glibc_whose_math_functions_conflict_with_the_toolkits(world, project)
     found, said = verdict(project, CMAKE_CUDA_COMPILER=tools.nvcc("12.9"), env=env)
     assert not found and "exception specification" in said and "glibc 2.41" in said
     run = world.gpus(90).gpuprobe("doctor", CUDACXX=tools.nvcc("12.9"), **env)
-    assert "[compiler-broken]" in run.text and "ready to use" not in run.out
+    assert "[compiler-broken]" in run.text and "Verdict: not ready" in run.out
 
 
 def test_a_toolkit_of_two_releases_is_named_with_one_that_works(world, project):

@@ -86,7 +86,7 @@ def test_the_python_functions(world, venv):
     world.gpus(80, 90)
     code = """
 print(gpuprobe.probe().devices[1].name, gpuprobe.device_count())
-print([gpu.index for gpu in gpuprobe.select(limit=2, runs="k.o").devices], bool(gpuprobe.doctor()))
+print([gpu.index for gpu in gpuprobe.select(limit=2, runs="k.o").devices], gpuprobe.doctor().findings[0].code)
 print([gpu.verdict for gpu in gpuprobe.check("k.o", targets=["A100", "H100"]).targets])
 print(gpuprobe.kernels("k.o", size=True).kernels[0].name)
 for bad in (lambda: gpuprobe.check("k.o", targets="H1000"), lambda: gpuprobe.check("-absent")):
@@ -97,7 +97,7 @@ for bad in (lambda: gpuprobe.check("k.o", targets="H1000"), lambda: gpuprobe.che
 """
     expected = [
         "NVIDIA H100 80GB HBM3 2",
-        "[1] True",
+        "[1] no-framework",
         "['fails', 'runs']",
         "twice(float*)",
         "True",

@@ -46,9 +46,15 @@ def kernel_object(world, images, version):
 
 
 class Environment:
-    def __init__(self, world, name="env"):
+    def __init__(self, world, name="env", real=False):
+        """A real one has an interpreter."""
         self.world = world
         self.prefix = world.folder / name
+        self.python = self.prefix / "bin/python"
+        if real:
+            world.run("/usr/bin/python3", "-m", "venv", "--without-pip", self.prefix).succeeded()
+            (self.site,) = self.prefix.glob("lib/python3*/site-packages")
+            return
         self.site = self.prefix / "lib/python3.12/site-packages"
         self.site.mkdir(parents=True)
         (self.prefix / "pyvenv.cfg").write_text("include-system-site-packages = false\n")
@@ -66,7 +72,7 @@ class Environment:
     def text(self, name, content):
         return self.world.write(self.site / name, content)
 
-    def install(self, name, version, *files, requires=()):
+    def install(self, name, version, *files, requires=(), tag=None):
         """Records files that are in place already."""
         info = f"{name.replace('-', '_')}-{version}.dist-info"
         needs = "".join(f"Requires-Dist: {need}\n" for need in requires)
@@ -79,6 +85,8 @@ class Environment:
             for path in files
         ]
         self.text(f"{info}/RECORD", "".join(rows))
+        if tag:
+            self.text(f"{info}/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
         return self
 
     def remove(self, name):
@@ -126,7 +134,8 @@ class Environment:
         (info,) = self.site.glob(f"{name.replace('-', '_')}-*.dist-info")
         path = self.world.write(f"dist/{info.stem}-py3-none-linux_x86_64.whl", "")
         names = [row.split(",")[0] for row in (info / "RECORD").read_text().splitlines()]
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-            for member in [*names, f"{info.name}/METADATA", f"{info.name}/RECORD"]:
+        tags = [f"{info.name}/WHEEL"] if (info / "WHEEL").exists() else []
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for member in [*names, f"{info.name}/METADATA", f"{info.name}/RECORD", *tags]:
                 archive.write(self.site / member, member)
         return path

@@ -95,7 +95,9 @@ std::string brief_reason(const Assessment& assessment, const Host& host) {
   for (const Cause& cause : assessment.causes) {
     if (cause.effect == Effect::meant || verdict_of(cause.effect) != assessment.verdict) continue;
     Strings& reasons = cause.file || cause.fault ? of_software : of_host;
-    if (reasons.empty()) reasons.push_back(brief_reason(cause, host));
+    // Each of these is about another feature.
+    if (reasons.empty() || (cause.fault && !cause.fault->hosts.empty()))
+      append_once(reasons, brief_reason(cause, host));
   }
   append_all(of_host, of_software);
   return join(of_host, ", and ");

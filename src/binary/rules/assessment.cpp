@@ -51,6 +51,11 @@ Cause cause_of(const Fault& fault, bool is_here) {
   return cause;
 }
 
+bool has_alike(const Hosts& hosts, const Host& host) {
+  return std::any_of(hosts.begin(), hosts.end(),
+                     [&host](const Host& other) { return treated_alike(other, host); });
+}
+
 Assessment concluded(Assessment assessment) {
   for (const Cause& cause : assessment.causes)
     assessment.verdict = worse_verdict(assessment.verdict, verdict_of(cause.effect));
@@ -73,17 +78,26 @@ class Assessor {
   }
 
   Assessment run() {
-    for (const Fault& fault : software_.faults)
-      result_.causes.push_back(cause_of(fault, host_.machine == this_machine));
-    if (has_code_for(software_, host_.arch.vendor())) {
+    const bool compiles = has_alike(software_.compiles_for, host_);
+    if (compiles) result_.verdict = Verdict::runs;
+    for (const Fault& fault : software_.faults) {
+      if (fault.hosts.empty())
+        result_.causes.push_back(cause_of(fault, host_.machine == this_machine));
+    }
+    if (compiles || has_code_for(software_, host_.arch.vendor())) {
       if (const std::optional<Cause> gap = driver_gap(host_)) result_.causes.push_back(*gap);
     }
     // Where a package's core fails, the rest of it and what builds on it need no mention.
     for (std::size_t i = 0; i < fits_.size() && !a_packages_core_fails(); ++i) count(fits_[i]);
+    const bool core_fails = a_packages_core_fails();
+    for (const Fault& fault : software_.faults) {
+      if (!core_fails && has_alike(fault.hosts, host_))
+        result_.causes.push_back(cause_of(fault, true));
+    }
     const bool needs_gpu = std::any_of(fits_.begin(), fits_.end(), [](const PartFit& part) {
       return matters_to_gpus(part.file->code);
     });
-    if (host_.fault && needs_gpu)
+    if (host_.fault && (needs_gpu || compiles))
       result_.causes.push_back({Effect::doubt, Obstacle::broken_machine});
     return concluded(result_);
   }
@@ -121,7 +135,13 @@ class Assessor {
   }
 
   void add_cause(Cause cause, Effect effect) {
-    cause.effect = effect;
+    // What has been seen outweighs what the files suggest, but it was only one kernel.
+    if (cause.part->is_seen_at_work && effect == Effect::doubt) {
+      result_.verdict = worse_verdict(result_.verdict, Verdict::runs);
+      return;
+    }
+    cause.effect =
+        cause.part->is_seen_at_work && effect == Effect::fails ? Effect::partial : effect;
     if (effect != Effect::meant || cause.file->code.maker != Maker::nvidia)
       result_.causes.push_back(cause);
   }

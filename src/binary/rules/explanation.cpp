@@ -84,6 +84,7 @@ const char* way_to_accept(const Cause& cause, const Occasion& occasion) {
   if (cause.obstacle == Obstacle::hollow_kernels && occasion.moment == Occasion::link)
     return " If that is meant, name the kernel in CHECK_KERNELS EXCEPT.";
   if (verdict_of(cause.effect) != Verdict::partial || occasion.allows_partial) return "";
+  if (!cause.file) return "";
   return occasion.moment == Occasion::link ? " ALLOW_PARTIAL accepts it."
          : occasion.moment == Occasion::report && cause.file->code.maker == Maker::user
              ? " `gpuprobe check --allow-partial` accepts it."

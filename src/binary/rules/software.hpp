@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 #include "binary/device_code.hpp"
+#include "gpu/host.hpp"
 
 namespace gpuprobe::binary {
 
@@ -52,21 +53,24 @@ struct Part {
   /// For a package: a fix that keeps the `working` GPUs. Empty where it knows no better than the
   /// usual.
   std::function<std::string(const Complaint& complaint, const Gpus& working)> advise = {};
+  bool is_seen_at_work = false;  ///< Its package has just computed on a GPU here.
 };
 
-/// What is wrong whatever the GPU, such as a missing library.
+/// What is wrong apart from the code in its files, such as a missing library.
 struct Fault {
   Effect effect = Effect::fails;
   Finding finding;         ///< Its severity is not read.
   std::string part;        ///< The file or package that it concerns.
   std::string reason;      ///< In a few words, for the answer.
   bool only_here = false;  ///< Another machine may be set up otherwise.
+  Hosts hosts = {};        ///< Those that it holds for. Empty when it holds for all.
 };
 
 /// What has to work together: a package with what it needs, or the files that were named.
 struct Software {
   std::vector<Part> parts;
   std::vector<Fault> faults;
+  Hosts compiles_for = {};  ///< Those for which it is known to compile its kernels at run time.
 };
 
 bool has_code_for(const Software& software, Vendor vendor);

@@ -84,7 +84,10 @@ class ReportMaker {
     ReportRow row;
     if (report_.hosts.empty()) row.verdict = assess_without_gpu(software, report_.driver).verdict;
     for (const Assessment& assessment : assess(software, report_.hosts)) {
-      row.cells.push_back({assessment.verdict, assessment.served, assessment.total});
+      const bool is_from_code = std::any_of(
+          assessment.causes.begin(), assessment.causes.end(),
+          [](const Cause& cause) { return cause.file && cause.effect != Effect::meant; });
+      row.cells.push_back({assessment.verdict, assessment.served, assessment.total, is_from_code});
       row.verdict = worse_verdict(row.verdict, assessment.verdict);
     }
     return row;

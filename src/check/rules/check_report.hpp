@@ -36,6 +36,7 @@ struct ReportRow {
     Verdict verdict;
     std::int64_t served;  ///< Source files.
     std::int64_t total;
+    bool is_from_code;  ///< What keeps it from a yes lies in those files.
   };
   std::vector<Cell> cells;  ///< One for each host.
   Verdict verdict = Verdict::no_gpu_code;

@@ -31,7 +31,7 @@ Version cuda_major_of_library(string_view name) {
     ++major;
   } else if (stem == "cusolver" && major == 12) {
     major = 13;
-  } else if (!is_one_of(stem, {"cudart", "cublas", "cublaslt", "nvjitlink", "nvjpeg"})) {
+  } else if (!is_one_of(stem, {"cudart", "cublas", "cublaslt", "nvjitlink", "nvjpeg", "nvrtc"})) {
     return {};
   }
   return major >= 10 && major < 100 ? Version{static_cast<int>(major), 0} : Version();

@@ -10,10 +10,12 @@ namespace gpuprobe::packages {
 namespace {
 
 std::string describe_build(const PackageCheck& check, const PackageLoading& loading) {
-  constexpr const char* titles[] = {"CUDA", "ROCm", "DirectML", "the CPU only"};
+  constexpr const char* titles[] = {"CUDA", "ROCm", "DirectML", "the CPU only", "another API"};
   const Version toolkit = check.built_for == BuiltFor::cuda ? packages_toolkit(check) : Version();
   Strings parts{std::string(
       trim(format("built for {} {}", {titles[static_cast<int>(check.built_for)], toolkit})))};
+  if (check.main.empty() && check.built_for == BuiltFor::cuda)
+    parts[0] = "compiles its kernels at run time";
   if (check.built_for == BuiltFor::cpu && !check.parts.empty())
     return "its GPU code cannot be read";
   Strings libraries;
@@ -27,6 +29,7 @@ std::string describe_build(const PackageCheck& check, const PackageLoading& load
   if (!libraries.empty()) parts.push_back("loads " + list_text(libraries, 3));
   if (loading.needs_preload && check.framework && check.framework->preload[0])
     parts.push_back(format("{} first", {check.framework->preload}));
+  if (has_computed(check)) parts.push_back("computed on " + check.answer.value().words);
   return join(parts, "; ");
 }
 
@@ -73,6 +76,7 @@ FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool may_
   row.built_for = check.built_for;
   row.summary = describe_build(check, facts.loadings[index]);
   row.libraries = facts.loadings[index].libraries;
+  row.answer = check.answer;
 
   Findings findings = judge_on_gpus(software_of(check, facts.packages, true), facts, may_fail, row);
   add_all(findings, check.installation);
@@ -80,10 +84,16 @@ FrameworkRow judge_row(const FrameworkFacts& facts, std::size_t index, bool may_
   const bool has_gpu =
       is_directml ? std::any_of(machine.devices.begin(), machine.devices.end(), runs_directml)
                   : count_usable(machine.devices) > 0 && !facts.hosts.empty();
-  row.ok = has_gpu && (is_directml ? row.status == exit_yes : surely_runs(row.verdict));
+  if (has_computed(check) && row.verdict == Verdict::no_gpu_code) row.verdict = Verdict::runs;
+  row.ok = (has_gpu || has_computed(check)) &&
+           (is_directml ? row.status == exit_yes : surely_runs(row.verdict));
+  if (has_gpu && !row.ok && row.status == exit_yes && !may_fail) {
+    row.status = exit_cannot_tell;
+    row.reason = format("nothing shows that {} has code for this GPU", {label});
+  }
   if (!row.ok && row.reason.empty())
     row.reason = format("{} has no {} to use", {label, is_directml ? "DirectML adapter" : "GPU"});
-  if (is_directml && !has_gpu) {
+  if (is_directml && !has_gpu && !has_computed(check)) {
     row.status = exit_no;
     add(findings, Code::no_gpu, row.reason,
         "DirectML needs Windows or WSL, and a GPU with DirectX 12. Otherwise install a build for "
@@ -102,9 +112,10 @@ Finding explain_unmatched_name(const std::string& name, const Packages& all) {
     if (normal_package_name(package->name) != normal) continue;
     return with_severity(
         make_finding(Code::kernels_unknown,
-                     format("cannot tell whether {} will use the GPU: it has no compiled kernels",
+                     format("cannot tell whether {} will use the GPU: it has no kernels, and no "
+                            "compiler that is known",
                             {package_label(*package)}),
-                     "It may compile them at run time, or leave the GPU to a framework. Run "
+                     "It may leave the GPU to a framework. Run "
                      "`gpuprobe doctor` without a name, or `gpuprobe run` on your program."),
         Severity::error);
   }
@@ -118,11 +129,22 @@ Finding explain_unmatched_name(const std::string& name, const Packages& all) {
 
 bool is_called(const PackageCheck& package, const std::string& name) {
   const std::string normal = normal_package_name(name);
-  return (package.framework && (normal == package.framework->module ||
+  if (normal == "flashinfer") return package.package().name == "flashinfer-python";
+  if (normal == "numba" && package.package().name == "numba-cuda") return true;
+  if (normal == "triton") return is_triton(package.package().name);
+  return (package.framework && (normal == normal_package_name(package.framework->module) ||
                                 framework_installed_as(normal) == package.framework)) ||
          std::any_of(
              package.members.begin(), package.members.end(),
              [&normal](const Package* part) { return normal_package_name(part->name) == normal; });
+}
+
+bool has_row(const PackageCheck& package, const Strings& names) {
+  return names.empty()
+             ? package.role == PackageCheck::Role::leading
+             : std::any_of(names.begin(), names.end(), [&package](const std::string& name) {
+                 return is_called(package, name);
+               });
 }
 
 std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const Strings& names,
@@ -136,15 +158,12 @@ std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const
   Strings matched;
   for (std::size_t i = 0; i < facts.packages.size(); ++i) {
     const PackageCheck& check = facts.packages[i];
-    bool named = false;
     for (const std::string& name : names) {
       if (is_called(check, name)) matched.push_back(name);
-      named |= is_called(check, name);
     }
-    if ((names.empty() ? check.role == PackageCheck::Role::leading : named) &&
-        !is_overwritten(check, facts))
-      rows.push_back(
-          judge_row(facts, i, !named && has_gpu_build && is_cpu_build(check), machine, findings));
+    const bool may_fail = names.empty() && has_gpu_build && is_cpu_build(check);
+    if (has_row(check, names) && !is_overwritten(check, facts))
+      rows.push_back(judge_row(facts, i, may_fail, machine, findings));
   }
   for (const std::string& name : names) {
     if (!includes(matched, name)) add(findings, explain_unmatched_name(name, facts.all));

@@ -20,6 +20,7 @@ struct FrameworkRow {
   std::string
       reason;  ///< What keeps it from some GPU, or may: "torch 2.16.0 needs driver 580 or newer".
   std::vector<LoadedPackageLibrary> libraries;
+  std::optional<FrameworkAnswer> answer;  ///< Empty when only its files were read.
 };
 
 struct FrameworkFacts {
@@ -28,6 +29,9 @@ struct FrameworkFacts {
   std::vector<PackageLoading> loadings;  ///< One for each of `packages`.
   Hosts hosts;                           ///< This machine's.
 };
+
+/// Whether the package gets a row, where the user has asked about `names`.
+bool has_row(const PackageCheck& package, const Strings& names);
 
 /// A row for each package in `names`, or without names for each that counts. Adds what is wrong
 /// with them to `findings`.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include "gpu/tables/architectures.hpp"
-#include "packages/rules/package_needs.hpp"
 
 namespace gpuprobe::packages {
 namespace {

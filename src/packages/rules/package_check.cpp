@@ -21,6 +21,35 @@ bool has_directml(const PackageCheck& check) {
   return false;
 }
 
+// llama.cpp and torch have builds for these, of which nothing can be read here.
+bool has_other_api(const PackageCheck& check) {
+  for (const Package* part : check.members) {
+    for (const PackageFile& file : part->files) {
+      if (has_library_name(file.path) &&
+          contains_any(file_name(file.path), {"ggml-vulkan", "ggml-sycl", "ggml-opencl", "_xpu."}))
+        return true;
+    }
+  }
+  return false;
+}
+
+bool links_nvrtc(const DeviceCode& code) {
+  return code.maker != Maker::nvidia &&
+         std::any_of(code.linkage.needed.begin(), code.linkage.needed.end(),
+                     [](const std::string& name) { return library_stem(name) == "nvrtc"; });
+}
+
+// Of a package's plug-ins, the one with the shortest name is the one that the others build on.
+const CodeFile* find_nvrtc_user(const CodeFiles& files) {
+  const CodeFile* user = nullptr;
+  for (const CodeFile* file : files) {
+    if (links_nvrtc(file->code) && is_loaded_at_run_time(*file) &&
+        (!user || file_name(file->path).size() < file_name(user->path).size()))
+      user = file;
+  }
+  return user;
+}
+
 void describe_own_code(PackageCheck& check, const Package* torch) {
   check.parts = package_parts(check.package(), check.files, torch);
   if (!check.parts.empty() && has_gpu_code(check.parts[0].files[0]->code))
@@ -28,8 +57,13 @@ void describe_own_code(PackageCheck& check, const Package* torch) {
   const bool for_cuda = !check.main.empty() && has_code_for(check.main[0]->code, Vendor::nvidia);
   check.built_for = check.package().says_rocm || (!check.main.empty() && !for_cuda) ? BuiltFor::rocm
                     : for_cuda                                                      ? BuiltFor::cuda
-                    : has_directml(check) ? BuiltFor::directml
-                                          : BuiltFor::cpu;
+                    : has_directml(check)                     ? BuiltFor::directml
+                    : check.framework && has_other_api(check) ? BuiltFor::other_api
+                                                              : BuiltFor::cpu;
+  check.nvrtc_user = find_nvrtc_user(check.files);
+  if (check.built_for == BuiltFor::cpu && !check.framework &&
+      (check.nvrtc_user || is_kernel_compiler(check.package().name)))
+    check.built_for = BuiltFor::cuda;
   // One that compiles its kernels at run time still needs a driver for the CUDA that it links.
   if (check.parts.empty() && !check.framework) {
     Part linking;
@@ -54,9 +88,10 @@ const Package* lead_of(const Package* package, const Packages& all) {
   // conda's package of a framework holds the wheel's metadata too.
   if (!whole && package->kind == Package::Kind::conda)
     whole = framework_installed_as(package->name);
+  if (!whole) return package;
   const Package* lead = nullptr;
   for (const Package* other : all) {
-    if (whole && other->home == package->home && framework_installed_as(other->name) == whole &&
+    if (other->home == package->home && framework_installed_as(other->name) == whole &&
         (!lead || lead->kind == Package::Kind::conda))
       lead = other;
   }
@@ -84,10 +119,21 @@ std::vector<PackageCheck> group_packages(const Packages& all, const PackageFiles
     const bool has_code =
         std::any_of(check.files.begin(), check.files.end(),
                     [](const CodeFile* file) { return is_loaded_at_run_time(*file); });
-    if (check.framework || has_code || package->in_archive) checks.push_back(std::move(check));
+    const bool is_replaced =
+        package->name == "numba" && std::any_of(all.begin(), all.end(), [](const Package* other) {
+          return other->name == "numba-cuda";
+        });
+    const bool compiles = was_read[package] && package->kind == Package::Kind::wheel &&
+                          is_kernel_compiler(package->name) && !is_replaced;
+    if (check.framework || has_code || compiles || package->in_archive)
+      checks.push_back(std::move(check));
   }
-  std::stable_partition(checks.begin(), checks.end(),
-                        [](const PackageCheck& check) { return check.framework != nullptr; });
+  const auto place_of = [](const PackageCheck& check) {
+    return check.framework ? check.framework : std::end(frameworks);
+  };
+  std::stable_sort(checks.begin(), checks.end(), [&](const PackageCheck& a, const PackageCheck& b) {
+    return place_of(a) < place_of(b);
+  });
   return checks;
 }
 
@@ -98,6 +144,8 @@ bool holds_only_nvidias_libraries(const PackageCheck& check) {
 }
 
 Role role_of(const PackageCheck& check, const std::vector<PackageCheck>& checks) {
+  // Most programs use Numba for the CPU.
+  if (check.package().name == "numba") return Role::library;
   const bool is_library = holds_only_nvidias_libraries(check);
   for (const PackageCheck& other : checks) {
     if (check.framework || &other == &check || other.main.empty() ||
@@ -121,6 +169,49 @@ void add_installation_faults(Software& software, const PackageCheck& check) {
                                  label + " does not load as it is installed",
                                  has_code(finding, Code::library_not_found)});
   }
+  software.faults.insert(software.faults.end(), check.faults.begin(), check.faults.end());
+}
+
+Fault cpu_build_fault(const PackageCheck& check) {
+  const Framework& framework = *check.framework;
+  const Package& package = check.package();
+  const std::string label = package_label(package);
+  std::string fix = framework.advice;
+  if (framework.gpu_build[0] && package.record.empty()) {
+    fix = format("Install its build for CUDA, which on PyPI is {}. {}", {framework.gpu_build, fix});
+  } else if (framework.gpu_build[0]) {
+    const bool keeps_name = until(framework.gpu_build, "[") == package.name;
+    fix = format("{} Run: {}{}",
+                 {fix, keeps_name ? "" : package.installer.uninstall(package.name) + " && ",
+                  package.installer.install(framework.gpu_build)});
+  }
+  const std::string reason = label + " is built for the CPU only";
+  return {Effect::fails,
+          make_finding(Code::cpu_only_build, reason + ": it has no code for NVIDIA's or AMD's GPUs",
+                       trim(fix)),
+          label, reason};
+}
+
+Fault other_api_fault(const PackageCheck& check) {
+  const std::string label = package_label(check.package());
+  const std::string reason = label + " is built for Vulkan, SYCL or OpenCL";
+  return {Effect::doubt,
+          make_finding(Code::coverage_unconfirmed, reason + ", whose code cannot be judged",
+                       "Run it to find out. `gpuprobe --all` lists the devices of those APIs."),
+          label, reason};
+}
+
+// A package works in part without a compiler that it names, as torch does without Triton.
+void add_compilers_of_need(Software& software, const PackageCheck& user,
+                           const PackageCheck& needed) {
+  const bool is_named = std::any_of(user.needs.begin(), user.needs.end(), [&](const Need& need) {
+    return need.installed == &needed.package() && has_member(user, need.wanted_by);
+  });
+  for (Fault fault : needed.compilers.faults) {
+    if (needed.framework ? fault.effect != Effect::fails : !is_named) continue;
+    if (!needed.framework && fault.effect == Effect::fails) fault.effect = Effect::partial;
+    software.faults.push_back(std::move(fault));
+  }
 }
 
 void add_needed_package(Software& software, const PackageCheck& needed) {
@@ -138,19 +229,30 @@ void add_needed_package(Software& software, const PackageCheck& needed) {
 }  // namespace
 
 const char* built_for_name(BuiltFor built_for) {
-  constexpr const char* names[] = {"cuda", "rocm", "directml", "cpu"};
+  constexpr const char* names[] = {"cuda", "rocm", "directml", "cpu", "other"};
   return names[static_cast<int>(built_for)];
+}
+
+bool bears_on_package(const DeviceCode& code) {
+  return has_gpu_code(code) || !code.damage.empty() || links_nvrtc(code);
+}
+
+bool is_kernel_compiler(string_view package) {
+  return is_triton(package) || is_one_of(package, {"numba", "numba-cuda", "flashinfer-python"});
 }
 
 std::vector<PackageCheck> describe_packages(const Packages& all, const PackageFiles& files,
                                             const IsNamed& is_named) {
   std::vector<PackageCheck> checks = group_packages(all, files);
+  const DependencyGraph graph(all);
   for (PackageCheck& check : checks) {
-    check.needs = needs_of(check.members, all);
-    const auto torch = std::find_if(all.begin(), all.end(), [&check](const Package* other) {
-      return other->name == "torch" && needs_package(check, other);
-    });
-    describe_own_code(check, torch == all.end() ? nullptr : *torch);
+    check.needs = graph.needs_of(check.members);
+    const Package* torch = nullptr;
+    for (const Need& need : check.needs) {
+      if (need.installed) check.needed.insert(need.installed);
+      if (need.installed && need.installed->name == "torch") torch = need.installed;
+    }
+    describe_own_code(check, torch);
   }
   for (PackageCheck& check : checks)
     check.role = is_named(check) ? Role::leading : role_of(check, checks);
@@ -161,22 +263,23 @@ Software software_of(const PackageCheck& check, const std::vector<PackageCheck>&
                      bool wants_gpu) {
   Software software;
   add_installation_faults(software, check);
-  if (const std::string label = package_label(check.package()); wants_gpu && is_cpu_build(check)) {
-    const std::string reason = label + " is built for the CPU only";
-    software.faults.push_back(
-        {Effect::fails,
-         make_finding(Code::cpu_only_build, reason + ": it has no code for NVIDIA's or AMD's GPUs",
-                      check.framework->gpu_build),
-         label, reason});
-  }
+  if (wants_gpu && !has_computed(check) && is_cpu_build(check))
+    software.faults.push_back(cpu_build_fault(check));
+  if (wants_gpu && !has_computed(check) && check.built_for == BuiltFor::other_api)
+    software.faults.push_back(other_api_fault(check));
+  software.faults.insert(software.faults.end(), check.compilers.faults.begin(),
+                         check.compilers.faults.end());
+  software.compiles_for = check.compilers.compiles_for;
   // An extension's build follows its framework's, so the framework is the first thing to change.
   for (const bool is_framework : {true, false}) {
     if (!is_framework)
       software.parts.insert(software.parts.end(), check.parts.begin(), check.parts.end());
     for (const PackageCheck& other : all) {
-      if (&other != &check && !check.main.empty() && (other.framework != nullptr) == is_framework &&
-          needs_package(check, &other.package()))
-        add_needed_package(software, other);
+      if (&other == &check || check.main.empty() || (other.framework != nullptr) != is_framework ||
+          !needs_package(check, &other.package()))
+        continue;
+      add_needed_package(software, other);
+      if (!other.compilers.faults.empty()) add_compilers_of_need(software, check, other);
     }
   }
   return software;
@@ -186,17 +289,29 @@ bool is_cpu_build(const PackageCheck& check) {
   return check.framework && check.built_for == BuiltFor::cpu && check.parts.empty();
 }
 
+bool has_computed(const PackageCheck& check) {
+  return check.answer && check.answer->outcome == FrameworkAnswer::Outcome::works;
+}
+
 bool has_member(const PackageCheck& check, const Package* package) {
   return std::find(check.members.begin(), check.members.end(), package) != check.members.end();
 }
 
 bool needs_package(const PackageCheck& check, const Package* package) {
-  return std::any_of(check.needs.begin(), check.needs.end(),
-                     [package](const Need& need) { return need.installed == package; });
+  return check.needed.count(package) > 0;
+}
+
+std::string reinstall_command(const PackageCheck& check) {
+  const auto of_conda =
+      std::find_if(check.members.begin(), check.members.end(),
+                   [](const Package* member) { return member->kind == Package::Kind::conda; });
+  return reinstall_command(of_conda == check.members.end() ? check.package() : **of_conda);
 }
 
 Version packages_toolkit(const PackageCheck& package) {
-  if (package.package().cuda || package.main.empty()) return package.package().cuda;
+  if (package.package().cuda) return package.package().cuda;
+  if (package.main.empty())
+    return package.nvrtc_user ? Version{package.nvrtc_user->code.linked_toolkit.major} : Version();
   const Version variant = toolkit_in_name(*package.main[0]);
   const Version driver = oldest_driver_for(package.main[0]->code);
   return variant || !driver ? variant : Version{driver.major};

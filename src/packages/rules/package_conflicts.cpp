@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "packages/rules/versions.hpp"
+
 namespace gpuprobe::packages {
 namespace {
 
@@ -37,12 +39,12 @@ std::vector<Overwrite> find_overwrites(const Packages& all, const OwnerOf& owner
 
 Finding explain_overwrite(const Overwrite& overwrite, const Package& unwanted,
                           const Package& wanted) {
-  return make_finding(
-      Code::package_conflict,
-      format("{} has overwritten {} of {}",
-             {package_label(*overwrite.winner), list_text(overwrite.files, 2),
-              package_label(*overwrite.victim)}),
-      format("Run: pip uninstall {} && {}", {unwanted.name, reinstall_command(wanted)}));
+  return make_finding(Code::package_conflict,
+                      format("{} has overwritten {} of {}",
+                             {package_label(*overwrite.winner), list_text(overwrite.files, 2),
+                              package_label(*overwrite.victim)}),
+                      format("Run: {} && {}", {unwanted.installer.uninstall(unwanted.name),
+                                               reinstall_command(wanted)}));
 }
 
 bool uses(const PackageCheck& check, const Package* package) {
@@ -65,8 +67,9 @@ void check_framework_pins(PackageCheck& check) {
     // Code that is compiled against a framework fits one minor release of it.
     const Version wanted = lowest_allowed(need.dependency->specifier);
     const Version found = first_version(need.installed->version);
-    const bool breaks = starts_with(need.dependency->specifier, "==") &&
-                        (wanted.major != found.major || wanted.minor != found.minor);
+    const bool breaks = has_member(check, need.installed) ||
+                        (starts_with(need.dependency->specifier, "==") &&
+                         (wanted.major != found.major || wanted.minor != found.minor));
     add(check.installation, breaks ? Severity::error : Severity::warning, Code::package_conflict,
         format("{} is built for {}{}, but {} is installed",
                {package_label(*need.wanted_by), need.dependency->name, need.dependency->specifier,
@@ -74,6 +77,39 @@ void check_framework_pins(PackageCheck& check) {
         format("Install the release of {} that goes with {}, or run: {}",
                {need.wanted_by->name, package_label(*need.installed), install_command(need)}));
   }
+}
+
+// JAX passes over a CUDA plug-in of another release than jaxlib's, and computes on the CPU.
+void check_jax_plugins(PackageCheck& check) {
+  const auto jaxlib = std::find_if(check.members.begin(), check.members.end(),
+                                   [](const Package* member) { return member->name == "jaxlib"; });
+  if (jaxlib == check.members.end()) return;
+  for (const Package* plugin : check.members) {
+    if (!is_listed(plugin->name, "jax-cuda*") || !ends_with(plugin->name, "-plugin") ||
+        first_version(plugin->version) == first_version((*jaxlib)->version))
+      continue;
+    add(check.installation, Code::package_conflict,
+        format("{} is of another release than {}, so JAX passes over it",
+               {package_label(*plugin), package_label(**jaxlib)}),
+        "Run: " + plugin->installer.install(format("{}=={}", {plugin->name, (*jaxlib)->version})));
+  }
+}
+
+// Two CUDA runtimes can share a process, but these packages refuse to.
+void check_cuda_major(PackageCheck& check) {
+  const Need* torch = nullptr;
+  for (const Need& need : check.needs) {
+    if (need.installed && need.installed->name == "torch") torch = &need;
+  }
+  const Version own = check.built_for == BuiltFor::cuda ? packages_toolkit(check) : Version();
+  if (!torch || !is_one_of(check.package().name, {"torchvision", "torchaudio"}) || !own ||
+      !torch->installed->cuda || own.major == torch->installed->cuda.major)
+    return;
+  add(check.installation, Code::package_conflict,
+      format("{} is built for CUDA {}, but {} for CUDA {}, so its import fails",
+             {package_label(check.package()), own.major, package_label(*torch->installed),
+              torch->installed->cuda}),
+      "Install both in one command, from one package index.");
 }
 
 }  // namespace
@@ -93,7 +129,10 @@ void find_conflicts(std::vector<PackageCheck>& checks, const Packages& all,
                           Severity::warning));
       }
     }
-    if (!check.package().in_archive) check_framework_pins(check);
+    if (check.package().in_archive) continue;
+    check_framework_pins(check);
+    check_jax_plugins(check);
+    if (!has_error(check.installation)) check_cuda_major(check);
   }
 }
 

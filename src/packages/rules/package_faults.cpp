@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "formats/shell.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "loader/rules/library_versions.hpp"
+#include "packages/rules/versions.hpp"
 
 namespace gpuprobe::packages {
 namespace {
@@ -18,19 +20,23 @@ Version major_needed(const PackageCheck& check, const std::string& library) {
   return need && need->installed ? first_version(need->installed->version) : Version();
 }
 
-std::string restore_command(const Need& need) {
-  const bool is_right =
-      need.installed && satisfies(need.installed->version, need.dependency->specifier);
-  return is_right ? reinstall_command(*need.installed) : install_command(need);
+std::string library_path_advice(const Strings& folders) {
+  return format("Run: export LD_LIBRARY_PATH={}${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}",
+                {shell_word(join(folders, ":"))});
 }
 
 std::optional<Finding> explain_missing(const PackageCheck& check, const PackageLoading& loading) {
   Strings names;
   Strings commands;
+  Strings folders;
   bool has_no_package = false;
   for (const MissingLibrary& missing : loading.order.missing) {
     if (is_driver_library(missing.name) || !missing.damaged_copy.empty()) continue;
     append_once(names, missing.name);
+    if (loading.out_of_reach.count(missing.name) > 0) {
+      append_once(folders, parent_path(loading.out_of_reach.at(missing.name)));
+      continue;
+    }
     const Need* need = need_for_library(check.needs, library_in_file(missing.name));
     if (need) append_once(commands, restore_command(*need));
     has_no_package |= !need;
@@ -41,7 +47,11 @@ std::optional<Finding> explain_missing(const PackageCheck& check, const PackageL
   if (!loading.other_versions.empty())
     message += format(". The environment has only {}", {list_text(loading.other_versions, 3)});
 
-  std::string fix = commands.empty() ? "" : format("Run: {}", {join(commands, " && ")});
+  if (!folders.empty()) message += format(". It does not look in {}", {list_text(folders, 3)});
+
+  std::string fix = !commands.empty()  ? format("Run: {}", {join(commands, " && ")})
+                    : !folders.empty() ? library_path_advice(folders)
+                                       : "";
   if (has_no_package && loading.linked_framework &&
       !std::all_of(names.begin(), names.end(), is_nvidias_library)) {
     fix = format("Install builds of {} and {} for the same CUDA version.",
@@ -67,6 +77,13 @@ std::optional<Finding> explain_fault(const PackageCheck& check, const PackageLoa
       loading.linked_framework && fault.needed_by == loading.order.files[0].found.path;
   if (!fault.library && !lacks_frameworks) return {};
   fault.certain = true;
+  if (lacks_frameworks && loading.has_other_string_abi)
+    return explain_symbol_fault(
+        fault,
+        format("{} and {} are built with different values of _GLIBCXX_USE_CXX11_ABI. Install "
+               "the build of {} for the other value, often marked cxx11abiTRUE or FALSE.",
+               {check.package().name, package_label(*loading.linked_framework),
+                check.package().name}));
   return explain_symbol_fault(
       fault, lacks_frameworks
                  ? format("Install the build of {} that is made for {}.",
@@ -102,10 +119,24 @@ Strings libraries_opened_by_name(const PackageCheck& check) {
   Strings names;
   if (!check.framework || check.built_for != BuiltFor::cuda) return names;
   for (const std::string& library : split(check.framework->opens_by_name, " ")) {
-    if (const Version major = major_needed(check, library))
+    if (const Version major = library == "*" ? Version() : major_needed(check, library))
       names.push_back(format("lib{}.so.{}", {library, major.major}));
   }
   return names;
+}
+
+std::optional<Fault> doubt_about_named_libraries(const PackageCheck& check,
+                                                 const PackageLoading& loading) {
+  if (loading.named_and_missing.empty()) return {};
+  const std::string label = package_label(check.package());
+  const std::string reason =
+      format("{} may need {}", {label, join(loading.named_and_missing, " or ")});
+  return Fault{
+      Effect::doubt,
+      make_finding(Code::library_not_found,
+                   reason + ": its core has that name in it, and the loader does not find it",
+                   "Install that library, and put its folder on the library path."),
+      label, reason, true};
 }
 
 Findings explain_loading(const PackageCheck& check, const PackageLoading& loading,

@@ -23,10 +23,19 @@ struct PackageLoading {
   const Package* linked_framework = nullptr;  ///< Whose libraries the main one links.
   Strings installed_frameworks;  ///< By their modules, whatever they were installed as.
   bool needs_preload = false;    ///< A library is in a wheel where the loader does not look.
+  /// The paths of the missing libraries that are installed where the package does not look.
+  std::map<std::string, std::string> out_of_reach;
+  /// Libraries that the core names, so that it may open them, and that are not there.
+  Strings named_and_missing;
+  bool has_other_string_abi = false;  ///< Than the framework that it links.
 };
 
 /// The names of the libraries that a framework opens after it has been imported: "libcudnn.so.9".
 Strings libraries_opened_by_name(const PackageCheck& check);
+
+/// What is in doubt where the core names a library that is not there.
+std::optional<Fault> doubt_about_named_libraries(const PackageCheck& check,
+                                                 const PackageLoading& loading);
 
 Findings explain_loading(const PackageCheck& check, const PackageLoading& loading,
                          const Gpus& gpus);

@@ -74,11 +74,17 @@ def select(
 def doctor(
     *packages: str,
     env: Optional[PathLike] = None,
+    imports: Optional[bool] = None,
     toolkit: bool = False,
     timeout: Optional[float] = None,
 ) -> Diagnosis:
-    """Whether the frameworks will use the GPU: those of this interpreter, or of `env`."""
-    options = flags(env=env or sys.prefix, toolkit=toolkit, timeout=timeout)
+    """Whether the frameworks will use the GPU: those of this interpreter, or of `env`.
+
+    This interpreter's are imported in a child and asked, and those of `env` are only read, unless
+    `imports` says otherwise.
+    """
+    options = flags(env=env or sys.executable, toolkit=toolkit, timeout=timeout)
+    options.append("--import" if (not env if imports is None else imports) else "--no-import")
     return ask(Diagnosis, ["doctor", *options, *operands(packages)])
 
 

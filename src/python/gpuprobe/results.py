@@ -153,6 +153,8 @@ class Framework:
     verdict: str
     reason: Optional[str]
     without: list[str]
+    answer: Optional[str]
+    said: Optional[str]
     loads: list[LoadedLibrary]
 
 
