@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include "base/os/environment.hpp"
 #include "base/os/file.hpp"
 #include "binary/rules/explanation.hpp"
 #include "check/dependencies.hpp"
@@ -210,8 +211,9 @@ class Checker {
                return recorded_path(named.path) == check.package().root;
              });
     });
-    find_conflicts(facts_->packages, all,
-                   [this](const std::string& path) { return index_.owner(path); });
+    find_conflicts(
+        facts_->packages, all, [this](const std::string& path) { return index_.owner(path); },
+        follows_whole_loader() ? variable("BNB_CUDA_VERSION") : "");
     const std::vector<PackageLoading> loadings =
         follows_whole_loader()
             ? check_package_loading(facts_->packages, index_, gpus_of(nvidias_), request_.isolation)

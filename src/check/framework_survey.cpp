@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/os/environment.hpp"
 #include "base/os/file.hpp"
 #include "binary/reader.hpp"
 #include "binary/rules/code_fit.hpp"
@@ -39,16 +40,28 @@ bool is_named_for_gpus(string_view name) {
          includes(words, "gpu");
 }
 
+// Empty unless it has the package's own name.
+std::string module_of(const Package& package) {
+  const std::string module = join(split(package.name, "-"), "_");
+  const std::string mark = format("/{}/", {module});
+  const bool is_there =
+      is_file(format("{}{}__init__.py", {package.root, mark})) ||
+      (package.built_here &&
+       std::any_of(package.files.begin(), package.files.end(),
+                   [&mark](const PackageFile& file) { return contains(file.path, mark); }));
+  return is_there ? module : "";
+}
+
 // A program that is started here would import this in place of the framework.
-std::optional<Finding> find_shadow(const Framework& framework,
+std::optional<Finding> find_shadow(const std::string& module,
                                    const PythonEnvironment& environment) {
   if (includes(environment.folders, real_path("."))) return {};
   for (const char* ending : {".py", "/__init__.py"}) {
-    if (const std::string path = format("{}{}", {framework.module, ending}); is_file(path))
+    if (const std::string path = format("{}{}", {module, ending}); is_file(path))
       return make_finding(
           Code::module_shadowed,
           format("{} in the current folder hides the installed {} from programs in it",
-                 {path, framework.module}),
+                 {path, module}),
           "Rename it, or start your program in another folder.");
   }
   return {};
@@ -69,8 +82,9 @@ FrameworkSurvey::FrameworkSurvey(const PythonEnvironment& environment, const Str
     return std::any_of(names.begin(), names.end(),
                        [&package](const std::string& name) { return is_called(package, name); });
   });
-  find_conflicts(facts_.packages, facts_.all,
-                 [this](const std::string& path) { return index_.owner(path); });
+  find_conflicts(
+      facts_.packages, facts_.all, [this](const std::string& path) { return index_.owner(path); },
+      variable("BNB_CUDA_VERSION"));
   facts_.loadings =
       check_package_loading(facts_.packages, index_, gpus_of(facts_.hosts), isolation);
   check_run_time_compilers(facts_.packages, facts_.loadings, index_, facts_.hosts, {});
@@ -78,15 +92,18 @@ FrameworkSurvey::FrameworkSurvey(const PythonEnvironment& environment, const Str
 
 void FrameworkSurvey::ask_frameworks(const PythonEnvironment& environment, const Strings& names,
                                      double timeout, const Announce& announce) {
-  std::map<const Framework*, FrameworkAnswer> answers;  // Two builds may share one module.
+  std::map<std::string, FrameworkAnswer> answers;  // Two builds may share one module.
   for (PackageCheck& check : facts_.packages) {
-    if (!check.framework || !check.framework->can_be_asked || !has_row(check, names)) continue;
-    const auto [answer, is_new] = answers.try_emplace(check.framework);
+    if (!has_row(check, names) || (!check.framework && names.empty())) continue;
+    const std::string module =
+        check.framework ? check.framework->module : module_of(check.package());
+    if (module.empty()) continue;
+    const auto [answer, is_new] = answers.try_emplace(module);
     if (is_new)
-      answer->second = ask_framework(environment.python, *check.framework, timeout,
+      answer->second = ask_framework(environment.python, module, timeout,
                                      [&] { announce(package_label(check.package())); });
     take_answer(check, answer->second, facts_.packages, has_usable_gpu_ ? facts_.hosts : Hosts());
-    add(check.installation, find_shadow(*check.framework, environment));
+    add(check.installation, find_shadow(module, environment));
   }
 }
 

@@ -18,8 +18,8 @@ class FrameworkSurvey {
   FrameworkSurvey& operator=(const FrameworkSurvey&) = delete;
 
   using Announce = std::function<void(const std::string& package)>;
-  /// Imports each framework that has a row, one after the other, since a GPU may allow one process
-  /// only. `announce` hears of it until it has answered.
+  /// Imports each framework that has a row and each package in `names`, one after the other, since
+  /// a GPU may allow one process only. `announce` hears of it until it has answered.
   void ask_frameworks(const PythonEnvironment& environment, const Strings& names, double timeout,
                       const Announce& announce);
 

@@ -44,20 +44,21 @@ std::string shortened(std::string text) {
 
 }  // namespace
 
-FrameworkAnswer ask_framework(const std::string& python, const Framework& framework, double timeout,
+FrameworkAnswer ask_framework(const std::string& python, const std::string& module, double timeout,
                               const std::function<void()>& waiting) {
   using Outcome = FrameworkAnswer::Outcome;
   using Step = FrameworkAnswer::Step;
-  const ScriptResult result =
-      run_script(python, Script::ask_framework, framework.module, timeout, waiting);
+  const ScriptResult result = run_script(python, Script::ask_framework, module, timeout, waiting);
   const std::string step = result.value("step");
   FrameworkAnswer answer{step == "operation" ? Step::operation
                          : step == "devices" ? Step::devices
                                              : Step::import,
-                         Outcome::fails, result.value("error"), python};
+                         Outcome::fails, result.value("error"), python, module};
   if (const std::string device = result.value("device"); !device.empty()) {
     answer.outcome = Outcome::works;
     answer.words = device;
+  } else if (!result.value("imported").empty()) {
+    answer.outcome = Outcome::imports;
   } else if (result.end == ScriptResult::End::timed_out) {
     answer.outcome = Outcome::silent;
   } else if (result.end == ScriptResult::End::stopped) {
@@ -74,7 +75,7 @@ FrameworkAnswer ask_framework(const std::string& python, const Framework& framew
 }
 
 const char* outcome_name(FrameworkAnswer::Outcome outcome) {
-  constexpr const char* names[] = {"works", "fails", "silent"};
+  constexpr const char* names[] = {"works", "imports", "fails", "silent"};
   return names[static_cast<int>(outcome)];
 }
 

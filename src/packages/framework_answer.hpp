@@ -3,22 +3,25 @@
 
 #include <functional>
 
-#include "packages/frameworks.hpp"
+#include "base/text.hpp"
+#include "packages/module.hpp"
 
 namespace gpuprobe::packages {
 
 struct FrameworkAnswer {
   enum class Step { import, devices, operation } step = Step::import;  ///< The last that it began.
-  enum class Outcome { works, fails, silent } outcome = Outcome::fails;
+  enum class Outcome { works, imports, fails, silent } outcome = Outcome::fails;
   std::string words;  ///< The device on which it works, or its own error. May be empty.
   std::string python;
+  std::string module;
 };
 
-/// Imports it in a child, which `waiting` hears of a few times a second.
-FrameworkAnswer ask_framework(const std::string& python, const Framework& framework, double timeout,
+/// Imports `module` in a child, and asks it if it is a framework. `waiting` is called a few times a
+/// second.
+FrameworkAnswer ask_framework(const std::string& python, const std::string& module, double timeout,
                               const std::function<void()>& waiting);
 
-/// "works", "fails" or "silent".
+/// "works", "imports", "fails" or "silent".
 const char* outcome_name(FrameworkAnswer::Outcome outcome);
 
 }  // namespace gpuprobe::packages

@@ -7,11 +7,16 @@
 
 namespace gpuprobe::packages {
 
+/// Releases are given as specifiers.
+inline constexpr const char* every_release = "";
+inline constexpr const char* no_release = "<0";
+
 /// How a release gets at the libraries in NVIDIA's wheels, by their paths.
 struct WheelLoading {
-  bool as_last_resort = true;  ///< It loads those that the loader does not find.
-  const char* first = "";      ///< Those that it loads before the loader searches. "*" is all.
-  const char* first_in = "";   ///< The releases that do so.
+  /// The releases that load those which the loader does not find.
+  const char* last_resort_in = every_release;
+  const char* first = "";     ///< Those that it loads before the loader searches. "*" is all.
+  const char* first_in = "";  ///< The releases that do so.
 };
 
 /// The lists are of words. One that ends in '*' stands for each name that starts so.
@@ -27,81 +32,39 @@ struct Framework {
   const char* opener = "";   ///< The library that opens them, where it is not the core.
   const char* preload = "";  ///< What a program must do before it finds libraries in other wheels.
   const char* imports = "";  ///< A framework that it imports whenever that is installed.
-  bool searches_cuda_home = false;
-  bool can_be_asked = true;  ///< python/ask_framework.py knows it.
+  bool searches_cuda_home = false;  ///< As a last resort.
 };
 
 /// One that loads another comes after it.
 inline constexpr Framework frameworks[] = {
-    {"torch",
-     "torch pytorch",
-     "libtorch torch-directml",
-     "",
+    {"torch", "torch pytorch", "libtorch torch-directml", "",
      "Install a build of torch whose version ends in +cu or +rocm; PyTorch's site has the command.",
-     {true, "nvjitlink nvrtc", ">=2.6.0.dev0"}},
+     WheelLoading{every_release, "nvjitlink nvrtc", ">=2.6.0.dev0"}},
     {"tensorflow",
      "tensorflow tensorflow-cpu tensorflow-gpu tensorflow-rocm tensorflow-intel "
      "tensorflow-directml tf-nightly*",
-     "tensorflow-base libtensorflow* tensorflow-directml-plugin",
-     "tensorflow[and-cuda]",
-     "",
-     {false},
-     "cudart cublas cufft cusolver cusparse cudnn",
-     "libtensorflow_framework"},
-    {"jax",
-     "jax",
-     "jaxlib jax-cuda* jax-rocm*",
-     "jax[cuda13]",
-     "For a driver before 580, take jax[cuda12].",
-     {true, "*", ">=0.6.2"},
-     "cudart cublas cufft cusolver cusparse cudnn cupti"},
+     "tensorflow-base libtensorflow* tensorflow-directml-plugin", "tensorflow[and-cuda]", "",
+     WheelLoading{no_release}, /*opens_by_name=*/"cudart cublas cufft cusolver cusparse cudnn",
+     /*opener=*/"libtensorflow_framework"},
+    {"jax", "jax", "jaxlib jax-cuda* jax-rocm*", "jax[cuda13]",
+     "For a driver before 580, take jax[cuda12].", WheelLoading{every_release, "*", ">=0.6.2"},
+     /*opens_by_name=*/"cudart cublas cufft cusolver cusparse cudnn cupti"},
     {"onnxruntime",
      "onnxruntime onnxruntime-gpu onnxruntime-directml onnxruntime-rocm onnxruntime-migraphx "
      "onnxruntime-training",
-     "",
-     "onnxruntime-gpu",
-     "",
-     {},
-     "cudnn",
-     "",
-     "call onnxruntime.preload_dlls()"},
-    {"cupy",
-     "cupy cupy-cuda* cupy-rocm*",
-     "cupy-core",
-     "cupy-cuda13x",
-     "For a driver before 580, take cupy-cuda12x.",
-     {true, "*", ">=14"},
-     "nvrtc",
-     "",
-     "",
-     "",
-     true},
+     "", "onnxruntime-gpu", "", WheelLoading{}, /*opens_by_name=*/"cudnn", /*opener=*/"",
+     /*preload=*/"call onnxruntime.preload_dlls()"},
+    {"cupy", "cupy cupy-cuda* cupy-rocm*", "cupy-core", "cupy-cuda13x",
+     "For a driver before 580, take cupy-cuda12x.", WheelLoading{">=14", "*", ">=14"},
+     /*opens_by_name=*/"nvrtc", /*opener=*/"", /*preload=*/"", /*imports=*/"",
+     /*searches_cuda_home=*/true},
     {"mxnet", "mxnet mxnet-cu*", "libmxnet", "",
      "Uninstall it, and install a build whose name starts with mxnet-cu."},
-    {"ctranslate2",
-     "ctranslate2",
-     "",
-     "",
-     "Build it with -DWITH_CUDA=ON.",
-     {false},
-     "*",
-     "",
-     "",
-     "torch",
-     false,
-     false},
-    {"llama_cpp",
-     "llama-cpp-python",
-     "llama.cpp",
-     "",
-     "Set CMAKE_ARGS=-DGGML_CUDA=on, and install it again with --no-cache-dir.",
-     {},
-     "",
-     "",
-     "",
-     "",
-     false,
-     false},
+    {"ctranslate2", "ctranslate2", "", "", "Build it with -DWITH_CUDA=ON.",
+     WheelLoading{no_release},
+     /*opens_by_name=*/"*", /*opener=*/"", /*preload=*/"", /*imports=*/"torch"},
+    {"llama_cpp", "llama-cpp-python", "llama.cpp", "",
+     "Set CMAKE_ARGS=-DGGML_CUDA=on, and install it again with --no-cache-dir."},
 };
 
 /// Whether `name` is in one of the lists above.

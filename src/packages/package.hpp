@@ -10,9 +10,11 @@ namespace gpuprobe::packages {
 
 struct Dependency {
   std::string name;
-  Strings extras;         ///< Those that it asks of the dependency.
-  std::string specifier;  ///< "==2.5.1" or ">=9.3,<10". Empty when any version will do.
-  std::string extra;      ///< It is needed only with this extra of the package's own.
+  Strings extras;                  ///< Those that it asks of the dependency.
+  std::string specifier;           ///< "==2.5.1" or ">=9.3,<10". Empty when any version will do.
+  std::string extra;               ///< It is needed only with this extra of the package's own.
+  bool depends_on_python = false;  ///< It holds for some releases of Python only.
+  bool depends_on_processor = false;
 };
 
 struct PackageFile {

@@ -78,7 +78,12 @@ void PackageIndex::read_environment(const PythonEnvironment& environment) {
   std::set<std::string> earlier;
   for (const std::string& folder : environment.folders)
     read_installed(folder, environment, earlier);
-  read_installed(environment.prefix, environment, earlier);  // For conda-meta.
+  // For conda-meta, which may be that of an environment that this one inherits from.
+  read_installed(environment.prefix, environment, earlier);
+  for (const std::string& folder : environment.folders) {
+    if (is_directory(join_path(home_of(folder), "conda-meta")))
+      read_installed(home_of(folder), environment, earlier);
+  }
   add_unlisted_frameworks(environment, first);
 }
 
@@ -104,7 +109,9 @@ void PackageIndex::read_installed(const std::string& folder, const PythonEnviron
           ends_with(record, ".json")
               ? add_conda_package(folder, join_path(path, record), read_metadata_file)
               : nullptr;
-      if (package) package->installer.place = folder;
+      if (!package) continue;
+      package->installer.place = folder;
+      package->home = environment.prefix;
     }
     const bool is_wheel = ends_with(name, ".dist-info");
     if (!is_wheel && !(is_searched && ends_with(name, ".egg-info"))) continue;

@@ -9,12 +9,13 @@
 #include "loader/loaded.hpp"
 #include "packages/embedded_texts.hpp"
 #include "packages/installed_files.hpp"
+#include "packages/rules/package_conflicts.hpp"
 #include "packages/rules/versions.hpp"
 
 namespace gpuprobe::packages {
 namespace {
 
-constexpr const char* through_python = "the packages' own Python code";
+constexpr const char* through_python = "an import that has loaded it before";
 
 using Libraries = std::map<std::string, FoundLibrary>;
 
@@ -35,15 +36,20 @@ Strings essential_libraries_named_in(const std::string& path) {
   return names;
 }
 
-// Whether its strings are those of libstdc++'s newer ABI. Empty when it does not show.
-std::optional<bool> has_newer_strings(const Symbols* symbols) {
-  std::optional<bool> newer;
-  for (std::size_t i = 0; symbols && i < symbols->needed.size(); ++i) {
-    const std::string& name = symbols->needed[i].name;
-    if (starts_with(name, "_ZNSt7__cxx1112basic_string")) return true;
-    if (starts_with(name, "_ZNSs")) newer = false;
+// Whether a symbol takes or gives a string of libstdc++'s newer ABI. Empty when it does not show.
+std::optional<bool> names_newer_string(string_view symbol) {
+  if (!starts_with(symbol, "_Z")) return {};
+  if (contains(symbol, "cxx11")) return true;
+  return contains(symbol, "Ss") ? std::optional(false) : std::nullopt;
+}
+
+bool uses_newer_strings(const Symbols& library) {
+  int newer = 0;
+  for (const Symbols::Need& need : library.needed) {
+    if (starts_with(need.name, "_ZNSt7__cxx1112basic_string")) ++newer;
+    if (starts_with(need.name, "_ZNSs")) --newer;
   }
-  return newer;
+  return newer > 0;
 }
 
 class PackageLoader {
@@ -161,14 +167,16 @@ class PackageLoader {
       if (package->home == check.package().home) add_libraries(in_wheels, *package);
     }
     const WheelLoading rule = check.framework ? check.framework->wheels : WheelLoading();
-    reader_.perhaps_loaded = rule.as_last_resort ? in_wheels : own;
+    const bool has_last_resort = satisfies(check.package().version, rule.last_resort_in);
+    reader_.perhaps_loaded = has_last_resort ? in_wheels : own;
     if (rule.first[0] && satisfies(check.package().version, rule.first_in)) {
       for (const auto& [name, found] : in_wheels) {
         if (is_nvidias_library(name) && is_listed(library_stem(name), rule.first))
           reader_.already_loaded.try_emplace(name, found);
       }
     }
-    if (check.framework && check.framework->searches_cuda_home) offer_cuda_home();
+    if (has_last_resort && check.framework && check.framework->searches_cuda_home)
+      offer_cuda_home();
     return in_wheels;
   }
 
@@ -210,10 +218,12 @@ class PackageLoader {
     for (const LoadedFile& file : loading.order.files) {
       const Package* owner = index_.owner(recorded_path(file.found.path));
       const std::string stem = library_stem(file_name(file.found.path));
-      if (owner && !has_member(check, owner) && framework_installed_as(owner->name)) {
+      if (owner && !has_member(check, owner) && framework_installed_as(owner->name) &&
+          !loading.linked_framework) {
         loading.linked_framework = owner;
-        if (!loading.faults.empty()) compare_string_abis(loading, file.found.path);
+        compare_string_abis(loading, file.found.path);
       }
+      if (stem == "cudnn") look_for_cudnns_parts(file.found.path, in_wheels, loading);
       loading.needs_preload |=
           file.found.through == through_python && owner && !has_member(check, owner);
       if (is_one_of(stem, {"cudnn", "nccl", "cublas"}))
@@ -234,10 +244,32 @@ class PackageLoader {
   }
 
   void compare_string_abis(PackageLoading& loading, const std::string& of_framework) {
-    const std::optional<bool> own =
-        has_newer_strings(reader_.symbols(loading.order.files[0].found.path));
-    const std::optional<bool> other = has_newer_strings(reader_.symbols(of_framework));
-    loading.has_other_string_abi |= own && other && own != other;
+    const Symbols* symbols = loading.faults.empty() ? nullptr : reader_.symbols(of_framework);
+    if (!symbols) return;
+    const std::optional<bool> other = !uses_newer_strings(*symbols);
+    for (const SymbolFault& fault : loading.faults) {
+      for (const std::string& symbol : fault.symbols)
+        loading.has_other_string_abi |= names_newer_string(symbol) == other;
+    }
+  }
+
+  // libcudnn is only a front, which opens these by name at the first convolution.
+  void look_for_cudnns_parts(const std::string& front, const Libraries& in_wheels,
+                             PackageLoading& loading) const {
+    constexpr std::size_t most = 16;
+    const LoadingFile core(loading.order.files[0].found.path, nullptr);
+    const LoadingFile opener(front, &core);
+    for (const std::string& text : texts_starting_with(front, "libcudnn_", most)) {
+      const std::string name =
+          format("{}.so.{}", {until(text, "."), version_in_file_name(front).major});
+      if (!is_one_of(library_stem(name), {"cudnn_graph", "cudnn_ops", "cudnn_cnn",
+                                          "cudnn_ops_infer", "cudnn_cnn_infer"}) ||
+          !reader_.copies(name, opener).empty())
+        continue;
+      append_once(loading.missing_cudnn_parts, name);
+      if (const auto there = in_wheels.find(name); there != in_wheels.end())
+        loading.out_of_reach[name] = there->second.path;
+    }
   }
 
   // Only a library from outside the environment is loaded, in a child, to ask it.
@@ -276,13 +308,16 @@ std::vector<PackageLoading> check_package_loading(std::vector<PackageCheck>& che
             format("Run: {}", {reinstall_command(check)}));
     }
     const bool counts = check.role == PackageCheck::Role::leading && !check.package().in_archive;
-    if (counts) check_installed_files(check, index.environment_of(check.package()));
+    if (counts) {
+      check_installed_files(check, index.environment_of(check.package()));
+      check_requirements(check);
+    }
     const bool loads = counts && check.entry() && has_library_name(check.entry()->path);
     loadings.push_back(loads ? loader.load(check, loadings) : PackageLoading());
     if (!loads) continue;
     add_all(check.installation, explain_loading(check, loadings.back(), gpus));
-    if (const std::optional<Fault> doubt = doubt_about_named_libraries(check, loadings.back()))
-      check.faults.push_back(*doubt);
+    for (Fault& fault : faults_after_loading(check, loadings.back()))
+      check.faults.push_back(std::move(fault));
   }
   return loadings;
 }

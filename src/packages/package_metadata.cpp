@@ -50,6 +50,8 @@ Dependency wheel_dependency(string_view line) {
   }
   dependency.specifier = specifier_in(rest);
   const Strings words = split(after(after(line, ";"), "extra"), " =\"'()");
+  dependency.depends_on_python = contains(after(line, ";"), "python_");
+  dependency.depends_on_processor = contains(after(line, ";"), "platform_machine");
   if (!words.empty()) dependency.extra = name_in(words[0]);
   return dependency;
 }

@@ -18,6 +18,13 @@ using Compilers = std::vector<RunTimeCompiler>;
 
 string_view program_name(string_view path) { return until(file_name(path), "."); }
 
+// CuPy has a Python module of that name.
+bool is_nvrtc(string_view path) {
+  const string_view name = file_name(path);
+  return library_stem(name) == "nvrtc" && !starts_with(name, "nvrtc.") && has_library_name(name) &&
+         !contains_any(name, {"builtins", ".alt."}) && !contains(path, "/stubs/");
+}
+
 std::string program_in(const Package& package, string_view name) {
   for (const PackageFile& file : package.files) {
     if (program_name(file.path) == name && contains(file.path, "bin/") &&
@@ -163,11 +170,8 @@ class CompilerFinder {
 
   [[nodiscard]] std::string nvrtc_in(const Package& package) const {
     for (const PackageFile& file : package.files) {
-      const string_view name = file_name(file.path);
-      const int major = cuda_major_of_library(name).major;
-      if (library_stem(name) == "nvrtc" && has_library_name(name) &&
-          !contains_any(name, {"builtins", ".alt."}) && !contains(file.path, "/stubs/") &&
-          (major < 0 || nvrtc_major() < 0 || major == nvrtc_major()) &&
+      const int major = cuda_major_of_library(file_name(file.path)).major;
+      if (is_nvrtc(file.path) && (major < 0 || nvrtc_major() < 0 || major == nvrtc_major()) &&
           (package.in_archive || is_file(file.path)))
         return file.path;
     }
@@ -177,7 +181,7 @@ class CompilerFinder {
   [[nodiscard]] std::string find_nvrtc() const {
     for (std::size_t i = 0; is_here_ && i < loading_.order.files.size(); ++i) {
       const std::string& path = loading_.order.files[i].found.path;
-      if (library_stem(file_name(path)) == "nvrtc") return path;
+      if (is_nvrtc(path)) return path;
     }
     if (std::string own = nvrtc_in(package_); !own.empty()) return own;
     if (const Package* wheel = neighbour([this](const Package& other) {
@@ -220,6 +224,9 @@ class CompilerFinder {
                        : owner && library_in_package(owner->name) == "nvrtc"
                            ? first_version(owner->version)
                            : Version();
+    if (owner && !is_bundled && !check_.framework)
+      compiler.remedy =
+          format("Install {}, and a build of {} that takes it, for", {owner->name, package_.name});
     if (compiler.release.minor < 0) {
       const Strings names = texts_starting_with(compiler.path, "libnvrtc-builtins.so.", 1);
       compiler.release =

@@ -128,6 +128,16 @@ def test_a_yes_refutes_what_it_has_tried_and_no_more(world, env):
     assert world.gpuprobe("doctor", "--json").json["frameworks"][0]["verdict"] == "partial"
 
 
+def test_another_package_is_imported_only_if_it_is_named(world, env):
+    core = env.library("fast_ops/core.so", kernels=["sm_80"])
+    env.install("fast-ops", "1", core, env.text("fast_ops/__init__.py", "import triton.ops"))
+    world.gpuprobe("doctor").succeeded()
+    run = world.gpuprobe("doctor", "fast-ops")
+    assert run.status == 1 and "cannot be imported: ModuleNotFoundError" in run.text
+    env.text("fast_ops/__init__.py", "")
+    assert "nothing was run on the GPU" in world.gpuprobe("doctor", "fast-ops").succeeded().text
+
+
 def test_one_gpu_that_works_is_enough(world, env):
     run = world.gpuprobe("doctor", COUNT="2", AT_OPERATION="assert 'cuda:1' in self.where")
     assert "computed on cuda:1" in run.succeeded().out

@@ -88,6 +88,16 @@ def test_an_editable_install_by_real_setuptools(world, env, layout):
         assert world.gpuprobe("check", env.prefix, "--targets", "A100").status == status
 
 
+def test_the_conda_packages_of_an_environment_that_is_inherited(world, env):
+    base = Environment(world, "conda")
+    base.library("../../libsim.so", kernels=["sm_90"])
+    world.write(
+        "conda/conda-meta/sim.json", '{"name":"sim","version":"1","files":["lib/libsim.so"]}'
+    )
+    env.text("conda.pth", f"{base.site}\n")
+    assert "not ready, sim 1 needs 9.0" in world.gpuprobe("doctor", "--env", env.prefix).text
+
+
 def test_check_judges_what_a_pth_file_adds(world, env):
     put_torch(env, world.folder / "far", "3", "sm_90")
     env.text("more.pth", f"{world.folder / 'far'}\n")

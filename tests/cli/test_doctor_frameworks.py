@@ -198,6 +198,57 @@ def test_a_plugin_of_another_release_than_jaxlib(world, env):
     assert "jax 0.8.1 is built for jaxlib<=0.8.1" in cause(world, "jax")[1]
 
 
+def test_a_pin_for_other_releases_of_python_is_no_conflict(world, env):
+    needs = ['torch==2.4.1; python_version < "3.9"', 'torch>=2.5; python_version >= "3.9"']
+    env.install("ext", "1.0", env.library("ext/core.so", kernels=["sm_80"]), requires=needs)
+    assert world.gpuprobe("doctor", "--json").succeeded().codes == []
+
+
+def test_a_frameworks_other_requirements(world, env):
+    core = env.site / "torch/lib/libtorch_cuda.so"
+    env.install("torch", "2.16.0", core, requires=["numpy<2", "triton==3.2.0"])
+    env.install("numpy", "2.1")
+    run = world.gpuprobe("doctor")
+    assert run.status == 3 and "needs numpy<2 (2.1 is installed)" in run.text
+    env.remove("numpy")
+    env.install("numpy", "1.26")
+    world.gpuprobe("doctor").succeeded()
+    env.install("triton", "3.5.1")
+    run = world.gpuprobe("check", "env", "--targets", "A100")
+    assert run.status == 3 and "partly: torch.compile is made for triton 3.2.0" in run.text
+
+
+@pytest.mark.parametrize(
+    ("release", "variants", "chosen", "status"),
+    [
+        ("0.45", "126 130", "", 0),
+        ("0.45", "126 131", "", 1),
+        ("0.45", "126 131", "131", 0),
+        ("0.50", "126 131", "", 0),
+        ("0.50", "126", "", 1),
+    ],
+)
+def test_bitsandbytes_needs_a_library_for_its_torch(world, env, release, variants, chosen, status):
+    files = [env.library(f"bnb/libbnb_cuda{n}.so", kernels=["sm_80"]) for n in variants.split()]
+    env.install("bitsandbytes", release, *files, requires=["torch"])
+    assert world.gpuprobe("doctor", BNB_CUDA_VERSION=chosen).status == status
+
+
+def test_a_copy_of_cudnn_without_its_parts(world, env):
+    front = env.library("fast/libcudnn-1a2b.so.8.9.7", 'const char* a = "libcudnn_ops_infer.so.8";')
+    core = env.library("fast/core.so", "", front, "-Wl,-rpath,$ORIGIN", kernels=["sm_80"])
+    env.install("fast", "1.0", core, front)
+    run = world.gpuprobe("doctor", "fast")
+    assert run.status == 3 and "convolutions of fast 1.0 need libcudnn_ops_infer.so.8" in run.text
+    world.gpus(80, load=["cuda", "nvml", world.library("all/libcudnn_ops_infer.so.8", "").parent])
+    world.gpuprobe("doctor", "fast").succeeded()
+
+
+def test_nvidias_libraries_alone_are_no_framework(world, env):
+    env.remove("torch")
+    assert world.gpuprobe("doctor", "--json").codes == ["no-framework"]
+
+
 def test_torchvision_for_another_major_release_of_cuda(world, env):
     for toolkit, status in (("12.9", 1), ("13.0", 0)):
         core = env.library("torchvision/_C.so", kernels=["sm_80"], toolkit=toolkit)
@@ -219,6 +270,9 @@ def test_an_extension_with_the_other_abi_of_strings(world, env):
     source = 'int size(std::string); int f() { return size("a"); }'
     env.install("flash", "2.0", library("flash.so", 0, source, core), requires=["torch"])
     assert "different values of _GLIBCXX_USE_CXX11_ABI" in cause(world)[1]
+    source = 'extern "C" int gone(); int f(std::string s) { return s.append(s).size() + gone(); }'
+    env.install("flash", "2.0", library("flash.so", 0, source, core), requires=["torch"])
+    assert "that is made for torch 2.16.0" in cause(world)[1]
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,8 @@ def test_each_user_of_nvrtc_names_its_own_target(world, env, package, nvrtc, dri
     core = env.library(
         "user/core.so", "", install_nvrtc(env, nvrtc), kernels=kernels, toolkit="12.4"
     )
-    env.install(package, "14.0", core, requires=["nvidia-cuda-nvrtc"])
+    module = env.library("user/nvrtc.cpython-312-x86_64-linux-gnu.so")
+    env.install(package, "14.0", core, module, requires=["nvidia-cuda-nvrtc"])
     found = verdicts(world, env.prefix, ["A100", "B300", "12.1"], "--driver", driver)
     assert [verdict.replace("jit", "runs") for verdict in found] == expected
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -29,6 +30,7 @@ def install(world):
     """Installs into one environment, whose files are links into uv's cache."""
     prefix = world.folder / "env"
     uv("venv", "--python", "/usr/bin/python3", prefix)
+    world.system_file("/etc/ld.so.cache", Path("/etc/ld.so.cache").read_bytes())
     yield lambda *words, action="install": uv("pip", action, "--python", prefix, *words)
     subprocess.run(["rm", "-rf", prefix], check=True)
 
@@ -49,14 +51,24 @@ LOADS = {
     "torch": "import torch; torch.backends.cudnn.version()",
     "torchvision": "import torchvision",
     "tensorflow": "import tensorflow; assert tensorflow.config.list_physical_devices('GPU')",
-    "jax": "import jax, ctypes, jax_plugins.xla_cuda13 as p; p._import_extensions(); "
-    "p._load_nvidia_libraries(); assert p.cuda_versions; ctypes.CDLL('libcupti.so.13')",
-    "onnxruntime": "import onnxruntime as o, ctypes, os; o.preload_dlls(); "
-    "assert 'CUDAExecutionProvider' in o.get_available_providers(); "
-    "load = lambda name: ctypes.CDLL(None).dlopen(name.encode(), os.RTLD_LAZY | os.RTLD_GLOBAL); "
-    "assert all(load(f'{o.__path__[0]}/capi/libonnxruntime_providers_{n}.so') for n in ('shared', 'cuda'))",
-    "cupy": "import cupy; from cupy.cuda import nvrtc; "
-    "nvrtc.compileProgram(nvrtc.createProgram('', 'a.cu', [], []), [])",
+    "jax": """
+import ctypes, importlib, pkgutil, warnings, jax, jax_plugins
+warnings.simplefilter("error", RuntimeWarning)
+from jaxlib import gpu_solver
+(name,) = [module.name for module in pkgutil.iter_modules(jax_plugins.__path__)]
+importlib.import_module(f"jax_plugins.{name}")._load_nvidia_libraries()
+assert gpu_solver.registrations()["CUDA"] and ctypes.CDLL(f"libcupti.so.{name[-2:]}")
+""",
+    # Its provider needs more of a driver than the stand-in has, so the rest is loaded one by one.
+    "onnxruntime": """
+import ctypes, re, subprocess, onnxruntime
+onnxruntime.preload_dlls()
+assert "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+provider = f"{onnxruntime.__path__[0]}/capi/libonnxruntime_providers_cuda.so"
+for name in re.findall(r"\\[(libcu.*)\\]", subprocess.getoutput(f"readelf -d {provider}")):
+    ctypes.CDLL(name)
+""",
+    "cupy": "import cupy; from cupy_backends.cuda.libs import nvrtc; assert nvrtc.getVersion()[0] == 12",
     "numba": "from numba import cuda, int32; cuda.compile_ptx(lambda x: None, (int32,), cc=(8, 0))",
 }
 
@@ -65,7 +77,7 @@ def read(world, module):
     """What the files say, which has to agree with whether the real package loads."""
     run = world.gpuprobe("doctor", module, "--json", "--env", "env")
     real = world.run("env/bin/python", "-c", LOADS[module])
-    assert (run.status == 0) == (real.status == 0), run.out + real.err
+    assert (run.status == 0) == (real.status == 0), (run.json["findings"], real.err)
     return run
 
 
@@ -192,7 +204,7 @@ def test_an_old_nvjitlink_on_the_library_path(world, install, words, status):
     [
         (TORCH, "torch", "nvidia-cudnn-cu13", "cudnn-mismatch"),
         (TORCH, "torch", "nvidia-cusparselt-cu13", "library-not-found"),
-        (JAX, "jax", "nvidia-cuda-cupti", "library-not-found"),
+        (["jax[cuda12]==0.10.2"], "jax", "nvidia-cuda-cupti-cu12", "library-not-found"),
         (["cupy-cuda12x[ctk]"], "cupy", "nvidia-cuda-nvrtc-cu12", "library-not-found"),
     ],
 )
@@ -253,3 +265,19 @@ def test_torchs_compilers_do_not_know_a_b300(world, install):
     run = world.gpuprobe("check", "env", "--targets", "B300", "--driver", "580")
     assert run.status == 3 and "torch.compile needs a newer ptxas" in run.text
     assert "jiterator needs a newer NVRTC" in run.text
+
+
+def test_cupy_13_does_not_find_nvidias_wheels(world, install):
+    install("cupy-cuda12x==13.6.0", "nvidia-cuda-nvrtc-cu12")
+    assert "export LD_LIBRARY_PATH=" in cause(world.gpus(80), "cupy")[1]
+    world.gpus(80, load=["cuda", "nvml", *world.folder.glob("env/lib/*/*/nvidia/cuda_nvrtc/lib")])
+    read(world, "cupy").succeeded()
+
+
+def test_a_requirement_that_is_not_met_is_settled_by_the_import(world, install):
+    install("tensorflow[and-cuda]==2.22.0")
+    install("protobuf==4.25.3")
+    run = read(world.gpus(80), "tensorflow")
+    assert run.status == 3 and "(4.25.3 is installed)" in run.out
+    run = world.gpuprobe("doctor", "--env", "env", "--import")
+    assert run.status == 1 and "cannot be imported" in run.text and '"protobuf' in run.text

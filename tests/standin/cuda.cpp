@@ -203,7 +203,7 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
     case CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE: *value = gpu.l2_cache; break;
     case CU_DEVICE_ATTRIBUTE_INTEGRATED: *value = gpu.integrated ? 1 : 0; break;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_MODE: *value = gpu.compute_mode; break;
-    default: return CUDA_ERROR_INVALID_VALUE;
+    default: *value = 0;  // TensorFlow lists a GPU only if it gets an answer to each.
   }
   return CUDA_SUCCESS;
 }

@@ -1,4 +1,5 @@
 """Asks the framework in sys.argv[1] for its GPUs, and runs one tiny operation on one of them.
+Any other module is only imported.
 
 gpuprobe passes this text to `python -c`, so it has to run on old releases of Python too.
 """
@@ -132,7 +133,11 @@ def say_error(error: BaseException) -> None:
 
 def ask(name: str) -> None:
     say("step", "import")
-    framework = FRAMEWORKS[name](importlib.import_module(name))
+    module = importlib.import_module(name)
+    if name not in FRAMEWORKS:
+        say("imported", name)
+        return
+    framework = FRAMEWORKS[name](module)
     say("step", "devices")
     for device in framework.devices():
         say("step", "operation")

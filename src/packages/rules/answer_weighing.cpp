@@ -10,11 +10,26 @@ namespace {
 
 using Step = FrameworkAnswer::Step;
 
+void keep_only_partial(std::vector<Fault>& faults) {
+  faults.erase(std::remove_if(faults.begin(), faults.end(),
+                              [](const Fault& fault) { return fault.effect != Effect::partial; }),
+               faults.end());
+}
+
+void drop_doubts_about_requirements(std::vector<Fault>& faults) {
+  faults.erase(std::remove_if(faults.begin(), faults.end(),
+                              [](const Fault& fault) {
+                                return fault.effect == Effect::doubt &&
+                                       has_code(fault.finding, Code::package_conflict);
+                              }),
+               faults.end());
+}
+
 // An operation shows that the framework loads, and that a compiler which it cannot do without
 // works. It does not reach cuDNN, nor each file.
 void take_yes(PackageCheck& check, bool files_agree) {
   const std::string label = package_label(check.package());
-  check.faults.clear();
+  keep_only_partial(check.faults);
   Findings kept;
   for (const Finding& finding : check.installation) {
     if (finding.severity != Severity::error) {
@@ -26,13 +41,17 @@ void take_yes(PackageCheck& check, bool files_agree) {
     }
   }
   check.installation = kept;
-  std::vector<Fault>& compilers = check.compilers.faults;
-  if (!files_agree)
-    compilers.erase(
-        std::remove_if(compilers.begin(), compilers.end(),
-                       [](const Fault& fault) { return fault.effect != Effect::partial; }),
-        compilers.end());
+  if (!files_agree) keep_only_partial(check.compilers.faults);
   for (Part& part : check.parts) part.is_seen_at_work = !files_agree;
+}
+
+// Releases that do not go together may or may not be what an import stumbles over.
+bool cannot_load(const Software& software) {
+  return std::any_of(software.faults.begin(), software.faults.end(), [](const Fault& fault) {
+    return fault.effect == Effect::fails && fault.hosts.empty() &&
+           !has_code(fault.finding, Code::package_conflict) &&
+           !has_code(fault.finding, Code::cpu_only_build);
+  });
 }
 
 Fault fault_in_own_words(const PackageCheck& check, const FrameworkAnswer& answer) {
@@ -54,7 +73,7 @@ Fault fault_in_own_words(const PackageCheck& check, const FrameworkAnswer& answe
                                             : format("{}: {}", {reason, answer.words}),
                        answer.step == Step::import
                            ? format("For the whole error, run: {} -c \"import {}\"",
-                                    {shell_word(answer.python), check.framework->module})
+                                    {shell_word(answer.python), answer.module})
                            : "Its files show no cause. Look at the variables below, and search "
                              "for that message."),
           label, reason};
@@ -77,14 +96,15 @@ void take_answer(PackageCheck& check, const FrameworkAnswer& answer,
     take_yes(check, !all_have({Verdict::fails, Verdict::unknown}));
     return;
   }
+  const bool only_imports = answer.outcome == FrameworkAnswer::Outcome::imports;
+  if (only_imports || answer.step != Step::import) drop_doubts_about_requirements(check.faults);
+  if (only_imports) return;
   const bool machine_is_cause = hosts.empty() && answer.step != Step::import;
   // A lack of code for the GPU does not explain an import that fails.
   const bool files_show_cause =
       all_have({Verdict::fails}) &&
       (answer.step != Step::import || answer.outcome == FrameworkAnswer::Outcome::silent ||
-       has_error(check.installation) ||
-       std::any_of(check.faults.begin(), check.faults.end(),
-                   [](const Fault& fault) { return fault.effect == Effect::fails; }));
+       cannot_load(software));
   if (!machine_is_cause && !files_show_cause)
     check.faults.insert(check.faults.begin(), fault_in_own_words(check, answer));
 }

@@ -82,11 +82,10 @@ std::optional<Trouble> for_output(const RunTimeCompiler& compiler, const Archite
 std::optional<Trouble> find_trouble(const RunTimeCompiler& compiler, const Host& host) {
   const Architecture* gpu = find_architecture(host.arch.capability());
   if (!gpu || compiler.release.minor < 0)
-    return Trouble{Effect::doubt, Code::coverage_unconfirmed,
-                   format("a {} that knows this GPU", {compiler.name}),
+    return Trouble{Effect::doubt, Code::coverage_unconfirmed, format("another {}", {compiler.name}),
                    gpu ? format("{} does not say its release", {compiler.path})
                        : "this GPU is newer than gpuprobe's tables",
-                   "Run it there to find out."};
+                   "Run it to find out."};
   const Capability target = target_for(compiler, *gpu);
   const Architecture* asked_for = find_architecture(target);
   if (!asked_for || !toolkit_supports(toolkit_release(compiler), *asked_for))

@@ -141,7 +141,7 @@ bool is_called(const PackageCheck& package, const std::string& name) {
 
 bool has_row(const PackageCheck& package, const Strings& names) {
   return names.empty()
-             ? package.role == PackageCheck::Role::leading
+             ? package.role == PackageCheck::Role::leading && !is_library_wheel(package)
              : std::any_of(names.begin(), names.end(), [&package](const std::string& name) {
                  return is_called(package, name);
                });
@@ -152,7 +152,7 @@ std::vector<FrameworkRow> diagnose_frameworks(const FrameworkFacts& facts, const
   // A CPU build beside a framework for GPUs is mostly there for something else.
   const bool has_gpu_build =
       std::any_of(facts.packages.begin(), facts.packages.end(), [](const PackageCheck& check) {
-        return check.role == PackageCheck::Role::leading && check.built_for != BuiltFor::cpu;
+        return has_row(check, {}) && check.built_for != BuiltFor::cpu;
       });
   std::vector<FrameworkRow> rows;
   Strings matched;

@@ -148,7 +148,8 @@ Role role_of(const PackageCheck& check, const std::vector<PackageCheck>& checks)
   if (check.package().name == "numba") return Role::library;
   const bool is_library = holds_only_nvidias_libraries(check);
   for (const PackageCheck& other : checks) {
-    if (check.framework || &other == &check || other.main.empty() ||
+    if (check.framework || &other == &check ||
+        (!other.entry() && !is_kernel_compiler(other.package().name)) ||
         other.package().home != check.package().home)
       continue;
     // An environment keeps NVIDIA's wheels long after what needed them has gone.
@@ -247,12 +248,10 @@ std::vector<PackageCheck> describe_packages(const Packages& all, const PackageFi
   const DependencyGraph graph(all);
   for (PackageCheck& check : checks) {
     check.needs = graph.needs_of(check.members);
-    const Package* torch = nullptr;
     for (const Need& need : check.needs) {
       if (need.installed) check.needed.insert(need.installed);
-      if (need.installed && need.installed->name == "torch") torch = need.installed;
     }
-    describe_own_code(check, torch);
+    describe_own_code(check, needed_torch(check));
   }
   for (PackageCheck& check : checks)
     check.role = is_named(check) ? Role::leading : role_of(check, checks);
@@ -289,12 +288,23 @@ bool is_cpu_build(const PackageCheck& check) {
   return check.framework && check.built_for == BuiltFor::cpu && check.parts.empty();
 }
 
+bool is_library_wheel(const PackageCheck& check) {
+  return starts_with(check.package().name, "nvidia-") && holds_only_nvidias_libraries(check);
+}
+
 bool has_computed(const PackageCheck& check) {
   return check.answer && check.answer->outcome == FrameworkAnswer::Outcome::works;
 }
 
 bool has_member(const PackageCheck& check, const Package* package) {
   return std::find(check.members.begin(), check.members.end(), package) != check.members.end();
+}
+
+const Package* needed_torch(const PackageCheck& check) {
+  for (const Need& need : check.needs) {
+    if (need.installed && need.installed->name == "torch") return need.installed;
+  }
+  return nullptr;
 }
 
 bool needs_package(const PackageCheck& check, const Package* package) {

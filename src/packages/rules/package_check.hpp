@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 #include "packages/framework_answer.hpp"
+#include "packages/frameworks.hpp"
 #include "packages/rules/compiler_fit.hpp"
 #include "packages/rules/package_needs.hpp"
 #include "packages/rules/package_parts.hpp"
@@ -76,6 +77,12 @@ bool has_member(const PackageCheck& check, const Package* package);
 
 /// Whether `check` needs it, directly or not.
 bool needs_package(const PackageCheck& check, const Package* package);
+
+/// Null when it needs none.
+const Package* needed_torch(const PackageCheck& check);
+
+/// Whether it is one of the wheels with nothing but a library of NVIDIA's.
+bool is_library_wheel(const PackageCheck& check);
 
 /// The command that writes its files anew.
 std::string reinstall_command(const PackageCheck& check);

@@ -12,8 +12,11 @@ using OwnerOf = std::function<const Package*(const std::string& path)>;
 
 /// Adds `package-conflict` to the faults of each package whose libraries another has overwritten,
 /// and of each that is built for another release of its framework. It is an error where it breaks
-/// GPU code.
-void find_conflicts(std::vector<PackageCheck>& checks, const Packages& all,
-                    const OwnerOf& owner_of);
+/// GPU code. `chosen_variant` is the value of BNB_CUDA_VERSION, where that counts.
+void find_conflicts(std::vector<PackageCheck>& checks, const Packages& all, const OwnerOf& owner_of,
+                    const std::string& chosen_variant);
+
+/// Adds a doubt to a framework whose other requirements are not met. Only an import can settle it.
+void check_requirements(PackageCheck& check);
 
 }  // namespace gpuprobe::packages

@@ -125,18 +125,34 @@ Strings libraries_opened_by_name(const PackageCheck& check) {
   return names;
 }
 
-std::optional<Fault> doubt_about_named_libraries(const PackageCheck& check,
-                                                 const PackageLoading& loading) {
-  if (loading.named_and_missing.empty()) return {};
+std::vector<Fault> faults_after_loading(const PackageCheck& check, const PackageLoading& loading) {
   const std::string label = package_label(check.package());
-  const std::string reason =
-      format("{} may need {}", {label, join(loading.named_and_missing, " or ")});
-  return Fault{
-      Effect::doubt,
-      make_finding(Code::library_not_found,
-                   reason + ": its core has that name in it, and the loader does not find it",
-                   "Install that library, and put its folder on the library path."),
-      label, reason, true};
+  std::vector<Fault> faults;
+  if (!loading.named_and_missing.empty()) {
+    const std::string reason =
+        format("{} may need {}", {label, join(loading.named_and_missing, " or ")});
+    faults.push_back(
+        {Effect::doubt,
+         make_finding(Code::library_not_found,
+                      reason + ": its core has that name in it, and the loader does not find it",
+                      "Install that library, and put its folder on the library path."),
+         label, reason, true});
+  }
+  if (loading.missing_cudnn_parts.empty() || loading.linked_framework) return faults;
+  const std::string& part = loading.missing_cudnn_parts[0];
+  const auto installed = loading.out_of_reach.find(part);
+  faults.push_back(
+      {Effect::partial,
+       make_finding(
+           Code::library_not_found,
+           format("the cuDNN that {} loads needs {} for convolutions, which cannot be found",
+                  {label, list_text(loading.missing_cudnn_parts, 3)}),
+           installed != loading.out_of_reach.end()
+               ? library_path_advice({parent_path(installed->second)})
+               : format("Install the whole of cuDNN {}, and put its folder on the library path.",
+                        {after(part, ".so.")})),
+       label, format("the convolutions of {} need {}", {label, part}), true});
+  return faults;
 }
 
 Findings explain_loading(const PackageCheck& check, const PackageLoading& loading,
@@ -166,7 +182,10 @@ Findings explain_loading(const PackageCheck& check, const PackageLoading& loadin
   for (const SymbolFault& fault : loading.faults) {
     if (fault.library && includes(blamed, fault.library->found.path)) continue;
     if (fault.library) blamed.push_back(fault.library->found.path);
-    add(findings, explain_fault(check, loading, fault));
+    const std::optional<Finding> finding = explain_fault(check, loading, fault);
+    const auto has_its_fix = [&finding](const Finding& other) { return other.fix == finding->fix; };
+    if (finding && std::none_of(findings.begin(), findings.end(), has_its_fix))
+      add(findings, finding);
   }
   for (const LoadedPackageLibrary& library : loading.libraries) {
     if (library.library == "cudnn" && check.framework)

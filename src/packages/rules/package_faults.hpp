@@ -27,15 +27,15 @@ struct PackageLoading {
   std::map<std::string, std::string> out_of_reach;
   /// Libraries that the core names, so that it may open them, and that are not there.
   Strings named_and_missing;
+  Strings missing_cudnn_parts;
   bool has_other_string_abi = false;  ///< Than the framework that it links.
 };
 
 /// The names of the libraries that a framework opens after it has been imported: "libcudnn.so.9".
 Strings libraries_opened_by_name(const PackageCheck& check);
 
-/// What is in doubt where the core names a library that is not there.
-std::optional<Fault> doubt_about_named_libraries(const PackageCheck& check,
-                                                 const PackageLoading& loading);
+/// About libraries that are opened only once they are used.
+std::vector<Fault> faults_after_loading(const PackageCheck& check, const PackageLoading& loading);
 
 Findings explain_loading(const PackageCheck& check, const PackageLoading& loading,
                          const Gpus& gpus);

@@ -22,14 +22,17 @@ std::string module_key(const CodeFile& file) {
   return std::string(name);
 }
 
-// It is the newest of its framework's major version that is not newer than the framework's.
+// Of its framework's major version, it is the newest that is not newer than the framework's, or
+// else the oldest.
 void keep_variant_for(CodeFiles& variants, const Package& torch) {
-  const auto fitting =
-      std::find_if(variants.begin(), variants.end(), [&torch](const CodeFile* file) {
-        const Version own = toolkit_in_name(*file);
-        return own && own.major == torch.cuda.major && own <= torch.cuda;
-      });
-  if (fitting != variants.end()) variants = {*fitting};
+  const CodeFile* fitting = nullptr;
+  for (const CodeFile* file : variants) {
+    const Version own = toolkit_in_name(*file);
+    if (!own || own.major != torch.cuda.major) continue;
+    fitting = file;
+    if (own <= torch.cuda) break;
+  }
+  if (fitting) variants = {fitting};
   if (torch.says_rocm)
     std::stable_partition(variants.begin(), variants.end(), [](const CodeFile* file) {
       return has_code_for(file->code, Vendor::amd);
