@@ -70,14 +70,15 @@ void BinaryFileFinder::read_environment_at(const std::string& folder) {
 
 // An environment also has editable installs, and the packages that it inherits.
 void BinaryFileFinder::read_libraries_outside() {
-  for (std::size_t i = 0; i < packages_.packages().size(); ++i) {
-    const Package& package = packages_.packages()[i];
+  Strings paths;
+  for (const Package& package : packages_.packages()) {
     if (!is_installed_below(package, root_)) continue;
     for (const PackageFile& file : package.files) {
       if (has_library_name(file.path) && !starts_with(file.path, root_) && is_file(file.path))
-        read_found(file.path, file.path);
+        paths.push_back(file.path);
     }
   }
+  for (const std::string& path : paths) read_found(path, path);
 }
 
 void BinaryFileFinder::read_folder(const std::string& folder, const std::string& key) {

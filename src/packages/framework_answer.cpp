@@ -36,7 +36,7 @@ std::string logged_reason(const Strings& lines) {
   return {};
 }
 
-std::string shortened(std::string text) {
+std::string shortened(const std::string& text) {
   constexpr std::size_t longest = 600;
   const std::size_t end = text.size() > longest ? text.rfind(' ', longest) : std::string::npos;
   return end == std::string::npos ? text : text.substr(0, end) + " ...";

@@ -1,6 +1,7 @@
 #include "packages/rules/package_needs.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "packages/frameworks.hpp"
@@ -49,7 +50,7 @@ DependencyGraph::DependencyGraph(const Packages& all) : nodes_(all.size()) {
 
 Needs DependencyGraph::needs_of(const Packages& parts) const {
   Needs needs;
-  std::vector<std::pair<Need, const Node*>> reached;
+  std::deque<std::pair<Need, const Node*>> reached;
   std::vector<bool> was_reached(nodes_.size());
   const auto take = [&](const Need& need, const Node* node, bool is_direct) {
     const auto place = static_cast<std::size_t>(node ? node - nodes_.data() : 0);
@@ -81,8 +82,8 @@ Needs DependencyGraph::needs_of(const Packages& parts) const {
     }
   }
   std::set<const Dependency*> followed_extras;
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const auto [way, node] = reached[next];
+  for (; !reached.empty(); reached.pop_front()) {
+    const auto& [way, node] = reached.front();
     for (std::size_t i = 0; i < node->meeting.size(); ++i) {
       Need need = need_of(*node, i);
       need.extra = way.extra;
