@@ -7,6 +7,10 @@ set(CMAKE_SHARED_LINKER_FLAGS_INIT "-static-libstdc++ -static-libgcc")
 
 set(LibArchive_INCLUDE_DIR "${tools}/include" CACHE PATH "")
 set(LibArchive_LIBRARY "${tools}/lib/libarchive.a" CACHE FILEPATH "")
+set(ZLIB_INCLUDE_DIR "${tools}/include" CACHE PATH "")
+set(ZLIB_LIBRARY "${tools}/lib/libz.a" CACHE FILEPATH "")
+set(OPENSSL_INCLUDE_DIR "${tools}/include" CACHE PATH "")
+set(OPENSSL_CRYPTO_LIBRARY "${tools}/lib/libcrypto.a" CACHE FILEPATH "")
 set(
   needs
   crypto

@@ -72,7 +72,7 @@ need_torch() {
 }
 
 set_up_build() {
-  need_packages g++ cmake ninja-build make libcli11-dev libarchive-dev libvulkan-dev opencl-c-headers \
+  need_packages g++ cmake ninja-build make libcli11-dev libarchive-dev libssl-dev libvulkan-dev opencl-c-headers \
     directx-headers-dev
 }
 
@@ -101,7 +101,7 @@ set_up_tests() {
   need_packages git file time python3-dev zstd pkgconf dpkg-dev tmux zsh fish groff-base doctest-dev nlohmann-json3-dev clang \
     clang-tools clang-tools-15 llvm libc++-dev libc++abi-dev \
     g++-aarch64-linux-gnu qemu-user gcc-mingw-w64-x86-64-posix hipcc pocl-opencl-icd \
-    ocl-icd-libopencl1 mesa-vulkan-drivers
+    ocl-icd-libopencl1 mesa-vulkan-drivers umoci skopeo squashfs-tools
   need_python
   set_up_toolkit
   need_conda nvcc-12.4 cuda-nvcc-impl cuda-version=12.4
@@ -112,6 +112,7 @@ set_up_tests() {
   need_conda driver-595 cuda-compat-impl=595.45.04
   need_conda nvml cuda-nvml-dev
   need_conda cuobjdump cuda-cuobjdump
+  need_conda apptainer apptainer
   need_conda cmake-3.22 cmake=3.22
   need_conda cmake-3.24 cmake=3.24
   need_conda cmake-newest cmake

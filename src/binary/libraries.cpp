@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 #include "base/os/environment.hpp"
-#include "base/os/file.hpp"
+#include "base/os/mounted_system.hpp"
 #include "base/os/process.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "loader/rules/symbols.hpp"
@@ -90,7 +90,8 @@ LinkedLibraries find_linked_libraries(const std::string& path, const LoadOrderRe
                                       Reach reach) {
   LinkedLibraries libraries{{}, {}, reader.read(path)};
   const LoadOrder& order = libraries.order;
-  const bool is_native = can_be_loaded_here(path);
+  // A mounted system that is not followed as a whole has no libraries of the system's.
+  const bool is_native = mounted_system ? reach == Reach::whole_loader : can_be_loaded_here(path);
   const bool takes_all = reach == Reach::whole_loader && is_native;
   libraries.is_whole = takes_all;
   // A program that came with the system has its own libraries there too.
@@ -127,10 +128,12 @@ std::vector<Fault> faults_of(const std::vector<MissingLibrary>& missing) {
   for (const auto& [lack, users] : users_by_lack) {
     const std::string reason =
         format("{} {} {}", {list_text(users, 3), users.size() == 1 ? "needs" : "need", lack});
-    faults.push_back({Effect::fails,
-                      make_finding(Code::library_not_found, "on this machine, " + reason,
-                                   "Install it, or put its folder on the library path."),
-                      users[0], reason, true});
+    faults.push_back(
+        {Effect::fails,
+         make_finding(Code::library_not_found,
+                      (mounted_system ? "in the image, " : "on this machine, ") + reason,
+                      "Install it, or put its folder on the library path."),
+         users[0], reason, true});
   }
   return faults;
 }

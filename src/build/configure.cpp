@@ -13,6 +13,8 @@ Request request_from_environment() {
   request.platform.processor = host_processor;
   request.cuda = cuda_request_from_environment();
   request.hip = hip_request_from_environment();
+  request.image_requirements = variables_starting_with("NVIDIA_REQUIRE_");
+  append_all(request.image_requirements, variables_starting_with("NVIDIA_DISABLE_REQUIRE="));
   return request;
 }
 

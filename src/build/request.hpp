@@ -86,6 +86,9 @@ struct Request {
   /// environment.
   bool environment_must_be_right = true;
 
+  /// The variables by which NVIDIA's runtime admits the image that this is built in, as NAME=value.
+  Strings image_requirements;
+
   Platform platform;
   CudaRequest cuda;
   CompilerRequest hip;

@@ -5,7 +5,10 @@
 #include "binary/libraries.hpp"
 #include "check/archive_members.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
+#include "images/mounted_image.hpp"
+#include "images/rules/deciding_files.hpp"
 #include "packages/archive.hpp"
+#include "packages/rules/package_parts.hpp"
 
 namespace gpuprobe::check {
 namespace {
@@ -95,12 +98,24 @@ void BinaryFileFinder::read_folder(const std::string& folder, const std::string&
     if (name == "CMakeFiles") continue;
     const std::string path = join_path(folder, name);
     const FileType type = file_type(path);
+    if (mounted_system && counts_only_if_loaded(path, key)) continue;
     if (type == FileType::directory) read_folder(path, real_path(path));
     if (type == FileType::file) read_found(path, join_path(key, name));
   }
   if (!error.empty())
     add(findings_, Code::file_unreadable, format("cannot read {}: {}", {folder, error}),
         "Check its permissions.");
+}
+
+bool BinaryFileFinder::counts_only_if_loaded(const std::string& path,
+                                             const std::string& folder) const {
+  const string_view name = file_name(path);
+  if (packages_.owner(join_path(folder, name))) return false;
+  const bool is_condas_cache = name == "pkgs" && is_directory(join_path(folder, "conda-meta"));
+  // Where a link leads is reached under its own name.
+  return is_condas_cache || !link_target(path).empty() || is_passed_over(join_path(folder, name)) ||
+         (is_file(path) && (is_nvidias_library(name) || is_driver_library(name) ||
+                            has_gpu_code_name(name) || !is_loaded_at_run_time({path, {}})));
 }
 
 void BinaryFileFinder::read_found(const std::string& path, const std::string& key) {
@@ -114,10 +129,12 @@ void BinaryFileFinder::read_found(const std::string& path, const std::string& ke
 void BinaryFileFinder::read_file(const std::string& path, const std::string& key, bool named) {
   if (!visited_.insert(real_path(path)).second) return;
   announce_(path);
-  BinaryFile file{path, path, key, read_device_code(path, search_), named};
+  BinaryFile file{path, path, key, MountedImage::read_code(path, search_), named};
   const Package* owner = packages_.owner(key);
-  if (!file.code.recognised && has_archive_name(path)) {
-    if (named || !owner) read_archive(path, key);  // An installed package's archives are its data.
+  // An installed package's archives are its data, and nothing loads those in an image.
+  if (!file.code.recognised && !mounted_system && (named || !owner) &&
+      (has_archive_name(path) || is_archive_of_software(path) || is_image(path))) {
+    read_archive(path, key, named || has_archive_name(path));
     return;
   }
   if (!file.code.recognised && named)
@@ -132,23 +149,24 @@ void BinaryFileFinder::read_file(const std::string& path, const std::string& key
   offer(std::move(file));
 }
 
-void BinaryFileFinder::read_archive(const std::string& path, const std::string& key) {
-  try {
-    const std::int64_t read_before = read_;
-    const bool has_packages =
-        read_archive_members(path, key, packages_, search_, announce_,
-                             [this](BinaryFile file) { offer(std::move(file)); });
-    if (has_packages) ++read_;
-    if (read_ == read_before)
-      add(findings_, Code::file_unreadable,
-          format("{} has no binary file and no package in it, so nothing in it was checked",
-                 {path}),
-          "If it holds sources, build them and check the result.");
-  } catch (const Damage& damage) {
+void BinaryFileFinder::read_archive(const std::string& path, const std::string& key,
+                                    bool is_meant) {
+  const std::int64_t read_before = read_;
+  const ArchiveContents contents =
+      read_archive_members(path, key, packages_, search_, announce_,
+                           [this](BinaryFile file) { offer(std::move(file)); });
+  if (contents.has_packages) ++read_;
+  for (const auto& [name, damage] : contents.damaged)
     add(findings_, Code::file_unreadable,
-        format("cannot read the archive {}: {}", {path, damage.what}),
-        "Download it again, or unpack it and check the folder.");
-  }
+        format(name == path ? "cannot read the archive {}: {}" : "cannot read {}: {}",
+               {name, damage.what}),
+        contains(damage.what, "container image")
+            ? "Name it, and nothing else, to `gpuprobe check`."
+            : "Download it again, or unpack it and check the folder.");
+  if (read_ == read_before && contents.damaged.empty() && is_meant)
+    add(findings_, Code::file_unreadable,
+        format("{} has no binary file and no package in it, so nothing in it was checked", {path}),
+        "If it holds sources, build them and check the result.");
 }
 
 void BinaryFileFinder::offer(BinaryFile file) {

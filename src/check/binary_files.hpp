@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/finding.hpp"
+#include "base/os/file.hpp"
 #include "binary/reader.hpp"
 #include "check/module.hpp"
 #include "packages/package_index.hpp"
@@ -32,6 +33,8 @@ class BinaryFileFinder {
   void read_named(const std::string& path);
   /// A library that another file loads.
   void read_library(const std::string& path);
+  /// Lets a file be visited once more, should another load it.
+  void forget(const std::string& path) { visited_.erase(real_path(path)); }
 
   /// What could not be read. An error for what the user named, and else a warning.
   [[nodiscard]] const Findings& findings() const { return findings_; }
@@ -40,9 +43,13 @@ class BinaryFileFinder {
   void read_environment_at(const std::string& folder);
   void read_libraries_outside();
   void read_folder(const std::string& folder, const std::string& key);
+  /// For a file or folder in an image, whose real `folder` is given.
+  [[nodiscard]] bool counts_only_if_loaded(const std::string& path,
+                                           const std::string& folder) const;
   void read_found(const std::string& path, const std::string& key);
   void read_file(const std::string& path, const std::string& key, bool named);
-  void read_archive(const std::string& path, const std::string& key);
+  /// One that `is_meant` to be checked has to have something in it.
+  void read_archive(const std::string& path, const std::string& key, bool is_meant);
   void offer(BinaryFile file);
 
   PackageIndex& packages_;

@@ -8,6 +8,7 @@
 #include "check/dependencies.hpp"
 #include "check/own_kernels.hpp"
 #include "kernels/rules/kernel_states.hpp"
+#include "packages/embedded_texts.hpp"
 #include "packages/package_loading.hpp"
 #include "packages/rules/package_conflicts.hpp"
 #include "packages/run_time_compilers.hpp"
@@ -26,6 +27,24 @@ class Checker {
             packages, request.read_kernels ? Search::exhaustive : Search::everywhere,
             [this](BinaryFile file) { take(std::move(file)); }, announce) {
     facts_->wants_gpu_code = request.require_gpu_code;
+  }
+
+  CheckReport run_on(const MountedImage& image, const ContainerStart& start) {
+    image_ = &image;
+    facts_->image = {image.settings().platform, starter_name(image.start_facts().starter)};
+    facts_->start.faults = start.faults;
+    facts_->remarks = start.remarks;
+    for (const Finding& finding : image.unread()) note_unread(finding);
+    if (const std::optional<PythonEnvironment> environment = image.python_environment())
+      index_.read_environment(*environment);
+    program_ = image.program();
+    if (!program_.empty()) finder_.read_library(program_);
+    return run();
+  }
+
+  CheckReport give_up(const Finding& unreadable) {
+    note_unread(unreadable);
+    return make_check_report(std::move(facts_), request_.destinations, request_.occasion);
   }
 
   CheckReport run() {
@@ -75,7 +94,11 @@ class Checker {
     // NVIDIA's libraries without kernels speak through the files that link them.
     const bool is_helper = !has_gpu_code(found.code) && found.code.damage.empty() &&
                            found.code.maker == Maker::nvidia && !is_following_;
-    if (!found.named && (!matters_to_gpus(found.code) || is_helper)) {
+    // So do an image's other libraries without kernels, which may be plug-ins that nothing loads.
+    const bool is_bystander = image_ && !is_following_ && !bears_on_package(found.code) &&
+                              found.code.linkage.interpreter.empty();
+    if (is_bystander && matters_to_gpus(found.code)) finder_.forget(found.path);
+    if (!found.named && (!matters_to_gpus(found.code) || is_helper || is_bystander)) {
       ++facts_->without_code;
       return;
     }
@@ -157,7 +180,8 @@ class Checker {
           files.push_back(seen.file);
         continue;
       }
-      if (!seen.path.empty()) loose.push_back(seen.path);
+      if (!seen.path.empty() && (!image_ || seen.file || seen.path == program_))
+        loose.push_back(seen.path);
       if (!seen.file) continue;
       const bool stands_alone = seen.named || !seen.file->code.linkage.interpreter.empty();
       facts_->loose.parts.push_back(
@@ -168,6 +192,7 @@ class Checker {
 
   [[nodiscard]] bool follows_whole_loader() const {
     const Destinations& destinations = request_.destinations;
+    if (image_) return request_.dependencies || !image_->loader().empty();
     return request_.dependencies ||
            std::any_of(destinations.hosts.begin(), destinations.hosts.end(),
                        [](const Host& host) { return host.machine == this_machine; });
@@ -175,8 +200,10 @@ class Checker {
 
   void follow_libraries(const Strings& paths) {
     is_following_ = true;
+    Strings neighbours = paths;
+    for (std::size_t i = 0; image_ && i < seen_.size(); ++i) neighbours.push_back(seen_[i].path);
     Dependencies dependencies = find_dependencies(
-        paths, follows_whole_loader() ? Reach::whole_loader : Reach::own_libraries);
+        paths, neighbours, follows_whole_loader() ? Reach::whole_loader : Reach::own_libraries);
     // A library that is named with its program is still that program's library.
     std::set<std::string> linked;
     for (const LinkedLibrary& library : dependencies.libraries)
@@ -259,6 +286,8 @@ class Checker {
   std::unique_ptr<CheckFacts> facts_ = std::make_unique<CheckFacts>();
   std::vector<Named> named_;
   std::vector<Seen> seen_;
+  const MountedImage* image_ = nullptr;
+  std::string program_;        ///< That the image starts with.
   bool is_following_ = false;  ///< What is read now was not named, but is loaded.
   PackageFiles package_files_;
   CompilerReleases packed_compilers_;
@@ -271,6 +300,30 @@ class Checker {
 CheckReport run_check(const CheckRequest& request, PackageIndex& packages,
                       const BinaryFileFinder::Announce& announce) {
   return Checker(request, packages, announce).run();
+}
+
+CheckReport run_image_check(CheckRequest request, const std::string& platform,
+                            PackageIndex& packages, const BinaryFileFinder::Announce& announce) {
+  std::optional<Image> image;
+  try {
+    image =
+        read_image(request.paths[0], platform_for(platform, request.destinations.hosts), announce);
+  } catch (const Error& error) {
+    if (error.finding().severity == Severity::error) throw;
+    return Checker(request, packages, announce).give_up(error.finding());
+  }
+  const MountedImage mounted(*image);
+  const ContainerStart start = start_container(mounted.start_facts(), request.destinations.hosts);
+  request.destinations.hosts = start.hosts;
+  request.paths = {"/"};
+  return Checker(request, packages, announce).run_on(mounted, start);
+}
+
+PlatformChoice platform_for(const std::string& named, const Hosts& hosts) {
+  const bool all_agree = std::all_of(hosts.begin(), hosts.end(), [&hosts](const Host& host) {
+    return host.processor == hosts[0].processor;
+  });
+  return {named, all_agree && !hosts.empty() ? platform_of_processor(hosts[0].processor) : ""};
 }
 
 }  // namespace gpuprobe::check

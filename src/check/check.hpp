@@ -4,6 +4,7 @@
 #include "base/timeout.hpp"
 #include "check/binary_files.hpp"
 #include "check/rules/check_report.hpp"
+#include "images/mounted_image.hpp"
 
 namespace gpuprobe::check {
 
@@ -22,5 +23,12 @@ struct CheckRequest {
 /// The report points into `packages`.
 CheckReport run_check(const CheckRequest& request, PackageIndex& packages,
                       const BinaryFileFinder::Announce& announce);
+
+/// The same for the one image in `request.paths`.
+CheckReport run_image_check(CheckRequest request, const std::string& platform,
+                            PackageIndex& packages, const BinaryFileFinder::Announce& announce);
+
+/// The platform that --platform names, or else that of `hosts`.
+PlatformChoice platform_for(const std::string& named, const Hosts& hosts);
 
 }  // namespace gpuprobe::check

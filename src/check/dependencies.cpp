@@ -24,9 +24,9 @@ void add_symbol_faults(Dependencies& dependencies, const LoadOrder& order,
 
 }  // namespace
 
-Dependencies find_dependencies(const Strings& paths, Reach reach) {
+Dependencies find_dependencies(const Strings& paths, const Strings& neighbours, Reach reach) {
   std::map<std::string, FoundLibrary> checked_together;
-  for (const std::string& path : paths) {
+  for (const std::string& path : neighbours) {
     for (const std::string& name : {std::string(file_name(path)), read_linkage(path).soname})
       checked_together.try_emplace(name, FoundLibrary{path, "the files that are checked with it"});
   }

@@ -12,6 +12,7 @@ struct Dependencies {
   Findings remarks;
 };
 
-Dependencies find_dependencies(const Strings& paths, Reach reach);
+/// A plug-in among `paths` may also get one of `neighbours`.
+Dependencies find_dependencies(const Strings& paths, const Strings& neighbours, Reach reach);
 
 }  // namespace gpuprobe::check

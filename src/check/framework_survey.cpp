@@ -8,8 +8,7 @@
 #include "binary/rules/code_fit.hpp"
 #include "binary/rules/taken_code.hpp"
 #include "check/own_kernels.hpp"
-#include "gpu/device.hpp"
-#include "machine/hosts.hpp"
+#include "images/mounted_image.hpp"
 #include "packages/package_loading.hpp"
 #include "packages/rules/answer_weighing.hpp"
 #include "packages/rules/package_conflicts.hpp"
@@ -21,7 +20,7 @@ namespace {
 // Embedded code changes a yes only where its PTX is too new, and searching for it reads the whole
 // file.
 DeviceCode read_what_matters(const std::string& path, const Hosts& gpus) {
-  DeviceCode code = read_device_code(path, Search::headers);
+  DeviceCode code = MountedImage::read_code(path, Search::headers);
   Version toolkit;
   for (const FatBinary& fat_binary : code.fat_binaries)
     toolkit = std::max(toolkit, toolkit_of(fat_binary));
@@ -30,7 +29,7 @@ DeviceCode read_what_matters(const std::string& path, const Hosts& gpus) {
                          return surely_runs(fit_code(code, gpu).verdict) && gpu.driver.cuda &&
                                 gpu.driver.cuda < toolkit;
                        });
-  return matters ? read_device_code(path, Search::everywhere) : code;
+  return matters ? MountedImage::read_code(path, Search::everywhere) : code;
 }
 
 // All that is left to go by, when a library cannot be read.
@@ -70,9 +69,10 @@ std::optional<Finding> find_shadow(const std::string& module,
 }  // namespace
 
 FrameworkSurvey::FrameworkSurvey(const PythonEnvironment& environment, const Strings& names,
-                                 const Machine& machine, const Isolation& isolation)
-    : has_usable_gpu_(count_usable(machine.devices) > 0) {
-  facts_.hosts = local_hosts(machine);
+                                 const Hosts& hosts, const Isolation& isolation)
+    : has_usable_gpu_(
+          std::any_of(hosts.begin(), hosts.end(), [](const Host& host) { return !host.fault; })) {
+  facts_.hosts = hosts;
   for (Host& host : facts_.hosts) host.fault.reset();  // The machine has rows of its own.
   index_.read_environment(environment);
   for (const Package& package : index_.packages()) facts_.all.push_back(&package);
@@ -105,6 +105,11 @@ void FrameworkSurvey::ask_frameworks(const PythonEnvironment& environment, const
     take_answer(check, answer->second, facts_.packages, has_usable_gpu_ ? facts_.hosts : Hosts());
     add(check.installation, find_shadow(module, environment));
   }
+}
+
+void FrameworkSurvey::add_faults(const std::vector<Fault>& faults) {
+  for (PackageCheck& check : facts_.packages)
+    check.faults.insert(check.faults.begin(), faults.begin(), faults.end());
 }
 
 bool FrameworkSurvey::has_gpu_framework() const {

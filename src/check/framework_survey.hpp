@@ -12,8 +12,8 @@ namespace gpuprobe::check {
 class FrameworkSurvey {
  public:
   /// Packages in `names` are followed through the loader even where they only serve others.
-  FrameworkSurvey(const PythonEnvironment& environment, const Strings& names,
-                  const Machine& machine, const Isolation& isolation);
+  FrameworkSurvey(const PythonEnvironment& environment, const Strings& names, const Hosts& hosts,
+                  const Isolation& isolation);
   FrameworkSurvey(const FrameworkSurvey&) = delete;
   FrameworkSurvey& operator=(const FrameworkSurvey&) = delete;
 
@@ -22,6 +22,9 @@ class FrameworkSurvey {
   /// a GPU may allow one process only. `announce` hears of it until it has answered.
   void ask_frameworks(const PythonEnvironment& environment, const Strings& names, double timeout,
                       const Announce& announce);
+
+  /// They hold for each package.
+  void add_faults(const std::vector<Fault>& faults);
 
   [[nodiscard]] const FrameworkFacts& facts() const { return facts_; }
   /// Whether a package brings GPU code of its own, so that the system's toolkit is beside the

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "fleet/module.hpp"
+#include "images/module.hpp"
 #include "kernels/module.hpp"
 #include "machine/module.hpp"
 #include "packages/module.hpp"
 
 namespace gpuprobe::check {
 using namespace fleet;
+using namespace images;
 using namespace kernels;
 using namespace machine;
 using namespace packages;

@@ -33,9 +33,18 @@ find_path(GPUPROBE_OPENCL_INCLUDE_DIR CL/cl.h)
 choose_optional_part(opencl GPUPROBE_OPENCL_INCLUDE_DIR "OpenCL's devices" "OpenCL's headers (opencl-c-headers)")
 find_package(LibArchive QUIET)
 choose_optional_part(archive LibArchive_FOUND "reading wheels and archives" "libarchive (libarchive-dev)")
+if(LibArchive_FOUND)
+  find_package(ZLIB REQUIRED) # libarchive needs it too.
+endif()
+find_package(OpenSSL QUIET COMPONENTS Crypto)
+choose_optional_part(digest OpenSSL_FOUND "reading container images" "OpenSSL (libssl-dev)")
 find_package(Threads REQUIRED)
 
-foreach(module IN ITEMS graphics packages check cli)
+foreach(
+  module
+  IN
+  ITEMS graphics packages images check cli
+)
   add_module(${module} ${unused})
 endforeach()
 add_executable(gpuprobe main.cpp)
@@ -48,10 +57,16 @@ foreach(folder IN ITEMS "${GPUPROBE_VULKAN_INCLUDE_DIR}" "${GPUPROBE_OPENCL_INCL
 endforeach()
 if(LibArchive_FOUND)
   set(GPUPROBE_LIBARCHIVE_NEEDS "" CACHE STRING "The libraries that a static libarchive needs")
-  target_link_libraries(module_packages PRIVATE LibArchive::LibArchive ${GPUPROBE_LIBARCHIVE_NEEDS})
+  target_link_libraries(
+    module_packages
+    PRIVATE LibArchive::LibArchive ZLIB::ZLIB ${GPUPROBE_LIBARCHIVE_NEEDS}
+  )
+endif()
+if(OpenSSL_FOUND)
+  target_link_libraries(module_images PRIVATE OpenSSL::Crypto)
 endif()
 target_include_directories(module_packages PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(module_check PRIVATE Threads::Threads)
+target_link_libraries(module_packages PUBLIC Threads::Threads)
 
 set(module_dir "${CMAKE_INSTALL_DATADIR}/cmake/GpuProbe")
 file(

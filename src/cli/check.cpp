@@ -5,8 +5,28 @@
 #include "cli/progress.hpp"
 
 namespace gpuprobe::cli {
+namespace {
+
+bool names_an_image(const CheckArguments& arguments) {
+  for (const std::string& path : arguments.paths) {
+    reject_image_name(path);
+    if (!is_image(path)) continue;
+    if (arguments.paths.size() == 1) return true;
+    reject(Code::bad_input,
+           format("{} is a container image, whose libraries and driver are its own", {path}),
+           "Check it by itself.");
+  }
+  if (!arguments.platform.empty())
+    reject(Code::bad_input,
+           format("--platform is for a container image, and {} is none", {arguments.paths[0]}),
+           "Leave it out.");
+  return false;
+}
+
+}  // namespace
 
 int check_command(const Common& common, const CheckArguments& arguments) {
+  const bool has_image = names_an_image(arguments);
   CheckRequest request;
   request.paths = arguments.paths;
   request.occasion.allows_partial = arguments.allow_partial;
@@ -17,8 +37,10 @@ int check_command(const Common& common, const CheckArguments& arguments) {
 
   PackageIndex packages;
   std::optional<Progress> progress(std::in_place);
-  const CheckReport report =
-      run_check(request, packages, [&progress](const std::string& name) { progress->show(name); });
+  const auto announce = [&progress](const std::string& name) { progress->show(name); };
+  const CheckReport report = has_image
+                                 ? run_image_check(request, arguments.platform, packages, announce)
+                                 : run_check(request, packages, announce);
   progress.reset();
 
   if (common.json) {

@@ -104,6 +104,8 @@ std::string check_json(const CheckReport& report) {
   JsonWriter json;
   json.flag("ok", report.status == exit_yes);
   write_answers(json, report);
+  json.text("platform", facts.image ? facts.image->platform : "");
+  json.text("started_by", facts.image ? facts.image->started_by : "");
   json.begin_array("packages");
   for (std::size_t i = 0; i < facts.packages.size(); ++i)
     write_package_row(json, facts.packages[i], report.package_rows[i], report.hosts);
@@ -118,6 +120,7 @@ std::string check_json(const CheckReport& report) {
     json.text("name", entry.machine.name);
     json.text("host", entry.machine.host);
     json.text("verdict", verdict_name(entry.verdict));
+    json.text("reason", entry.reason);
     json.end();
   }
   json.end();

@@ -176,6 +176,25 @@ std::string fleet_line(const std::vector<MachineVerdict>& machines) {
   return line + '.';
 }
 
+// The commonest come first.
+std::string machines_by_cause(const std::vector<MachineVerdict>& machines) {
+  std::map<std::string, Strings> names;
+  for (const MachineVerdict& entry : machines) {
+    if (!entry.reason.empty()) names[entry.reason].push_back(entry.machine.name);
+  }
+  std::vector<std::pair<std::string, Strings>> causes(names.begin(), names.end());
+  std::stable_sort(causes.begin(), causes.end(),
+                   [](const auto& a, const auto& b) { return a.second.size() > b.second.size(); });
+  std::string out;
+  for (const auto& [reason, on] : causes)
+    out += wrap(printable(format("On {}, {}: {}",
+                                 {counted(static_cast<std::int64_t>(on.size()), "machine"), reason,
+                                  list_text(on, 3)})),
+                output_width()) +
+           '\n';
+  return out;
+}
+
 std::string answer_line(const std::string& text, Verdict verdict) {
   return paint(wrap(printable(text), output_width()), colour_of(verdict)) + '\n';
 }
@@ -237,9 +256,14 @@ std::string check_answers(const CheckReport& report) {
     lines.push_back({{"This machine"}, "cannot tell, it shows no GPU", Verdict::unknown});
 
   std::string out = "\n";
+  if (const auto& image = report.facts->image; image && !report.hosts.empty())
+    out += format(
+        "As `{}` starts it{}:\n",
+        {image->started_by, image->platform.empty() ? "" : " for " + printable(image->platform)});
   for (const Line& line : lines)
     out += answer_line(format("{}: {}", {join(line.labels, ", "), line.answer}), line.verdict);
   const std::vector<MachineVerdict>& machines = report.machines;
+  if (machines.size() > 1) out += machines_by_cause(machines);
   if (machines.size() > 1 || (machines.size() == 1 && machines[0].verdict == Verdict::unknown))
     out += answer_line(fleet_line(machines), report.verdict);
   return out;

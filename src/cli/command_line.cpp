@@ -223,8 +223,9 @@ class CommandLine {
     CLI::App& check = add_command("check", "Will these binaries run on that GPU?",
                                   [this] { return check_command(common_, check_); });
     check
-        .add_option("paths", check_.paths,
-                    "Programs, libraries, objects, wheels, archives, folders, environments")
+        .add_option(
+            "paths", check_.paths,
+            "Programs, libraries, objects, wheels, archives, folders, environments, or an image")
         ->type_name("PATH")
         ->required();
     add_list(check, "--targets", "LIST",
@@ -234,6 +235,8 @@ class CommandLine {
     check.add_flag("--allow-partial", check_.allow_partial, "Count the verdict partial as yes");
     add_text(check, "--driver", "VERSION", "Suppose that the GPUs have this driver: 535",
              [this](const std::string& text) { check_.driver = text; });
+    add_text(check, "--platform", "PLATFORM", "Which of an image's platforms: linux/arm64",
+             [this](const std::string& text) { check_.platform = text; });
     check.add_flag("--require-gpu-code", check_.require_gpu_code,
                    "Count a build for the CPU only as no");
     check.add_flag("--verbose", check_.verbose, "Show every package, and every file with GPU code");
@@ -272,7 +275,7 @@ class CommandLine {
         .add_option("packages", doctor_.packages,
                     "Only these Python packages; status 1 unless each can use a GPU")
         ->type_name("PACKAGE");
-    add_text(doctor, "--env", "PATH", "The Python environment; default: the active one",
+    add_text(doctor, "--env", "PATH", "The Python environment or image; default: the active one",
              [this](const std::string& text) { doctor_.environment = text; });
     doctor.add_flag("--toolkit", doctor_.toolkit,
                     "Try the CUDA compiler and cuDNN in a framework's environment too");

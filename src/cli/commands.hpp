@@ -43,6 +43,7 @@ struct CheckArguments {
   bool require_gpu_code = false;
   bool verbose = false;
   std::optional<std::string> driver;
+  std::string platform;
 };
 int check_command(const Common& common, const CheckArguments& arguments);
 

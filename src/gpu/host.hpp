@@ -22,11 +22,18 @@ struct Host : Gpu {
       false;  ///< It is one of the GPUs of both vendors that `portable` stands for.
   bool driver_is_supposed = false;  ///< The user named it, so nobody has seen it drive this GPU.
   std::optional<Finding> fault;     ///< Why its machine cannot use it now.
+  /// Empty outside a container. Inside, it differs between hosts on which that starts differently.
+  std::string container;
 };
 
 inline bool treated_alike(const Host& a, const Host& b) {
   return treated_alike(static_cast<const Gpu&>(a), b) &&
-         (a.machine == this_machine) == (b.machine == this_machine);
+         (a.machine == this_machine) == (b.machine == this_machine) && a.container == b.container;
+}
+
+/// Whether the files and variables that are read are those which a program finds there.
+inline bool has_these_files(const Host& host) {
+  return host.machine == this_machine || !host.container.empty();
 }
 
 /// Stands for whatever GPU has this driver, in words about an answer that holds for all.

@@ -5,7 +5,7 @@
 #include <iterator>
 #include "base/finding.hpp"
 #include "base/os/environment.hpp"
-#include "base/os/file.hpp"
+#include "base/os/mounted_system.hpp"
 #include "loader/elf.hpp"
 #include "loader/loader_cache.hpp"
 #include "loader/pe.hpp"
@@ -18,16 +18,15 @@ using Folders = std::vector<FoundLibrary>;
 constexpr const char* through_the_system = "the system's folders";
 
 // $LIB: Debian's differs from the others'.
-const std::string& library_folder() {
-  static const std::string multiarch = format("lib/{}-linux-gnu", {host_processor});
-  static const std::string folder =
-      is_directory("/usr/" + multiarch) || is_directory("/" + multiarch) ? multiarch : "lib64";
-  return folder;
+std::string library_folder() {
+  const std::string multiarch = format("lib/{}-linux-gnu", {system_processor()});
+  return is_directory("/usr/" + multiarch) || is_directory("/" + multiarch) ? multiarch : "lib64";
 }
 
 std::string expand_tokens(std::string text, const std::string& origin) {
+  const std::string lib = contains(text, "LIB") ? library_folder() : "";
   const std::pair<const char*, string_view> tokens[] = {
-      {"ORIGIN", origin}, {"LIB", library_folder()}, {"PLATFORM", host_processor}};
+      {"ORIGIN", origin}, {"LIB", lib}, {"PLATFORM", system_processor()}};
   for (const auto& [name, value] : tokens) {
     for (const std::string& token : {format("${{}}", {name}), format("${}", {name})}) {
       for (std::size_t at = 0; (at = text.find(token, at)) != std::string::npos; at += value.size())
@@ -98,9 +97,9 @@ LoadingFile::LoadingFile(const std::string& path, const LoadingFile* parent) {
   }
 }
 
-LibraryLocator::LibraryLocator() {
+LibraryLocator::LibraryLocator() : library_folder_(library_folder()) {
   if (!read_file(system_path("/etc/ld.so.cache"), std::size_t{16} << 20U, cache_)) cache_.clear();
-  for (int level = x86_64_level(); level >= 2; --level)
+  for (int level = mounted_system ? 0 : x86_64_level(); level >= 2; --level)
     hwcaps_.push_back(format("glibc-hwcaps/x86-64-v{}", {level}));
 }
 
@@ -141,11 +140,13 @@ std::vector<FoundLibrary> LibraryLocator::copies(const std::string& name,
   }
   for (const FoundLibrary& folder : folders_before_the_cache(user)) look_in(folder);
   if (user.linkage.for_windows) return found;
-  const Strings system{"/" + library_folder(), "/usr/" + library_folder(), "/lib", "/usr/lib"};
+  const Strings system{"/" + library_folder_, "/usr/" + library_folder_, "/lib", "/usr/lib"};
   for (const std::string& path : cached_paths(name)) {
     if (!user.linkage.skips_system_folders || !includes(system, parent_path(path)))
       consider(path, "/etc/ld.so.cache");
   }
+  for (const std::string& folder : mounted_system ? mounted_system->loader_folders() : Strings())
+    look_in({folder, "/etc/ld.so.cache"});
   for (std::size_t i = 0; i < system.size() && !user.linkage.skips_system_folders; ++i)
     look_in({system[i], through_the_system});
   return found;

@@ -35,8 +35,9 @@ class LibraryLocator {
  private:
   [[nodiscard]] Strings cached_paths(string_view name) const;
 
-  std::string cache_;  ///< glibc's /etc/ld.so.cache.
-  Strings hwcaps_;     ///< The subfolders for this processor, best first.
+  std::string library_folder_;  ///< The system's, below / and /usr.
+  std::string cache_;           ///< glibc's /etc/ld.so.cache.
+  Strings hwcaps_;              ///< The subfolders for this processor, best first.
 };
 
 }  // namespace gpuprobe::loader

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/os/environment.hpp"
-#include "base/os/file.hpp"
+#include "base/os/mounted_system.hpp"
 #include "formats/csv.hpp"
 #include "packages/rules/wheel_tags.hpp"
 
@@ -65,7 +65,7 @@ void note_files_that_are_gone(PackageCheck& check, const Package& package) {
 
 void note_other_python(PackageCheck& check, const Package& package,
                        const PythonEnvironment& environment) {
-  const WheelTaker taker{environment.abi, on_windows ? "win" : "linux", host_processor};
+  const WheelTaker taker{environment.abi, on_windows ? "win" : "linux", system_processor()};
   if (package.tags.empty() ||
       std::any_of(package.tags.begin(), package.tags.end(),
                   [&taker](const std::string& tag) { return takes_tag(taker, tag); }))
@@ -77,7 +77,7 @@ void note_other_python(PackageCheck& check, const Package& package,
        make_finding(Code::other_python,
                     format("{} in {} is built for {}, but this Python takes {}",
                            {label, package.root, package.tags[0],
-                            trim(format("{} on {}", {environment.abi, host_processor}))}),
+                            trim(format("{} on {}", {environment.abi, system_processor()}))}),
                     is_own
                         ? format("Run: {}", {reinstall_command(package)})
                         : "Take that folder off PYTHONPATH, or out of the .pth file that adds it."),

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/os/environment.hpp"
-#include "base/os/file.hpp"
+#include "base/os/mounted_system.hpp"
 #include "packages/frameworks.hpp"
 #include "packages/package_metadata.hpp"
 #include "packages/source_trees.hpp"
@@ -179,7 +179,8 @@ Package* PackageIndex::add_conda_package(const std::string& root, const std::str
 Package& PackageIndex::keep(Package package, const TextSource& text_of) {
   if (package.name == "torch") {
     read_torch_version(package, text_of(join_path(package.root, torch_version_file)));
-    read_torch_builds(package, text_of(join_path(package.root, torch_builds_file)), host_processor);
+    read_torch_builds(package, text_of(join_path(package.root, torch_builds_file)),
+                      system_processor());
   }
   if (is_triton(package.name))
     read_triton_compiler(package, text_of(join_path(package.root, triton_compiler_file)));

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/os/environment.hpp"
-#include "base/os/file.hpp"
+#include "base/os/mounted_system.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "loader/load_order.hpp"
 #include "loader/loaded.hpp"
@@ -27,9 +27,8 @@ std::string interpreter_of(const Package& package) {
 
 // The libraries that the whole of a package depends on, among those that `path` has the names of.
 Strings essential_libraries_named_in(const std::string& path) {
-  constexpr std::size_t most = 256;
   Strings names;
-  for (const std::string& name : texts_starting_with(path, "libcu", most)) {
+  for (const std::string& name : embedded_texts(path, EmbeddedText::cuda_libraries)) {
     if (is_essential_library(library_stem(name)) && parse_number(after(name, ".so.")))
       names.push_back(name);
   }
@@ -256,10 +255,9 @@ class PackageLoader {
   // libcudnn is only a front, which opens these by name at the first convolution.
   void look_for_cudnns_parts(const std::string& front, const Libraries& in_wheels,
                              PackageLoading& loading) const {
-    constexpr std::size_t most = 16;
     const LoadingFile core(loading.order.files[0].found.path, nullptr);
     const LoadingFile opener(front, &core);
-    for (const std::string& text : texts_starting_with(front, "libcudnn_", most)) {
+    for (const std::string& text : embedded_texts(front, EmbeddedText::cudnn_parts)) {
       const std::string name =
           format("{}.so.{}", {until(text, "."), version_in_file_name(front).major});
       if (!is_one_of(library_stem(name), {"cudnn_graph", "cudnn_ops", "cudnn_cnn",
@@ -277,7 +275,7 @@ class PackageLoader {
                                    const Package* owner) const {
     if (owner && library_in_package(owner->name) == stem) return first_version(owner->version);
     const Version named = version_in_file_name(path);
-    if (owner || named.minor >= 0 || stem != cudnn_kind.stem)
+    if (owner || mounted_system || named.minor >= 0 || stem != cudnn_kind.stem)
       return named.minor >= 0 ? named : Version();
     return ask_library(cudnn_kind, path, isolation_).version;
   }

@@ -63,7 +63,7 @@ class CompilerFinder {
         index_(index),
         releases_(releases),
         hosts_(hosts),
-        is_here_(hosts[0].machine == this_machine && !package_.in_archive) {}
+        is_here_(has_these_files(hosts[0]) && !package_.in_archive) {}
 
   [[nodiscard]] Compilers find() const {
     const string_view module = check_.framework ? check_.framework->module : "";
@@ -228,7 +228,7 @@ class CompilerFinder {
       compiler.remedy =
           format("Install {}, and a build of {} that takes it, for", {owner->name, package_.name});
     if (compiler.release.minor < 0) {
-      const Strings names = texts_starting_with(compiler.path, "libnvrtc-builtins.so.", 1);
+      const Strings names = embedded_texts(compiler.path, EmbeddedText::nvrtc_builtins);
       compiler.release =
           names.empty() ? version_in_file_name(compiler.path) : first_version(names[0]);
     }
@@ -352,12 +352,8 @@ class CompilerFinder {
 
 }  // namespace
 
-bool has_compiler_name(string_view path) {
-  return is_one_of(program_name(path), {"ptxas", "ptxas-blackwell"});
-}
-
 Version read_compiler_release(const std::string& path) {
-  const Strings banners = texts_starting_with(path, "Cuda compilation tools, release 1", 1);
+  const Strings banners = embedded_texts(path, EmbeddedText::compiler_banner);
   return banners.empty() ? Version() : first_version(after(banners[0], ", V"));
 }
 
@@ -368,7 +364,7 @@ void check_run_time_compilers(std::vector<PackageCheck>& checks,
   Hosts here;
   Hosts elsewhere;
   for (const Host& host : nvidia_only(hosts))
-    (host.machine == this_machine ? here : elsewhere).push_back(host);
+    (has_these_files(host) ? here : elsewhere).push_back(host);
   const PackageLoading not_followed;
   for (std::size_t i = 0; i < checks.size(); ++i) {
     PackageCheck& check = checks[i];

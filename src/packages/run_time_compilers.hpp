@@ -12,8 +12,6 @@ namespace gpuprobe::packages {
 /// paths.
 using CompilerReleases = std::map<std::string, Version>;
 
-/// Whether it is named as a compiler is whose release may decide a verdict.
-bool has_compiler_name(string_view path);
 /// The CUDA release of a ptxas or an nvcc. Unknown when the file does not say.
 Version read_compiler_release(const std::string& path);
 

@@ -113,6 +113,7 @@ def main():
         reading.cublas(world)
         reading.torch(world)
         reading.packages(world)
+        reading.image(world)
         initialisations(world, project)
         growth(world, project.binary / "app")
         configure.growth(world)

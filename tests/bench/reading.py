@@ -3,6 +3,8 @@
 import json
 import os
 import random
+import shutil
+import subprocess
 
 from bench.timing import medians, missed, peak_mb, row, timer
 from support import tools
@@ -55,6 +57,41 @@ def torch(world):
         1,
         0.9,
     )
+
+
+def image(world):
+    """One layer with the environment that GPUPROBE_BENCH_TORCH names."""
+    script = """
+        umoci init --layout layout && umoci new --image layout:app
+        tar -C "$GPUPROBE_BENCH_TORCH" --transform 's,^\\.,opt/env,S' -cf layer.tar .
+        umoci raw add-layer --image layout:app layer.tar && rm layer.tar
+        skopeo --insecure-policy --tmpdir=. copy oci:layout:app docker-archive:docker.tar
+    """
+    environment = {"GPUPROBE_BENCH_TORCH": os.environ["GPUPROBE_BENCH_TORCH"]}
+    assert world.start("sh", "-ec", script, env=environment, stdout=subprocess.DEVNULL).wait() == 0
+    layer = max(world.folder.glob("layout/blobs/*/*"), key=lambda path: path.stat().st_size)
+    root = world.folder / "unpacked"
+
+    def empty_root():
+        shutil.rmtree(root, ignore_errors=True)
+        root.mkdir()
+
+    for form, unpack in (
+        ("layout", f"tar -C unpacked -xzf {layer}"),
+        (
+            "docker.tar",
+            "tar -xOf docker.tar --wildcards '*.tar' --exclude '*/layer.tar' | tar -C unpacked -x",
+        ),
+    ):
+        command = [tools.GPUPROBE, "check", form, "--targets=H100"]
+        ours, peer = medians(
+            3,
+            timer(world, *command, statuses=(0, 1, 3)),
+            timer(world, "sh", "-c", unpack, before=empty_root),
+        )
+        row(f"check {form} / unpacking it", ours, peer, ours / peer, "x", 1, 0.5)
+        memory(world, f"check {form}", command, 300)
+    world.run("rm", "-r", "layout", "docker.tar", root).succeeded()
 
 
 def packages(world):

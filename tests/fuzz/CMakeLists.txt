@@ -8,12 +8,12 @@ set_tests_properties(seeds PROPERTIES FIXTURES_SETUP seeds)
 foreach(
   name
   IN
-  ITEMS archive elf fatbin hip_bundle kernels loader_cache metadata pattern pe profile targets
+  ITEMS archive elf fatbin hip_bundle image kernels loader_cache metadata pattern pe profile targets
 )
   if(name MATCHES "profile|targets")
     add_executable(fuzz_${name} ${name}.cpp)
     math(EXPR runs "${GPUPROBE_FUZZ_RUNS} / 10") # They search the table of names, which is slow here.
-  elseif(name MATCHES "kernels|loader_cache|metadata|pattern")
+  elseif(name MATCHES "image|kernels|loader_cache|metadata|pattern")
     add_executable(fuzz_${name} ${name}.cpp)
     set(runs ${GPUPROBE_FUZZ_RUNS})
   else()

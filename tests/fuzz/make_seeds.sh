@@ -7,7 +7,7 @@ newest_nvcc=$GPUPROBE_DEV_TOOLS/nvcc-13.5/lib/python3/site-packages/nvidia/cu13/
 rm -rf "$1"
 mkdir -p "$1"
 cd "$1"
-mkdir archive elf fatbin hip_bundle kernels loader_cache metadata pe profile targets
+mkdir archive elf fatbin hip_bundle image kernels loader_cache metadata pe profile targets
 
 echo '__global__ void k(int* x) { *x = 1; }' >k.cu
 "$nvcc" -arch=sm_80 -fatbin k.cu -o fatbin/k
@@ -50,6 +50,22 @@ done
 printf 'Name: a\nVersion: 1.2\nRequires-Dist: b[c]~=1.0,!=1.1.*; extra == "d"\n"a,b.so",sha256=x,1\n' >metadata/wheel
 printf '{"name": "a", "version": "1", "depends": ["b >=1,<2"], "files": ["a.so"]}' >metadata/conda
 printf 'cuda = "13.0"\nPYTORCH_RELEASES_CODE_CC = {\n"12.6": {\n"x86_64": {50, 60},\n}\n' >metadata/torch
+
+mkdir -p layer/a
+cp elf/cubin layer/a/k
+ln layer/a/k layer/same
+ln -s /a/../a layer/link
+touch layer/a/.wh.k layer/a/.wh..wh..opq layer/x.pth
+tar -C layer -b1 -cf image/layer .
+mksquashfs layer layer.squashfs -quiet -no-progress
+unsquashfs -quiet -no-progress -pf image/listing layer.squashfs
+"$GPUPROBE_DEV_TOOLS/apptainer/bin/apptainer" sif new image/sif
+"$GPUPROBE_DEV_TOOLS/apptainer/bin/apptainer" sif add --datatype 4 --partfs 1 --parttype 2 --partarch 2 image/sif layer.squashfs
+blob="{\"digest\":\"sha256:$(printf %064d 0)\"}"
+printf '{"manifests":[%s],"config":%s,"layers":[%s]}' "$blob" "$blob" "$blob" >image/index
+printf '{"architecture":"amd64","os":"linux","0":{"Layers":["a"]},"rootfs":{"diff_ids":["b"]}}' >image/docker
+# shellcheck disable=SC2016
+printf 'export NVIDIA_REQUIRE_CUDA="${A:-"cuda>=13.0 brand=tesla,driver<536"}"\nB=$A${A:+x}\n' >image/script
 
 printf '| NVIDIA-SMI 1 Driver Version: 535.1 |\n| 0 Tesla T4 On | 0:0:1.0 |\n| N/A | 1MiB / 999MiB |\n' >profile/table
 printf 'GPU 0: NVIDIA L4 (UUID: GPU-1)\nn2: No devices were found\n' >profile/list

@@ -9,6 +9,7 @@ add_executable(
   devices.cpp
   diagnosis.cpp
   features.cpp
+  images.cpp
   json.cpp
   kernel_groups.cpp
   names.cpp

@@ -4,6 +4,7 @@
 
 #include "build/rules/choices.hpp"
 #include "gpu/device.hpp"
+#include "gpu/rules/image_requirements.hpp"
 #include "gpu/rules/requirements.hpp"
 #include "gpu/tables/library_kinds.hpp"
 #include "toolchain/rules/compiler_faults.hpp"
@@ -76,6 +77,9 @@ Answer decide(const Request& request, const Facts& facts) {
   const Precedence precedence = apply_precedence(request, compiler);
   answer.named = usable_targets(request, precedence, facts.targets, compiler, answer.findings);
   answer.paths = answer.named.paths;
+  if (!request.image_requirements.empty())
+    add_all(answer.findings,
+            check_image_requirements(request.image_requirements, gpus_of(answer.named.nvidia)));
   const Situation situation{request, facts, precedence, compiler};
   if (request.purpose != Request::Purpose::hip_list) choose_cuda(situation, answer);
   choose_hip(situation, answer);

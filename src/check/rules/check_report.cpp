@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include "binary/rules/answer_text.hpp"
 #include "binary/rules/explanation.hpp"
 
 namespace gpuprobe::check {
@@ -18,6 +19,7 @@ class ReportMaker {
     const bool wants_gpu = facts_.wants_gpu_code || !destinations.hosts.empty();
     for (const PackageCheck& package : facts_.packages)
       report_.of_packages.push_back(software_of(package, facts_.packages, wants_gpu));
+    deciding_.push_back(&facts_.start);
     for (std::size_t i = 0; i < facts_.packages.size(); ++i) {
       if (facts_.packages[i].role == PackageCheck::Role::leading)
         deciding_.push_back(&report_.of_packages[i]);
@@ -95,27 +97,35 @@ class ReportMaker {
 
   // A job may get any GPU of a machine, so the worst decides.
   void judge_machines(const Hosts& counted) {
-    std::unordered_map<string_view, Verdict> by_name;
+    std::unordered_map<string_view, std::size_t> worst_answers;
+    Strings reasons;
     bool needs_gpu = false;
+    for (std::size_t i = 0; i < report_.hosts.size(); ++i) {
+      reasons.push_back(brief_reason(report_.answers[i], report_.hosts[i]));
+      needs_gpu |= report_.answers[i].verdict != Verdict::no_gpu_code;
+    }
     for (const Host& host : counted) {
-      Verdict& verdict = by_name.try_emplace(host.machine, Verdict::no_gpu_code).first->second;
       for (std::size_t i = 0; i < report_.hosts.size(); ++i) {
-        if (treated_alike(report_.hosts[i], host))
-          verdict = worse_verdict(verdict, report_.answers[i].verdict);
+        if (!treated_alike(report_.hosts[i], host)) continue;
+        std::size_t& worst = worst_answers.try_emplace(host.machine, i).first->second;
+        const Verdict so_far = report_.answers[worst].verdict;
+        if (worse_verdict(so_far, report_.answers[i].verdict) != so_far) worst = i;
       }
-      needs_gpu |= verdict != Verdict::no_gpu_code;
     }
     for (const FleetMachine& machine : destinations_.machines) {
-      const auto found = by_name.find(machine.name);
       const bool is_broken =
           machine.has_unknown_gpu || (machine.fault && !has_code(*machine.fault, Code::no_gpu));
-      const Verdict of_machine = !needs_gpu          ? Verdict::no_gpu_code
-                                 : is_broken         ? Verdict::unknown
-                                 : machine.gpus == 0 ? Verdict::fails
-                                                     : Verdict::no_gpu_code;
-      report_.machines.push_back({machine, found == by_name.end()
-                                               ? of_machine
-                                               : worse_verdict(found->second, of_machine)});
+      MachineVerdict entry{machine, Verdict::no_gpu_code, ""};
+      if (needs_gpu && (is_broken || machine.gpus == 0))
+        entry = {machine, is_broken ? Verdict::unknown : Verdict::fails,
+                 is_broken ? "the machine has a fault, or a GPU that is not known"
+                           : "the machine has no GPU"};
+      if (const auto found = worst_answers.find(machine.name); found != worst_answers.end()) {
+        const Verdict of_gpus = report_.answers[found->second].verdict;
+        if (worse_verdict(entry.verdict, of_gpus) != entry.verdict)
+          entry = {machine, of_gpus, reasons[found->second]};
+      }
+      report_.machines.push_back(std::move(entry));
     }
   }
 

@@ -25,6 +25,12 @@ struct CheckFacts {
   std::deque<CodeFile> files;
   Software loose;  ///< The files that no package answers for.
   std::vector<PackageCheck> packages;
+  struct OfImage {
+    std::string platform;
+    std::string started_by;
+  };
+  std::optional<OfImage> image;
+  Software start;  ///< Only faults: what keeps a container of the image from starting.
   std::int64_t without_code = 0;  ///< Binaries in folders and dependencies that are left out.
   Findings remarks;               ///< They do not change a verdict.
   bool wants_gpu_code = false;    ///< --require-gpu-code.
@@ -45,6 +51,7 @@ struct ReportRow {
 struct MachineVerdict {
   FleetMachine machine;
   Verdict verdict = Verdict::no_gpu_code;
+  std::string reason;  ///< Empty for a yes.
 };
 
 /// It points into itself, so it can be moved and not copied.

@@ -92,14 +92,16 @@ def check(
     *paths: PathLike,
     targets: Words = (),
     driver: Optional[str] = None,
+    platform: Optional[str] = None,
     deps: bool = False,
     allow_partial: bool = False,
     require_gpu_code: bool = False,
     timeout: Optional[float] = None,
 ) -> Check:
-    """Whether binaries, wheels or environments run on `targets`, or else on this machine."""
+    """Whether binaries, wheels, environments or images run on `targets`, or else on this machine."""
     options = flags(
         driver=driver,
+        platform=platform,
         deps=deps,
         allow_partial=allow_partial,
         require_gpu_code=require_gpu_code,

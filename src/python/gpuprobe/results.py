@@ -222,12 +222,15 @@ class MachineVerdict:
     name: str
     host: Optional[str]
     verdict: str
+    reason: Optional[str]
 
 
 @dataclass(frozen=True)
 class Check(Result):
     verdict: Optional[str]
     targets: list[GpuAnswer]
+    platform: Optional[str]
+    started_by: Optional[str]
     packages: list[Package]
     files: list[File]
     files_without_gpu_code: int

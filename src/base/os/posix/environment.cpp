@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "base/os/mounted_system.hpp"
+
 #ifdef __linux__
 #include <sys/auxv.h>
 #else
@@ -25,6 +27,7 @@ bool is_privileged() {
 }
 
 std::optional<std::string> find_variable(const std::string& name) {
+  if (mounted_system) return mounted_system->variable(name);
   const bool steers_drivers = ends_with(name, "_VISIBLE_DEVICES") ||
                               starts_with(name, "HSA_OVERRIDE_") || ends_with(name, "_JIT") ||
                               name == "CUDA_DEVICE_ORDER";

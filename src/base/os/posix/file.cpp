@@ -11,11 +11,13 @@
 #include <cstring>
 
 #include "base/finding.hpp"
+#include "base/os/mounted_system.hpp"
 #include "base/os/posix/descriptor.hpp"
 
 namespace gpuprobe::base {
 
 FileType file_type(const std::string& path) {
+  if (mounted_system) return mounted_system->find(path).type;
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return FileType::missing;
   if (S_ISDIR(status.st_mode)) return FileType::directory;
@@ -23,10 +25,14 @@ FileType file_type(const std::string& path) {
 }
 
 bool is_executable(const std::string& path) {
-  return is_file(path) && access(path.c_str(), X_OK) == 0;
+  return is_file(path) && (mounted_system ? mounted_system->find(path).is_executable
+                                          : access(path.c_str(), X_OK) == 0);
 }
 
 std::optional<FileStatus> file_status(const std::string& path) {
+  if (mounted_system)
+    return exists(path) ? std::optional(FileStatus{mounted_system->find(path).size, 0, {}})
+                        : std::nullopt;
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};
   const auto nanoseconds = [](const timespec& time) {
@@ -45,9 +51,16 @@ std::optional<FileStatus> file_status(const std::string& path) {
 
 bool read_file(const std::string& path, std::size_t limit, std::string& content) {
   content.clear();
+  const MountedSystem::Entry entry =
+      mounted_system ? mounted_system->find(path) : MountedSystem::Entry();
+  if (entry.type == FileType::file && entry.content) {
+    content.resize(std::min<std::uint64_t>(limit, entry.content->size()));
+    return entry.content->read(0, content.data(), content.size());
+  }
   // Opening without blocking gets past a pipe that has no writer; reading then waits for one's
   // data.
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const int descriptor =
+      open((mounted_system ? entry.on_disk : path).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   bool failed = descriptor < 0 || fcntl(descriptor, F_SETFL, 0) != 0;
   while (!failed && content.size() < limit) {
     char block[16384];
@@ -89,6 +102,7 @@ void write_file(const std::string& path, string_view content) {
 }
 
 Strings list_directory(const std::string& path, std::string* error, string_view prefix) {
+  if (mounted_system) return mounted_system->names_in(path, prefix);
   DIR* folder = opendir(path.c_str());
   if (!folder) {
     if (error) *error = std::strerror(errno);
@@ -116,11 +130,16 @@ bool is_private_folder(const std::string& path) {
 void remove_path(const std::string& path) { std::remove(path.c_str()); }
 
 std::string real_path(const std::string& path) {
+  if (mounted_system) {
+    const MountedSystem::Entry entry = mounted_system->find(path);
+    return entry.type == FileType::missing ? path : entry.real_path;
+  }
   char resolved[PATH_MAX];
   return realpath(path.c_str(), resolved) ? resolved : path;
 }
 
 std::string link_target(const std::string& path) {
+  if (mounted_system) return mounted_system->link_target(path);
   char target[PATH_MAX];
   const ssize_t size = readlink(path.c_str(), target, sizeof target);
   return {target, size < 0 ? 0 : static_cast<std::size_t>(size)};

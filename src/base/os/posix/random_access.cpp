@@ -8,11 +8,20 @@
 #include <cstring>
 
 #include "base/finding.hpp"
+#include "base/os/mounted_system.hpp"
 
 namespace gpuprobe::base {
 
 RandomAccessFile::RandomAccessFile(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  const MountedSystem::Entry entry =
+      mounted_system ? mounted_system->find(path) : MountedSystem::Entry();
+  if (entry.type == FileType::file && entry.content) {
+    content_ = entry.content;
+    size_ = content_->size();
+    return;
+  }
+  const int descriptor =
+      open((mounted_system ? entry.on_disk : path).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   struct stat status {};
   const char* problem = descriptor < 0 || fstat(descriptor, &status) != 0 ? std::strerror(errno)
                         : !S_ISREG(status.st_mode) ? "it is not a regular file"
@@ -26,9 +35,12 @@ RandomAccessFile::RandomAccessFile(const std::string& path) {
   size_ = static_cast<std::uint64_t>(status.st_size);
 }
 
-RandomAccessFile::~RandomAccessFile() { close(static_cast<int>(handle_)); }
+RandomAccessFile::~RandomAccessFile() {
+  if (!content_) close(static_cast<int>(handle_));
+}
 
 bool RandomAccessFile::read(std::uint64_t offset, char* out, std::size_t count) const {
+  if (content_) return content_->read(offset, out, count);
   for (std::size_t done = 0; done < count;) {
     const ssize_t size = pread(static_cast<int>(handle_), out + done, count - done,
                                static_cast<off_t>(offset + done));

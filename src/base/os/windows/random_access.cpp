@@ -20,9 +20,12 @@ RandomAccessFile::RandomAccessFile(const std::string& path) {
   size_ = static_cast<std::uint64_t>(size.QuadPart);
 }
 
-RandomAccessFile::~RandomAccessFile() { CloseHandle(reinterpret_cast<HANDLE>(handle_)); }
+RandomAccessFile::~RandomAccessFile() {
+  if (!content_) CloseHandle(reinterpret_cast<HANDLE>(handle_));
+}
 
 bool RandomAccessFile::read(std::uint64_t offset, char* out, std::size_t count) const {
+  if (content_) return content_->read(offset, out, count);
   OVERLAPPED place{};
   place.Offset = static_cast<DWORD>(offset);
   place.OffsetHigh = static_cast<DWORD>(offset >> 32U);
