@@ -5,7 +5,7 @@
 #include "formats/shell.hpp"
 #include "images/layouts.hpp"
 #include "images/root_folder.hpp"
-#include "images/rules/sif.hpp"
+#include "images/sif.hpp"
 #include "images/squashfs.hpp"
 
 namespace gpuprobe::images {

@@ -3,7 +3,7 @@
 
 #include "base/finding.hpp"
 #include "images/file_keeper.hpp"
-#include "images/rules/manifests.hpp"
+#include "images/manifests.hpp"
 
 namespace gpuprobe::images {
 

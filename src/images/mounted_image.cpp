@@ -6,7 +6,7 @@
 #include "formats/json.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "gpu/tables/releases.hpp"
-#include "images/rules/sif.hpp"
+#include "images/sif.hpp"
 #include "loader/loaded.hpp"
 #include "loader/locator.hpp"
 #include "packages/embedded_texts.hpp"

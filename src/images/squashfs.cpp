@@ -5,7 +5,7 @@
 #include "base/os/child.hpp"
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
-#include "images/rules/sif.hpp"
+#include "images/sif.hpp"
 
 namespace gpuprobe::images {
 namespace {

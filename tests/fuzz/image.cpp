@@ -1,7 +1,7 @@
 // An image's documents and tables, and a layer, which is then laid over itself.
 #include "images/image.hpp"
 #include "gpu/rules/image_requirements.hpp"
-#include "images/rules/sif.hpp"
+#include "images/sif.hpp"
 
 namespace {
 

@@ -1,6 +1,6 @@
 #include "gpu/rules/image_requirements.hpp"
 #include "gpu/tables/releases.hpp"
-#include "images/rules/sif.hpp"
+#include "images/sif.hpp"
 #include "support.hpp"
 
 namespace gpuprobe::test {

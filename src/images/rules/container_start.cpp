@@ -7,7 +7,7 @@
 #include "gpu/rules/image_requirements.hpp"
 #include "gpu/tables/architectures.hpp"
 #include "gpu/tables/releases.hpp"
-#include "images/rules/manifests.hpp"
+#include "images/manifests.hpp"
 
 namespace gpuprobe::images {
 namespace {

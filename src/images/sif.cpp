@@ -1,4 +1,4 @@
-#include "images/rules/sif.hpp"
+#include "images/sif.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "images/rules/manifests.hpp"
+#include "images/manifests.hpp"
 
 #include <algorithm>
 #include <set>
