@@ -75,6 +75,11 @@ function(_gpuprobe_add_compiled target product)
     ${target}
     PRIVATE "$<IF:$<STREQUAL:${style},MSVC>,/w;/bigobj;/EHsc,-w;-fexceptions>"
   )
+  # With one of GCC's unique symbols in it, a plug-in could never be unloaded.
+  target_compile_options(
+    ${target}
+    PRIVATE "$<$<AND:$<PLATFORM_ID:Linux>,$<CXX_COMPILER_ID:GNU>>:-fno-gnu-unique>"
+  )
   set_target_properties(
     ${target}
     PROPERTIES

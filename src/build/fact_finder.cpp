@@ -1,13 +1,13 @@
 #include "build/fact_finder.hpp"
 
 #include "build/fact_records.hpp"
-#include "build/remembered_gpus.hpp"
 #include "build/rules/decide.hpp"
 #include "build/rules/precedence.hpp"
 #include "fleet/target_list.hpp"
 #include "gpu/tables/library_kinds.hpp"
 #include "loader/cudnn_parts.hpp"
 #include "machine/cpu.hpp"
+#include "machine/gpus.hpp"
 #include "toolchain/cuda_toolchain.hpp"
 #include "toolchain/feature_trial.hpp"
 #include "toolchain/hip_compiler.hpp"
@@ -27,10 +27,8 @@ void transfer(Transfer& members, Gathered& all) {
   members(all.software, all.hip, all.machine, all.other_compilers, all.targets);
 }
 
-FactFinder::FactFinder(Cache cache, Cache tree_cache, string_view saved)
-    : cache_(std::move(cache)),
-      tree_cache_(std::move(tree_cache)),
-      gathered_(decode<Gathered>(saved).value_or(Gathered())) {}
+FactFinder::FactFinder(Cache cache, string_view saved)
+    : cache_(std::move(cache)), gathered_(decode<Gathered>(saved).value_or(Gathered())) {}
 
 std::string FactFinder::save() const { return encode(gathered_); }
 
@@ -76,7 +74,7 @@ void FactFinder::gather_gpus(Facts& facts, const Request& request, const Compile
           request, precedence,
           usable_targets(request, precedence, facts.targets, compiler, reported_later)))
     return;
-  if (!gathered_.machine) gathered_.machine = survey_gpus_again(request.isolation, tree_cache_);
+  if (!gathered_.machine) gathered_.machine = survey_gpus(Depth::enough, request.isolation);
   facts.machine = gathered_.machine;
 }
 

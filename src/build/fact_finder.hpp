@@ -32,9 +32,8 @@ class FactFinder {
  public:
   /// Keeps nothing beyond its own life.
   FactFinder() = default;
-  /// `cache` is the user's, for compilers and libraries. `tree_cache` is the build tree's, for the
-  /// GPUs.
-  FactFinder(Cache cache, Cache tree_cache, string_view saved);
+  /// `cache` is for compilers and libraries. The driver is asked in every configure.
+  FactFinder(Cache cache, string_view saved);
 
   Facts facts_for(const Request& request);
   /// Those for the component Libraries: no device, no trial and no targets.
@@ -53,7 +52,6 @@ class FactFinder {
   HipToolchain hip_for(const Request& request, const Facts& facts);
 
   Cache cache_;
-  Cache tree_cache_;
   Gathered gathered_;
 };
 

@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "check/check.hpp"
 #include "cli/check_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/progress.hpp"
+#include "cli/scheduler_words.hpp"
 
 namespace gpuprobe::cli {
 namespace {
@@ -34,6 +37,10 @@ int check_command(const Common& common, const CheckArguments& arguments) {
   request.require_gpu_code = arguments.require_gpu_code;
   request.isolation = isolation_of(common);
   request.destinations = read_destinations(arguments.targets, arguments.driver, request.isolation);
+  if (!arguments.scheduler.empty() && (common.json || request.destinations.machines.empty()))
+    reject(Code::bad_input,
+           common.json ? "--format and --json exclude each other" : "--format needs machines",
+           "Name profiles, or a scheduler's list of nodes, with --targets, and leave --json out.");
 
   PackageIndex packages;
   std::optional<Progress> progress(std::in_place);
@@ -46,6 +53,16 @@ int check_command(const Common& common, const CheckArguments& arguments) {
   if (common.json) {
     print(check_json(report));
     return report.status;
+  }
+  if (!arguments.scheduler.empty()) {
+    print_findings(report.findings);
+    if (report.status == exit_bad_input) return report.status;
+    print(arguments.scheduler == "slurm" ? slurm_exclusion(report.machines)
+                                         : kubernetes_affinity(report.machines));
+    const bool runs_somewhere =
+        std::any_of(report.machines.begin(), report.machines.end(),
+                    [](const MachineVerdict& entry) { return entry.reason.empty(); });
+    return runs_somewhere ? exit_yes : report.status;
   }
   print(check_details(report, arguments.verbose));
   print_findings(report.findings);

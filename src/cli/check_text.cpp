@@ -241,8 +241,8 @@ std::string check_answers(const CheckReport& report) {
       return titles.size() > most_apart && line.answer == answer;
     });
     // The GPUs of a generation share its name.
-    const bool title_is_enough =
-        gpu.name.empty() || (titles[i] == gpu.name && !includes(titles, gpu.name + " #2"));
+    const bool title_is_enough = gpu.name.empty() || titles[i] == gpu.as_typed ||
+                                 (titles[i] == gpu.name && !includes(titles, gpu.name + " #2"));
     std::string label = title_is_enough || titles.size() > most_apart ? titles[i] : gpu_label(gpu);
     if (contains(titles[i], "#") && label != titles[i])
       label = format("{}, {}", {titles[i], label});
@@ -264,6 +264,13 @@ std::string check_answers(const CheckReport& report) {
     out += answer_line(format("{}: {}", {join(line.labels, ", "), line.answer}), line.verdict);
   const std::vector<MachineVerdict>& machines = report.machines;
   if (machines.size() > 1) out += machines_by_cause(machines);
+  const auto avoided =
+      std::find_if(machines.begin(), machines.end(), [](const MachineVerdict& entry) {
+        return !entry.reason.empty() && entry.machine.scheduler != Scheduler::none;
+      });
+  if (avoided != machines.end())
+    out += format("--format {} tells the scheduler which to take.\n",
+                  {avoided->machine.scheduler == Scheduler::slurm ? "slurm" : "kubernetes"});
   if (machines.size() > 1 || (machines.size() == 1 && machines[0].verdict == Verdict::unknown))
     out += answer_line(fleet_line(machines), report.verdict);
   return out;

@@ -15,13 +15,15 @@ namespace {
 
 using Kind = QueryArguments::Kind;
 
+constexpr std::size_t help_column = 30;
+
 class CommandLine {
  public:
   CommandLine() {
     app_.set_version_flag("--version", "gpuprobe " GPUPROBE_VERSION);
     app_.require_subcommand(0, 1);
     app_.allow_windows_style_options(false);  // A path may start with a slash.
-    app_.get_formatter()->column_width(30);
+    app_.get_formatter()->column_width(help_column);
     add_common(app_);
     add_all_flag(app_);
     app_.add_flag("--cmake-dir", wants_cmake_dir_, "Print the folder for GpuProbe_DIR");
@@ -81,7 +83,12 @@ class CommandLine {
   // The examples are no footer of CLI11's, which would fill their lines.
   void print_help() {
     const auto chosen = app_.get_subcommands();
-    print(format("{}\n", {trim(app_.help())}));
+    const std::size_t width = std::min<std::size_t>(output_width(), 80);
+    const std::string text(trim(app_.help()));
+    for (string_view rest = text; !rest.empty(); rest = after(rest, "\n")) {
+      const string_view line = until(rest, "\n");
+      print(wrap(line, width, starts_with(line, " ") ? help_column : 0) + '\n');
+    }
     for (const HelpText& help : help_texts) {
       if (help.command == (chosen.empty() ? "" : chosen[0]->get_name())) print(help.text);
     }
@@ -237,6 +244,8 @@ class CommandLine {
              [this](const std::string& text) { check_.driver = text; });
     add_text(check, "--platform", "PLATFORM", "Which of an image's platforms: linux/arm64",
              [this](const std::string& text) { check_.platform = text; });
+    add_choice(check, "--format", "Print only where it runs, for a scheduler",
+               {"slurm", "kubernetes"}, check_.scheduler);
     check.add_flag("--require-gpu-code", check_.require_gpu_code,
                    "Count a build for the CPU only as no");
     check.add_flag("--verbose", check_.verbose, "Show every package, and every file with GPU code");

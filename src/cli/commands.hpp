@@ -44,6 +44,7 @@ struct CheckArguments {
   bool verbose = false;
   std::optional<std::string> driver;
   std::string platform;
+  std::string scheduler;  ///< Of --format.
 };
 int check_command(const Common& common, const CheckArguments& arguments);
 

@@ -28,7 +28,7 @@ std::string circumstances(const std::optional<PythonEnvironment>& environment) {
     if (const std::optional<std::string> value = find_variable(name))
       table.add({name, format("\"{}\"", {*value})});
   }
-  return table.text();
+  return wrap(table.text(), output_width());
 }
 
 // A mask may name GPUs by their UUIDs. Four digits still tell them apart.

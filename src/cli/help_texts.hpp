@@ -20,7 +20,8 @@ Examples:
     gpuprobe doctor
     gpuprobe --query-gpu=name,memory.used --format=csv
 
-Exit status: 0 for yes or a finished report, 1 for no, 2 for bad input, 3 for cannot tell.
+Exit status: 0 for yes or a finished report, 1 for no, 2 for bad input,
+3 for cannot tell.
 Each command has its own --help.
 )"},
     {"arch", R"(
@@ -35,10 +36,10 @@ Examples:
 )"},
     {"check", R"(
 Verdicts:
-    runs         Every part has machine code for the GPU, or is meant for others.
+    runs         Each part has machine code for the GPU, or is meant for others.
     jit          The same, once the driver has compiled some PTX.
     no-gpu-code  There is nothing to run.
-    partial      Some code or kernel cannot work, and that is not meant. Status 3.
+    partial      Some code cannot work, and that is not meant. Status 3.
     unknown      Something that decides could not be read or asked. Status 3.
     fails        It does not run. Status 1.
 
@@ -88,7 +89,7 @@ Examples:
     {"select", R"(
 Examples:
     gpuprobe select --order load --min-free 8GiB
-    gpuprobe select --require COMPUTE_CAPABILITY=8.0 --runs build/app --format env
+    gpuprobe select --require FEATURES=bf16 --runs build/app --format env
 )"},
     {"ps", R"(
 Examples:

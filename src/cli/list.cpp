@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/os/environment.hpp"
 #include "cli/commands.hpp"
 #include "cli/survey.hpp"
@@ -61,6 +63,13 @@ std::string device_table(const Machine& machine, bool all) {
     if (all) row.emplace_back(join(device.apis, ","));
     table.add(row);
   }
+  const bool toolkit_matters =
+      std::any_of(machine.devices.begin(), machine.devices.end(), [](const Device& device) {
+        return is_one_of(device.toolkit_support, {"unsupported", "jit"});
+      });
+  for (const char* title : {"PCI", toolkit_matters ? "" : "TOOLKIT", "NVML", "FREE"})
+    table.drop(title, output_width());
+  table.narrow(1, output_width(), 12, Keep::end);
   return table.text();
 }
 
@@ -84,6 +93,7 @@ std::string software_table(const Machine& machine) {
     add_row(kind.title, library.version.str(), library.path);
   }
   const Cpu& cpu = machine.cpu;
+  table.narrow(2, output_width(), 24, Keep::end);
   return format("{}{}       {}, {}\n", {table.text(), paint("CPU", Colour::bold),
                                         printable(cpu.model.empty() ? cpu.architecture : cpu.model),
                                         counted(cpu.threads.value_or(1), "thread")});

@@ -84,7 +84,9 @@ Strings column_titles(const Hosts& targets) {
   for (const Host& target : targets) {
     const bool has_short_name =
         !target.name.empty() && target.name.size() <= longest && target.machine.empty();
-    const std::string base = has_short_name ? target.name : target.arch.text();
+    const std::string base = !target.as_typed.empty() ? target.as_typed
+                             : has_short_name         ? target.name
+                                                      : target.arch.text();
     std::string title = base;
     // Two machines with one kind of GPU have a column each when their drivers differ.
     for (int n = 2; includes(titles, title); ++n) title = format("{} #{}", {base, n});

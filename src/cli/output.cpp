@@ -55,8 +55,8 @@ std::size_t output_width(std::FILE* stream) {
   return columns ? static_cast<std::size_t>(std::max(*columns, narrowest)) : SIZE_MAX;
 }
 
-std::string wrap(string_view text, std::size_t width) {
-  constexpr string_view indent = "    ";
+std::string wrap(string_view text, std::size_t width, std::size_t indentation) {
+  const std::string indent(indentation, ' ');
   std::string out;
   for (std::size_t used = 0; !text.empty();) {
     const string_view word = text.substr(0, std::min(text.find_first_of(" \n", 1), text.size()));
@@ -142,6 +142,16 @@ void Table::narrow(std::size_t column, std::size_t total, std::size_t least, Kee
   for (Row& row : rows_) {
     if (column < row.size()) row[column].text = shorten(row[column].text, room, keep);
   }
+}
+
+void Table::drop(string_view title, std::size_t total) {
+  const Row& titles = rows_.at(0);
+  const auto place = std::find_if(titles.begin(), titles.end(),
+                                  [title](const Cell& cell) { return cell.text == title; });
+  if (width() <= total || place == titles.end()) return;
+  const std::ptrdiff_t column = place - titles.begin();
+  for (Row& row : rows_) row.erase(row.begin() + column);
+  to_right_.erase(to_right_.begin() + column);
 }
 
 std::string Table::text(std::FILE* stream) const {

@@ -31,7 +31,7 @@ std::string clip(string_view text, std::size_t width);
 /// The terminal's, or else what COLUMNS says. Without either there is no limit.
 std::size_t output_width(std::FILE* stream = stdout);
 /// Breaks long lines between words, and indents what follows a break.
-std::string wrap(string_view text, std::size_t width);
+std::string wrap(string_view text, std::size_t width, std::size_t indentation = 4);
 enum class Keep { start, end };
 /// At most `width` columns of `text`, with dots for what is left out.
 std::string shorten(string_view text, std::size_t width, Keep keep);
@@ -56,6 +56,8 @@ class Table {
   [[nodiscard]] std::size_t width() const;
   /// Shortens a column until the table is `total` wide, but not below `least`.
   void narrow(std::size_t column, std::size_t total, std::size_t least, Keep keep);
+  /// Takes a column out if the table is wider than `total`.
+  void drop(string_view title, std::size_t total);
   [[nodiscard]] std::string text(std::FILE* stream = stdout) const;
 
  private:

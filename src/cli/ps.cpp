@@ -8,7 +8,8 @@ int ps_command(const Common& common) {
   if (common.json) {
     print(to_json(result));
   } else {
-    print(process_table(result.list, output_width(), true).text());
+    if (!result.list.empty()) print(process_table(result.list, output_width(), true).text());
+    if (result.list.empty() && result.ok) print("No process is using a GPU.\n");
     print_findings(result.findings);
   }
   return result.ok ? exit_yes : exit_cannot_tell;

@@ -4,7 +4,9 @@
 #include <CLI/CLI.hpp>
 #include <utility>
 
+#include "base/os/file.hpp"
 #include "cli/commands.hpp"
+#include "fleet/names/gpu_lookup.hpp"
 
 namespace gpuprobe::cli {
 
@@ -21,13 +23,29 @@ inline void take_brackets_literally(CLI::App& command) {
   for (CLI::App* child : command.get_subcommands({})) take_brackets_literally(*child);
 }
 
+// As in `--targets A100 H100` and `--targets RTX 4090`. A file of that name is a path.
+inline bool continues_targets(const std::string& list, const std::string& word) {
+  if (starts_with(word, "-") || exists(word)) return false;
+  const std::string last = list.substr(list.find_last_of(";,") + 1);
+  return !lookup_gpu(word).empty() || !lookup_generation(word).empty() || parse_gfx(word) ||
+         Version::parse(word) || starts_with(word, "sm_") ||
+         !lookup_gpu(format("{} {}", {last, word})).empty();
+}
+
 // The arguments as CLI11 must see them to understand what was meant.
 inline Strings respelled(const Strings& arguments, const CLI::App& app) {
   Strings words{arguments.at(0)};
   const CLI::App* command = &app;  // Null once the words are paths or another program's.
   bool is_value = false;
+  bool follows_targets = false;
   for (std::size_t i = 1; i < arguments.size(); ++i) {
     std::string word = arguments[i];
+    if (follows_targets && continues_targets(words.back(), word)) {
+      words.back() += " " + word;
+      continue;
+    }
+    follows_targets =
+        command && (is_value ? words.back() == "--targets" : starts_with(word, "--targets="));
     if (std::exchange(is_value, false) || !command) {
       // It stays as it is.
     } else if (word == "--" || (command->get_name() == "run" && !starts_with(word, "-"))) {

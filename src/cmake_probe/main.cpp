@@ -44,8 +44,7 @@ class Probe {
     if (!read_file(facts_file_, SIZE_MAX, saved)) saved.clear();
     const std::string& cache =
         claim_cache_folder(asked_.cache_folder) ? asked_.cache_folder : asked_.work_folder;
-    finder_ = FactFinder(Cache(join_path(cache, "answers")),
-                         Cache(join_path(asked_.work_folder, "gpus")), saved);
+    finder_ = FactFinder(Cache(join_path(cache, "answers")), saved);
   }
 
   void run() {

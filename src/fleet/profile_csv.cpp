@@ -38,7 +38,11 @@ bool is_gpu_name_cell(string_view cell) {
 std::string column_title(string_view cell) {
   const std::string title = join(split(lower(until(cell, "[(")), " _"), "_");
   if (title == "gpu_bus_id") return "pci.bus_id";
-  if (is_one_of(title, {"model", "gpu_model"})) return "name";
+  if (is_one_of(title, {"model", "gpu_model", "gpu_type", "product"})) return "name";
+  if (is_one_of(title, {"gpus", "#gpus", "#_gpus", "ngpus", "n_gpus", "num_gpus", "number_of_gpus",
+                        "gpus_per_node", "number", "quantity", "qty"}))
+    return "count";
+  if (is_one_of(title, {"arch", "architecture", "cpu_arch"})) return "processor";
   if (is_one_of(title, {"kmd_version", "driver"})) return "driver_version";
   if (title == "compute_capability") return "compute_cap";
   if (title == "memory_total") return "memory.total";
@@ -88,6 +92,13 @@ Capability read_capability(std::string cell, const char* where) {
     throw SyntaxError{where,
                       format("compute_cap is \"{}\", where one such as 8.6 is needed", {cell})};
   return {value.major, minor};
+}
+
+std::int64_t read_count(const std::string& cell, const char* where) {
+  const Number count = parse_number(cell);
+  if (!count)
+    throw SyntaxError{where, format("the count is \"{}\", where one such as 8 is needed", {cell})};
+  return *count;
 }
 
 }  // namespace
@@ -148,6 +159,9 @@ bool CsvReader::take_header(string_view line) {
     delimiter_ = delimiter;
     titles_ = titles;
     guessed_ = false;
+    counts_each_row_ = includes(titles, "uuid") || includes(titles, "index") ||
+                       includes(titles, "pci.bus_id") ||
+                       (contains_any(lowered, {", count", "count, "}) && !includes(titles, "host"));
     suspect_ = {};
     header_ = was_sorted_last ? nullptr : line.data();
     return true;
@@ -191,7 +205,9 @@ bool CsvReader::is_row(const Strings& cells) const {
   if (cells.size() == titles_.size() && is_gpu_name_cell(cells[0])) return true;
   return std::any_of(cells.begin(), cells.end(), [&](const std::string& cell) {
     const bool is_value = has_digit(cell) && split(cell, " ").size() <= 3;
-    return has_brand(cell) || (is_value && (cells.size() == titles_.size() || cells.size() > 1));
+    const bool is_sentence = ends_with(cell, ".") && !ends_with(cell, "...") && !mentions_gpu(cell);
+    return (has_brand(cell) && !is_sentence) ||
+           (is_value && (cells.size() == titles_.size() || cells.size() > 1));
   });
 }
 
@@ -203,13 +219,25 @@ void CsvReader::read_row(const Strings& cells, const char* where) {
   Driver driver;
   string_view host;
   string_view failure;
+  string_view processor;
+  std::int64_t count = 1;
+  bool is_split = false;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const std::string& title = titles_[i];
     const std::string& cell = cells[i];
     if (is_one_of(cell, {"[GPU is lost]", "[GPU requires reset]", "[Unknown Error]", "ERR!"}))
       failure = cell;
     if (cell.empty() || cell[0] == '[' || cell == failure || lower(cell) == "n/a") continue;
-    if (title == "name") gpu.name = cell;
+    if (title == "name" && !gpu.name.empty() && gpu.name != cell && is_gpu_name_cell(gpu.name)) {
+      if (is_gpu_name_cell(cell))
+        throw SyntaxError{
+            where, format("the row names both {} and {}. Give each a row", {gpu.name, cell})};
+    } else if (title == "name") {
+      gpu.name = cell;
+    }
+    if (title == "processor") processor = cell;
+    if (title == "mig.mode.current") is_split = cell == "Enabled";
+    if (title == "count" && !counts_each_row_) count = read_count(cell, where);
     if (title == "host") host = cell;
     if (title == "uuid") gpu.uuid = cell;
     if (title == "pci.bus_id") gpu.pci_bus_id = normal_bus_id(cell);
@@ -226,8 +254,11 @@ void CsvReader::read_row(const Strings& cells, const char* where) {
   }
   header_ = nullptr;
   const bool is_later_sample = includes(titles_, "timestamp") && report_.has_seen(gpu, host);
-  if (!is_later_sample && (failure.empty() || !gpu.name.empty() || !gpu.arch.empty()))
-    report_.add_gpu(gpu, driver, host, where);
+  if (is_split) gpu.memory_total.reset();  // A program gets a slice, of which a CSV says nothing.
+  if (!is_later_sample && (failure.empty() || !gpu.name.empty() || !gpu.arch.empty())) {
+    for (std::int64_t i = 0; i < count; ++i) report_.add_gpu(gpu, driver, host, where);
+    if (count > 0 && !processor.empty()) report_.set_processor(processor);
+  }
   if (!failure.empty())
     report_.add_failed_gpu(format("nvidia-smi shows {} for a GPU", {failure}), host);
 }

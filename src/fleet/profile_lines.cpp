@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "fleet/names/gpu_lookup.hpp"
 #include "fleet/profile_forms.hpp"
 
 namespace gpuprobe::fleet {
@@ -16,7 +17,8 @@ bool is_date(string_view line) {
 }
 
 bool is_command(string_view line) {
-  return contains_any(line, {"--query-gpu", "gpuprobe --json", "kubectl get", "nvidia-smi -L"}) ||
+  return contains_any(line, {"--query-gpu", "gpuprobe --json", "kubectl get", "kubectl describe",
+                             "nvidia-smi -L", "nvidia-smi -q", "sinfo -", "scontrol show"}) ||
          ends_with(line, "nvidia-smi") || ends_with(line, "$") ||
          starts_with_any(line, {"$ ", "PS "});
 }
@@ -49,7 +51,26 @@ bool is_decoration(string_view line, bool before_reports) {
     return true;
   return before_reports &&
          !contains_any(lower(line), {"error", "fail", "denied", "refused", "timed out", "unable",
-                                     "cannot", "] (", "nvidia ", "tesla ", "geforce "});
+                                     "cannot", "] ("}) &&
+         !mentions_gpu(line);
+}
+
+bool mentions_gpu(string_view text) {
+  constexpr std::size_t longest_model = 16;
+  const std::string lowered = lower(text);
+  if (contains_any(lowered, {"gpu:", ".com/gpu", "tesla ", "geforce ", "quadro ", "titan ",
+                             "radeon ", "instinct ", "jetson "}))
+    return true;
+  string_view before;
+  for (const std::string& word : split(lowered, " \t\n\r,;:|=()[]{}<>\"'_-/")) {
+    const bool has_digit = until(word, "0123456789") != word;
+    if (has_digit && is_one_of(before, {"nvidia", "rtx", "gtx"})) return true;
+    if (has_digit && !is_digit(word[0]) && word.size() <= longest_model &&
+        !lookup_gpu(word).empty())
+      return true;
+    before = word == "nvidia" ? "nvidia" : word == "rtx" || word == "gtx" ? "rtx" : "";
+  }
+  return false;
 }
 
 string_view host_in_heading(string_view line) {
@@ -67,8 +88,7 @@ string_view host_in_heading(string_view line) {
 }
 
 const char* unsupported_form(string_view line) {
-  if (contains(line, "NVSMI LOG") || starts_with(line, "<nvidia_smi_log"))
-    return "the output of nvidia-smi -q";
+  if (is_one_of(line, {"kind: Node", "kind: List"})) return "kubectl's YAML";
   if (contains(line, "CUDA Device Query") || contains(line, "CUDA Capability Major/Minor"))
     return "the output of deviceQuery";
   if (contains_any(line, {" VGA compatible controller", " 3D controller"}) &&

@@ -79,7 +79,7 @@ void ProfileLoader::load_found(const std::string& path, const std::string& name)
     if (expected && !bad_file_) bad_file_ = error.finding();
     Machine machine;
     machine.findings = {error.finding()};
-    take(machine, {});
+    take(machine, {}, Scheduler::none);
   }
 }
 
@@ -89,16 +89,21 @@ void ProfileLoader::load_file(const std::string& path, const std::string& name, 
     reject(Code::bad_profile, format("cannot read {}: {}", {path, bytes_}),
            "Check the path and its permissions.");
   expected = expected || is_empty_report(bytes_, file_name(path));
-  if (!expected && !may_hold_reports(bytes_, file_name(path))) return;
-  set_.paths.push_back(path);
-  const ProfileReading reading = read_reports(bytes_, path, *this);
-  if (reading.unread_lines) unread_lines_.push_back(*reading.unread_lines);
+  ProfileReading reading;
+  if (expected || may_hold_reports(bytes_, file_name(path))) {
+    set_.paths.push_back(path);
+    reading = read_reports(bytes_, path, *this);
+  }
+  unread_lines_.insert(unread_lines_.end(), reading.unread_lines.begin(),
+                       reading.unread_lines.end());
+  if (reading.machines == 0 && !expected && may_have_lost_gpus(bytes_, file_name(path)))
+    passed_over_.push_back(path);
   if (reading.machines > 0 || !expected) return;
   const string_view first_line = until(trim(bytes_), "\r\n").substr(0, 120);
   reject(Code::bad_profile,
          format(first_line.empty() ? "{}:1:1: the file is empty"
-                                   : "{}:1:1: it holds no report of gpuprobe's, nvidia-smi's or "
-                                     "kubectl's; it starts with \"{}\"",
+                                   : "{}:1:1: it holds no report of gpuprobe's, nvidia-smi's, "
+                                     "Slurm's or kubectl's; it starts with \"{}\"",
                 {path, first_line}),
          how_to_record);
 }
@@ -109,10 +114,12 @@ std::string ProfileLoader::unique_name(string_view label) {
   return number > 1 ? format("{}#{}", {name, number}) : name;
 }
 
-void ProfileLoader::take(const Machine& machine, string_view label) {
+void ProfileLoader::take(const Machine& machine, string_view label, Scheduler scheduler) {
   FleetMachine& entry = set_.machines.emplace_back();
+  entry.scheduler = scheduler;
   entry.name = unique_name(label);
-  entry.host = contains(entry.name, "#") && machine.hostname.empty() && label.empty()
+  entry.host = (contains(entry.name, "#") || scheduler != Scheduler::none) &&
+                       machine.hostname.empty() && label.empty()
                    ? ""
                    : host_of(machine, label, file_);
   if (const Finding* fault = fault_of(machine)) entry.fault = *fault;
@@ -148,7 +155,9 @@ void ProfileLoader::count_gpus_of(const Machine& machine, const std::string& nam
     if (ends_with(device.name, "..."))
       cut_names_.push_back(
           format("\"{}\" on {} is taken for {}", {device.name, name, device.compute_capability}));
-    if (!is_nvidia(device) || device.compute_capability) continue;
+    const bool counts =
+        is_nvidia(device) || (device.vendor == "amd" && entry.scheduler != Scheduler::none);
+    if (!counts || !device.arch.empty()) continue;
     unknown_gpus_.push_back(format("{} on {}", {device_label(device), name}));
     entry.has_unknown_gpu = true;
   }
@@ -164,6 +173,11 @@ Findings ProfileLoader::findings_about_files() const {
         format("{} more files have lines that were not understood",
                {unread_lines_.size() - most_files}),
         "Correct the lines above, and run it again.");
+  if (!passed_over_.empty())
+    add(findings, Code::line_not_read,
+        format("no report could be read from {}", {list_text(passed_over_, 5)}),
+        "If it stands for machines, save it as text in one of the forms that are read. Otherwise "
+        "move it.");
   if (!cut_names_.empty()) {
     add(findings, Code::ambiguous_name,
         format("nvidia-smi has cut names short: {}", {list_text(cut_names_, 3)}),
@@ -185,7 +199,8 @@ Findings ProfileLoader::findings_about_machines() const {
   const Finding* first_fault = nullptr;
   const Finding* first_without = nullptr;
   for (const FleetMachine& machine : set_.machines) {
-    if (machine.gpus == 0 && !machine.has_unknown_gpu) without_gpu.push_back(machine.name);
+    if (machine.gpus == 0 && !machine.has_unknown_gpu && !is_cpu_node(machine))
+      without_gpu.push_back(machine.name);
     if (machine.gpus > 0 && machine.fault) broken.push_back(machine.name);
     const Finding*& first = machine.gpus == 0 ? first_without : first_fault;
     if (!first && machine.fault) first = &*machine.fault;

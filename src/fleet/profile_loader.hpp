@@ -27,7 +27,7 @@ class ProfileLoader final : MachineSink {
   void load_folder(const std::string& folder, const std::string& prefix);
   void load_found(const std::string& path, const std::string& name);
   void load_file(const std::string& path, const std::string& name, bool expected);
-  void take(const Machine& machine, string_view label) override;
+  void take(const Machine& machine, string_view label, Scheduler scheduler) override;
   std::string unique_name(string_view label);
   void count_gpus_of(const Machine& machine, const std::string& name);
 
@@ -41,6 +41,7 @@ class ProfileLoader final : MachineSink {
   std::optional<Finding>
       bad_file_;  ///< The first that was counted as broken in place of being refused.
   Findings unread_lines_;
+  Strings passed_over_;  ///< Files that gave no report, and may have been meant to.
   Strings cut_names_;
   Strings unknown_gpus_;
 };

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "fleet/names/name_facts.hpp"
 #include "fleet/profile_forms.hpp"
 #include "gpu/device.hpp"
 
@@ -29,23 +30,30 @@ bool SmiTextReader::read_line(string_view line) {
                Version::parse(value_after(line, {"CUDA Version:", "CUDA UMD Version:"})),
                {}};
     lists_gpus_ = true;
+    lists_slices_ = false;
     return true;
   }
   if (!starts_with(line, "|") && !starts_with(line, "+-") && !starts_with(line, "+=")) return false;
   if (contains(line, "Processes:") || contains(line, "MIG devices:")) {
     finish();
     lists_gpus_ = false;
+    lists_slices_ = contains(line, "MIG devices:");
   }
+  if (lists_slices_) read_slice_row(line);
   // A paste may have lost the first line, and the driver with it.
   lists_gpus_ |= contains(line, "Bus-Id");
   if (lists_gpus_ && starts_with(line, "|")) read_table_row(line);
-  return lists_gpus_ || report_.has_begun() || !starts_with(line, "|");
+  // Another table may have GPUs in it. One of processes has only their programs' names.
+  return lists_gpus_ || !starts_with(line, "|") ||
+         (report_.has_begun() && (contains_any(line, {"MiB", "N/A"}) || !mentions_gpu(line)));
 }
 
 void SmiTextReader::finish() {
   if (!gpu_) return;
   const Device gpu = *std::exchange(gpu_, std::nullopt);
   if (gpu.name != error_mark) report_.add_gpu(gpu, driver_, {}, gpu_place_);
+  if (std::exchange(gpu_is_split_, false) && gpu.name != error_mark)
+    report_.split_gpu(gpu.nvml_index);
   if (std::exchange(gpu_has_failed_, false) || gpu.name == error_mark)
     report_.add_failed_gpu(format("nvidia-smi shows ERR! for GPU {}", {gpu.nvml_index.value_or(0)}),
                            {});
@@ -53,7 +61,11 @@ void SmiTextReader::finish() {
 
 // GPU 0: NVIDIA A100-SXM4-40GB (UUID: GPU-5d5ba0d6-...)
 bool SmiTextReader::read_listed_gpu(string_view line) {
-  if (starts_with(line, "MIG ") && contains(line, "(UUID: ")) return true;
+  if (starts_with(line, "MIG ") && contains(line, "(UUID: ")) {
+    const string_view profile = until(line.substr(4), " ");
+    if (is_new_gpu_) report_.add_slice({}, profile, stated_memory(profile), line.data());
+    return true;
+  }
   const Number index =
       starts_with(line, "GPU ") ? parse_number(until(line.substr(4), ":")) : Number();
   if (!index || trim(after(line, ":")).empty()) return false;
@@ -62,7 +74,7 @@ bool SmiTextReader::read_listed_gpu(string_view line) {
   gpu.nvml_index = index;
   gpu.name = trim(rest.substr(0, rest.find("(UUID: ")));
   gpu.uuid = until(after(rest, "(UUID: "), ")");
-  report_.add_gpu(gpu, {}, {}, line.data());
+  is_new_gpu_ = report_.add_gpu(gpu, {}, {}, line.data());
   return true;
 }
 
@@ -70,6 +82,7 @@ bool SmiTextReader::read_listed_gpu(string_view line) {
 // |  0%   31C  P8      11W / 300W |      0MiB / 23028MiB |     0% |
 void SmiTextReader::read_table_row(string_view line) {
   const Strings columns = split(line, "|");
+  if (gpu_ && columns == Strings{"Enabled"}) gpu_is_split_ = true;
   if (columns.size() < 2) return;
   if (gpu_ && contains(columns[1], "MiB")) gpu_->memory_total = parse_size(after(columns[1], "/"));
   const Strings words = split(columns[0], " ");
@@ -85,6 +98,15 @@ void SmiTextReader::read_table_row(string_view line) {
   gpu.nvml_index = parse_number(words[0]);
   gpu.name = join({words.begin() + 1, words.end() - 1}, " ");
   gpu.pci_bus_id = normal_bus_id(until(columns[1], " "));
+}
+
+// |  0    2   0   0  |     26MiB / 40448MiB | 60      0 |  3   0    3    0    3 |
+void SmiTextReader::read_slice_row(string_view line) {
+  const Strings columns = split(line, "|");
+  const Strings numbers = columns.size() < 2 ? Strings() : split(columns[0], " ");
+  if (numbers.size() == 4 && parse_number(numbers[0]) && contains(columns[1], "MiB"))
+    report_.add_slice(parse_number(numbers[0]), "", parse_size(after(columns[1], "/")),
+                      line.data());
 }
 
 }  // namespace gpuprobe::fleet

@@ -9,13 +9,13 @@
 
 namespace gpuprobe::fleet {
 
-void ReportBuilder::take_whole(const Machine& machine, string_view label) {
+void ReportBuilder::take_whole(const Machine& machine, string_view label, Scheduler scheduler) {
   end_machine();
-  sink_.take(machine, !label.empty() ? label : section_.empty() ? label_ : section_);
+  sink_.take(machine, !label.empty() ? label : section_.empty() ? label_ : section_, scheduler);
   ++machines_;
 }
 
-void ReportBuilder::add_gpu(Device gpu, const Driver& driver, string_view host, const char* where) {
+bool ReportBuilder::add_gpu(Device gpu, const Driver& driver, string_view host, const char* where) {
   gpu.vendor = "nvidia";
   gpu.usable = true;
   if (gpu.arch.empty() && !machine_.devices.empty() && machine_.devices.back().name == gpu.name) {
@@ -29,13 +29,45 @@ void ReportBuilder::add_gpu(Device gpu, const Driver& driver, string_view host, 
   bool is_next = machine_.hostname != host ||
                  (!machine_.devices.empty() && machine_.driver.version != driver.version);
   for (const Device& known : machine_.devices) {
-    if (!gpu.uuid.empty() && known.uuid == gpu.uuid) return;  // A later sample of --loop.
+    if (!gpu.uuid.empty() && known.uuid == gpu.uuid) return false;  // A later sample of --loop.
     is_next |= gpu.nvml_index && known.nvml_index == gpu.nvml_index;
   }
   if (is_next) end_machine();
   machine_.driver = driver;
   machine_.hostname = host;
   add_reported_device(machine_, gpu, where);
+  return true;
+}
+
+Device* ReportBuilder::find_card(const Number& index) {
+  const auto card = std::find_if(
+      machine_.devices.rbegin(), machine_.devices.rend(), [&index](const Device& device) {
+        return device.parent_uuid.empty() && (!index || device.nvml_index == index);
+      });
+  return card == machine_.devices.rend() ? nullptr : &*card;
+}
+
+void ReportBuilder::split_gpu(const Number& index) {
+  if (Device* card = find_card(index)) card->usable = false;
+}
+
+void ReportBuilder::add_slice(const Number& index, string_view profile, const Number& memory,
+                              const char* where) {
+  Device* card = find_card(index);
+  if (!card) throw SyntaxError{where, "this MIG slice follows no GPU"};
+  card->usable = false;
+  Device slice = *card;
+  slice.usable = true;
+  slice.name = profile.empty() ? format("{} MIG {} MiB", {card->name, memory.value_or(0) >> 20U})
+                               : format("{} MIG {}", {card->name, profile});
+  slice.parent_uuid = card->uuid.empty() ? "unknown" : card->uuid;
+  slice.uuid.clear();
+  slice.memory_total = memory;
+  add_reported_device(machine_, slice, where);
+}
+
+void ReportBuilder::set_processor(string_view name) {
+  machine_.cpu.architecture = normal_processor(name);
 }
 
 bool ReportBuilder::has_seen(const Device& gpu, string_view host) const {
@@ -87,11 +119,23 @@ void ReportBuilder::finish() {
 void ReportBuilder::end_machine() {
   if (machine_.devices.empty() && machine_.findings.empty()) return;
   complete_driver(machine_);
-  sink_.take(machine_, !machine_.hostname.empty() ? machine_.hostname
-                       : section_.empty()         ? label_
-                                                  : section_);
+  if (!machine_.devices.empty() && count_usable(machine_.devices) == 0)
+    add(machine_.findings, Code::gpu_unavailable, "its GPUs are in MIG mode, and have no instance",
+        "Create one with `nvidia-smi mig -cgi PROFILE -C`, or turn MIG off.");
+  sink_.take(machine_,
+             !machine_.hostname.empty() ? machine_.hostname
+             : section_.empty()         ? label_
+                                        : section_,
+             Scheduler::none);
   machine_ = {};
   ++machines_;
+}
+
+std::string normal_processor(string_view name) {
+  const std::string word = lower(name);
+  if (is_one_of(word, {"amd64", "x86_64", "x86-64", "x64"})) return "x86_64";
+  if (is_one_of(word, {"arm64", "aarch64"})) return "aarch64";
+  return word == "ppc64le" ? word : "";
 }
 
 std::string identify_by_name(Device& device) {

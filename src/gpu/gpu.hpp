@@ -15,6 +15,7 @@ struct Gpu {
 
   GpuArch arch;
   std::string name;       ///< Empty for a bare architecture.
+  std::string as_typed;   ///< What the user wrote for it, if that meant it alone.
   std::string machine;    ///< A profile's name, "this machine", or empty for a GPU that was named.
   std::string processor;  ///< Its machine's, as in "x86_64". Empty when nothing says.
   int count = 1;          ///< Identical GPUs of that machine.

@@ -29,6 +29,9 @@ bool treated_alike(const Target& a, const Target& b);
 inline Targets targets_for(const Gpus& gpus) { return {gpus.begin(), gpus.end()}; }
 void append_all(Targets& targets, const Targets& more);
 
+/// Whose list a machine comes from.
+enum class Scheduler { none, slurm, kubernetes };
+
 /// A machine that a profile describes.
 struct FleetMachine {
   std::string name;  ///< Unlike any other's: "node1.json", or "all.csv:3".
@@ -36,7 +39,13 @@ struct FleetMachine {
   int gpus = 0;      ///< Whose architecture is known.
   bool has_unknown_gpu = false;
   std::optional<Finding> fault;
+  Scheduler scheduler = Scheduler::none;
 };
+
+/// A cluster has such nodes by design, and its scheduler sends no job there that asks for a GPU.
+inline bool is_cpu_node(const FleetMachine& machine) {
+  return machine.scheduler != Scheduler::none && machine.gpus == 0 && !machine.has_unknown_gpu;
+}
 
 /// Everything that a list of targets asked for.
 struct TargetSet {

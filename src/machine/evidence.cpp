@@ -54,6 +54,15 @@ void try_nvidia_nodes(Evidence& evidence) {
   if (uvm == Access::broken) evidence.uvm = Evidence::Node::broken;
 }
 
+void try_jetson_nodes(Evidence& evidence) {
+  for (const char* node : {"/dev/nvmap", "/dev/nvhost-ctrl-gpu", "/dev/nvgpu/igpu0/ctrl",
+                           "/dev/nvidiactl", "/dev/dri/renderD128"}) {
+    if (evidence.denied_node.empty() && try_device(system_path(node)) == Access::denied)
+      evidence.denied_node = node;
+  }
+  evidence.lacks_jetson_nodes = !exists(system_path("/dev/nvmap"));
+}
+
 }  // namespace
 
 Evidence gather_evidence(const SourceReport& cuda) {
@@ -67,8 +76,6 @@ Evidence gather_evidence(const SourceReport& cuda) {
   evidence.open_module = contains(module, "Open Kernel Module");
   evidence.wsl = exists(system_path("/dev/dxg"));
   evidence.jetson = exists(system_path("/etc/nv_tegra_release"));
-  evidence.mps = !variables_starting_with("CUDA_MPS_").empty() ||
-                 exists(system_path("/tmp/nvidia-mps/control"));
   evidence.mask = find_variable("CUDA_VISIBLE_DEVICES");
   evidence.library_file = real_path(cuda.driver.library);
   const string_view suffix = after(file_name(evidence.library_file), ".so.");
@@ -81,7 +88,8 @@ Evidence gather_evidence(const SourceReport& cuda) {
     evidence.library_elsewhere = folder_with_driver();
   evidence.library_variable = variable_leading_to(cuda.driver.library);
   evidence.driver_capabilities = variable("NVIDIA_DRIVER_CAPABILITIES");
-  if (!on_windows && !evidence.wsl && !evidence.jetson) try_nvidia_nodes(evidence);
+  if (!on_windows && !evidence.wsl)
+    (evidence.jetson ? try_jetson_nodes : try_nvidia_nodes)(evidence);
   return evidence;
 }
 

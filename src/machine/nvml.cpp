@@ -6,6 +6,14 @@
 namespace gpuprobe::machine {
 namespace {
 
+// Some GPUs have no such reading by design, and a slice's card refuses it.
+void note_failed_reading(const VendorApi& nvml, const char* function, int status) {
+  const bool is_by_design =
+      status == nvml_status::not_supported || status == nvml_status::no_permission;
+  if (status != 0 && !is_by_design)
+    send(nvml.sink(), "reading-failed", format("{} gave error {}", {function, status}));
+}
+
 // What a GPU and a MIG instance have in common.
 void describe_nvml_identity(const VendorApi& nvml, NvmlDevice handle, Device& device) {
   device.vendor = "nvidia";
@@ -13,7 +21,9 @@ void describe_nvml_identity(const VendorApi& nvml, NvmlDevice handle, Device& de
   read_nvml_text(nvml, "nvmlDeviceGetName", handle, device.name);
   read_nvml_text(nvml, "nvmlDeviceGetUUID", handle, device.uuid);
   NvmlMemory memory;
-  if (read_nvml_memory(nvml, handle, memory) == 0) {
+  const int status = read_nvml_memory(nvml, handle, memory);
+  note_failed_reading(nvml, "nvmlDeviceGetMemoryInfo", status);
+  if (status == 0) {
     device.memory_total = static_cast<std::int64_t>(memory.total);
     device.memory_free = static_cast<std::int64_t>(memory.free);
     device.memory_used = static_cast<std::int64_t>(memory.used);
@@ -37,9 +47,9 @@ Device describe_nvml_device(const VendorApi& nvml, NvmlDevice handle) {
     }
   }
   NvmlUtilization load{};
-  if (nvml.call("nvmlDeviceGetUtilizationRates", handle, &load) == 0 && load.gpu <= 100) {
-    device.utilization = std::int64_t{load.gpu};
-  }
+  const int status = nvml.call("nvmlDeviceGetUtilizationRates", handle, &load);
+  if (status == 0 && load.gpu <= 100) device.utilization = std::int64_t{load.gpu};
+  note_failed_reading(nvml, "nvmlDeviceGetUtilizationRates", status);
   unsigned degrees = 0;
   if (nvml.call("nvmlDeviceGetTemperature", handle, 0, &degrees) == 0 && degrees < 1000) {
     device.temperature = std::int64_t{degrees};
@@ -55,7 +65,9 @@ bool is_in_mig_mode(const VendorApi& nvml, NvmlDevice handle) {
 
 void send_mig_instances(const VendorApi& nvml, NvmlDevice handle, const Device& gpu) {
   NvmlDevice instances[max_mig_instances] = {};
-  for (unsigned i = 0, count = list_mig_instances(nvml, handle, instances); i < count; ++i) {
+  const unsigned count = list_mig_instances(nvml, handle, instances);
+  if (count == 0 && is_in_mig_mode(nvml, handle)) send(nvml.sink(), "empty-mig-gpu", "");
+  for (unsigned i = 0; i < count; ++i) {
     Device device;
     describe_nvml_identity(nvml, instances[i], device);
     set_capability(device, {gpu.compute_capability.major, gpu.compute_capability.minor});
@@ -93,8 +105,6 @@ void send_nvml_devices(const VendorApi& nvml, unsigned count) {
     int mode = 0;  // NVML numbers the compute modes as CUDA does.
     if (nvml.call("nvmlDeviceGetComputeMode", handle, &mode) != 0) mode = 0;
     device.exclusive = mode == cuda_compute_exclusive;
-    if (mode == cuda_compute_prohibited || is_in_mig_mode(nvml, handle))
-      send(nvml.sink(), "restricted", "");
     send_device(nvml.sink(), device);
     send_mig_instances(nvml, handle, device);
   }

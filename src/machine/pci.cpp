@@ -1,5 +1,7 @@
 #include "machine/pci.hpp"
 
+#include <algorithm>
+
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
 #include "gpu/tables/chips.hpp"
@@ -14,8 +16,8 @@ Number read_pci_number(const std::string& folder, string_view file) {
   return parse_number(read_text(join_path(folder, file)), 16);
 }
 
-void identify_nvidia_chip(Device& device, std::int64_t id) {
-  if (const PciRange* chip = nvidia_chip(id)) {
+void identify_nvidia_chip(Device& device, const Number& id) {
+  if (const PciRange* chip = id ? nvidia_chip(*id) : nullptr) {
     device.name = format("NVIDIA {}", {chip->chip});
     set_capability(device, sm(chip->capability));
   }
@@ -23,6 +25,26 @@ void identify_nvidia_chip(Device& device, std::int64_t id) {
       system_path(format("/proc/driver/nvidia/gpus/{}/information", {device.pci_bus_id})));
   const string_view model = trim(until(after(information, "Model:"), "\n"));
   if (!model.empty() && model != "Unknown") device.name = model;
+}
+
+// A sandbox may hide the bus, and still show what the kernel's driver has found.
+void add_cards_of_the_driver(Devices& devices, const std::string& bus) {
+  for (const std::string& address : list_directory(system_path("/proc/driver/nvidia/gpus"))) {
+    Device device;
+    device.pci_bus_id = normal_bus_id(address);
+    if (device.pci_bus_id.empty() || devices.size() == max_devices ||
+        std::any_of(devices.begin(), devices.end(), [&device](const Device& known) {
+          return known.pci_bus_id == device.pci_bus_id;
+        }))
+      continue;
+    device.vendor = "nvidia";
+    device.name = "NVIDIA GPU";
+    device.pci_device_id = read_pci_number(join_path(bus, address), "device");
+    device.kernel_driver = "nvidia";
+    device.apis.push_back("pci");
+    identify_nvidia_chip(device, device.pci_device_id);
+    devices.push_back(device);
+  }
 }
 
 }  // namespace
@@ -62,10 +84,11 @@ Devices read_pci_bus() {
     device.pci_bus_id = normal_bus_id(address);
     device.kernel_driver = file_name(link_target(join_path(folder, "driver")));
     device.apis.push_back("pci");
-    if (is_nvidia(device)) identify_nvidia_chip(device, *id);
+    if (is_nvidia(device)) identify_nvidia_chip(device, id);
     devices.push_back(device);
     if (devices.size() == max_devices) break;
   }
+  add_cards_of_the_driver(devices, bus);
   return devices;
 }
 

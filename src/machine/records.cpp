@@ -59,7 +59,7 @@ namespace gpuprobe::machine {
 
 void transfer(base::Transfer& members, SourceReport& value) {
   members(value.state, value.load_error, value.failed_call, value.status, value.driver,
-          value.devices, value.incomplete, value.restricted, value.findings);
+          value.devices, value.incomplete, value.has_empty_mig_gpu, value.findings);
 }
 
 }  // namespace gpuprobe::machine

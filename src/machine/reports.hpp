@@ -18,8 +18,8 @@ struct SourceReport {
   Devices devices;
   bool incomplete = false;    ///< A device did not answer, or not with its compute capability.
   bool has_lost_gpu = false;  ///< It counts a GPU that does not answer, and which `devices` lacks.
-  bool restricted = false;    ///< A GPU is in MIG mode, or prohibited from computing.
-  Findings findings;          ///< Crashes, hangs and faults of single devices.
+  bool has_empty_mig_gpu = false;  ///< A GPU is in MIG mode, and has no instance.
+  Findings findings;               ///< Crashes, hangs and faults of single devices.
 };
 
 /// The state of the system around the driver.
@@ -29,13 +29,13 @@ struct Evidence {
   bool container = false;
   bool wsl = false;
   bool jetson = false;
-  bool mps = false;              ///< The Multi-Process Service may stand between CUDA and the GPUs.
   std::string library_variable;  ///< The variable that led the loader to libcuda, if one did.
   std::string library_file;      ///< libcuda, without links.
   std::string library_version;   ///< From the name of libcuda's file.
   std::string
       library_elsewhere;    ///< A folder with the driver's libcuda, when the loader finds none.
   std::string denied_node;  ///< A device node that this user may not open.
+  bool lacks_jetson_nodes = false;
   enum class Node { working, missing, broken } uvm = Node::working;
   bool directx_answered = false;    ///< It has listed adapters.
   std::optional<std::string> mask;  ///< CUDA_VISIBLE_DEVICES.

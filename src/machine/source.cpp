@@ -44,8 +44,12 @@ SourceReport collect_report(Worker& worker, string_view subject) {
     } else if (record.key == "device") {
       report.devices.push_back(decode<Device>(record.value).value_or(Device()));
       report.incomplete |= report.devices.back().arch.empty();
-    } else if (record.key == "restricted") {
-      report.restricted = true;
+    } else if (record.key == "empty-mig-gpu") {
+      report.has_empty_mig_gpu = true;
+    } else if (record.key == "reading-failed") {
+      add(report.findings, Code::load_unknown,
+          format("{} did not give a GPU's load: {}", {subject, record.value}),
+          "Look for NVRM messages in the kernel log (dmesg), and check that nvidia-smi works.");
     } else if (record.key == "device-failed") {
       add_device_failure(report, subject, record.value);
     }

@@ -6,8 +6,8 @@
 namespace gpuprobe::machine {
 
 /// Reads what a source's task sends: VendorApi's own records, and "device", "cuda", "version",
-/// "restricted" and "device-failed" (index, call and status). `subject` names the source in
-/// findings.
+/// "empty-mig-gpu", "reading-failed" and "device-failed" (index, call and status). `subject` names
+/// the source in findings.
 SourceReport collect_report(Worker& worker, string_view subject);
 
 /// The devices of a source that CUDA does not depend on, so that its faults are only warnings.

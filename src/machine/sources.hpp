@@ -14,8 +14,5 @@ enum class Depth {
 
 /// NVIDIA's and AMD's GPUs. DRM and DirectX are left to the caller.
 GpuReports ask_for_gpus(Depth depth, const Isolation& isolation);
-/// The same at Depth::enough, with an answer of CUDA's that is known to hold.
-GpuReports reports_around(const SourceReport& cuda);
-SourceReport ask_nvml(const Isolation& isolation);
 
 }  // namespace gpuprobe::machine

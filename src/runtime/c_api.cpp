@@ -82,14 +82,19 @@ Result summary_of(const Machine& machine) {
 }
 
 template <class Ask>
-gpuprobe_report* make_report(const char* options, const char* build, Ask ask) noexcept {
+gpuprobe_report* make_report(const char* options, const char* build, Ask ask) {
   using Value = decltype(ask(CallOptions()));
   try {
-    const auto value =
-        make_result<Value>([&](Value& result) { result = ask(parse_options(options, build)); });
+    Value value;
+    try {
+      value = ask(parse_options(options, build));
+      add(value.findings, explain_bad_timeout());
+    } catch (const Error& error) {
+      add(value.findings, error.finding());
+    }
     const Result summary = summary_of(value);
     return new gpuprobe_report{summary.ok, summary.text(), to_json(value), {}};
-  } catch (...) {
+  } catch (const std::exception&) {  // What unwinds a cancelled thread has to pass.
     return nullptr;
   }
 }
@@ -174,7 +179,7 @@ gpuprobe_report* gpuprobe_query_gpus(const char* fields, const char* options) {
 int gpuprobe_device_count(const char* options) {
   try {
     return gpuprobe::device_count(gpuprobe::runtime::parse_options(options, nullptr).select);
-  } catch (...) {
+  } catch (const std::exception&) {
     return 0;
   }
 }

@@ -62,7 +62,8 @@ Selection timed_out(const Selection& last, std::int64_t wanted) {
 }
 
 Selection wait_for_gpus(const SelectOptions& options, const Objection& objection,
-                        void (*announce_wait)(std::int64_t)) {
+                        void (*announce_wait)(std::int64_t),
+                        const DeferredCancellation& cancellation) {
   const double deadline = monotonic_seconds() + options.wait;
   Machine machine = survey_for(options, objection);
   const std::int64_t wanted = count_worth_waiting_for(machine, options);
@@ -74,7 +75,7 @@ Selection wait_for_gpus(const SelectOptions& options, const Objection& objection
     const double left = deadline - monotonic_seconds();
     if (left <= 0) return timed_out(selection, wanted);
     if (first) announce_wait(wanted);
-    sleep_seconds(std::min(left, options.interval));
+    cancellation.sleep(std::min(left, options.interval));
     machine = survey_for(options, objection);
   }
 }
@@ -83,8 +84,9 @@ Selection wait_for_gpus(const SelectOptions& options, const Objection& objection
 
 Selection select_announcing(const SelectOptions& options, const Objection& objection,
                             void (*announce_wait)(std::int64_t)) {
+  const DeferredCancellation cancellation;
   return make_result<Selection>([&](Selection& result) {
-    result = options.wait > 0 ? wait_for_gpus(options, objection, announce_wait)
+    result = options.wait > 0 ? wait_for_gpus(options, objection, announce_wait, cancellation)
                               : select_from(survey_for(options, objection), options);
   });
 }

@@ -4,6 +4,7 @@
 #include <gpuprobe/gpuprobe.hpp>
 
 #include "base/finding.hpp"
+#include "base/os/cancellation.hpp"
 #include "base/timeout.hpp"
 #include "startup/module.hpp"
 
@@ -17,6 +18,7 @@ Isolation isolation_of(const Options& options);
 /// Has `fill` make a result, and turns an Error into its finding.
 template <class Value, class Fill>
 Value make_result(Fill fill) {
+  const DeferredCancellation deferred;
   Value result;
   try {
     fill(result);

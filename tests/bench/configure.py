@@ -56,11 +56,11 @@ def added_time(world):
         ("New tree, installed, warm cache", INSTALLED, 0.1, 0.05),
         ("New tree, from source, warm cache", SOURCES, 0.11, 0.05),
     )
-    reconfigure(world, "Reconfigure", b)
+    reconfigure(world, b)
     return b
 
 
-def reconfigure(world, what, b, *bounds):
+def reconfigure(world, b):
     ways = {"installed": INSTALLED, "from source": SOURCES}
     plain, *times = medians(
         15,
@@ -68,13 +68,7 @@ def reconfigure(world, what, b, *bounds):
         *(configure(world, f"case{n}", find) for n, find in enumerate(ways.values())),
     )
     for way, time in zip(ways, times):
-        row(f"{what}, {way}", time - plain, b, (time - plain) / b, " B", *bounds)
-
-
-def with_a_slow_driver(world, b):
-    world.gpus(80, 90, delays={"cuInit": 250, "nvmlInit_v2": 25})
-    reconfigure(world, "Reconfigure, H200's delays", b, 0.06, 0.03)
-    world.gpus(80, 90)
+        row(f"Reconfigure, {way}", time - plain, b, (time - plain) / b, " B")
 
 
 def runtime_from_source(world, b):

@@ -104,7 +104,6 @@ def main():
             del world.env[name]
         print(f"{'must':>9}{'aim':>6}")
         b = configure.added_time(world)
-        configure.with_a_slow_driver(world, b)
         configure.runtime_from_source(world, b)
         kernels.check_source(world)
         kernels.groups(world)

@@ -5,36 +5,13 @@ import json
 import pytest
 
 from support import tools
+from support.saved import SAVED
 
 CSV = "name, compute_cap, memory.total [MiB], driver_version\nNVIDIA A100-SXM4-40GB, 8.0, 40960 MiB, 535.54.03\nNVIDIA H100 80GB HBM3, 9.0, 81559 MiB, 535.54.03\n"
 
 
 def arch(world, *options, **env):
     return world.gpuprobe("arch", *options, **env).succeeded().out.strip()
-
-
-SAVED = {
-    "bom": lambda text: text.encode("utf-8-sig"),
-    "powershell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "big-endian": lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
-    "banner": lambda text: (
-        "Welcome to NVIDIA DGX Server Version 6.1 [GNU/Linux]\nLast login: Mon, 10:12\n\n"
-        + text
-        + "Connection to node1 closed.\n"
-    ).encode(),
-    "empty-rows": lambda text: text.replace("\n", "\n\n").encode(),
-    "upper-case": lambda text: (
-        text.upper()
-        .replace("NULL", "null")
-        .replace("TRUE", "true")
-        .replace("FALSE", "false")
-        .encode()
-    ),
-    "twice": lambda text: (text + text).encode(),
-    "srun": lambda text: "".join(
-        f" {task}: {line}\n" for line in text.splitlines() for task in (0, 1)
-    ).encode(),
-}
 
 
 @pytest.mark.parametrize("kind", ["json", "csv"])

@@ -72,13 +72,20 @@ def test_wait_ends_when_there_is_nothing_to_wait_for(world):
 
 @pytest.mark.parametrize(
     ("fault", "status", "code"),
-    [("hang", 3, "probe-timeout"), ("crash", 3, "probe-crashed"), (18, 0, "driver-mismatch")],
+    [("hang", 3, "probe-timeout"), ("crash", 3, "probe-crashed"), (18, 3, "driver-mismatch")],
 )
 def test_a_fault_of_nvml_is_never_silent(world, fault, status, code):
     world.gpus({"capability": 80, "load": 99}, faults={"nvmlInit_v2": fault})
     run = world.gpuprobe("select", "--timeout", "2")
-    assert run.status == status and f"[{code}]" in run.err and bool(run.out) == (status == 0)
+    assert run.status == status and f"[{code}]" in run.err and not run.out
     assert code in world.gpuprobe("doctor", "--json", "--timeout", "2").codes
+
+
+@pytest.mark.parametrize("function", ["nvmlDeviceGetUtilizationRates", "nvmlInit_v2"])
+def test_a_gpu_whose_load_could_not_be_asked_is_not_free(world, function):
+    run = world.gpus({"capability": 80, "load": 99}, faults={function: 999}).gpuprobe("select")
+    assert (run.status, run.out) == (3, "") and "[load-unknown]" in run.err
+    assert world.gpuprobe("select", "--max-load", "1.1", "--max-memory", "1.1").out == "0\n"
 
 
 def test_a_gpu_that_is_held_exclusively_is_not_free(world):

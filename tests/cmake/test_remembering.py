@@ -25,44 +25,15 @@ def trials(world):
     return count
 
 
-def test_a_reconfigure_on_the_same_machine_asks_only_nvml(world, project):
+def test_every_configure_asks_cuda_once(world, project):
     world.gpus(80, 90)
     first = project.configure().out, project.header.read_text()
-    assert world.initialisations() == ["cuInit"]
     assert (project.configure().out, project.header.read_text()) == first
-    assert world.initialisations() == ["nvmlInit_v2"]
-
-
-@pytest.mark.parametrize(
-    ("gpus", "more", "env", "expected"),
-    [
-        ([80, 89], {}, {}, "80-real;89"),
-        ([80], {}, {}, "80"),
-        ([80, 90, 75], {}, {}, "75-real;80-real;90"),
-        ([80, 90], {}, {"CUDA_VISIBLE_DEVICES": "1"}, "90"),
-        ([80, 90], {"driver": 550}, {}, "80-real;90"),
-        ([80, {"capability": 90, "memory_mib": 8000}], {}, {}, "80-real;90"),
-        ([80, {"capability": 90, "compute_mode": 2}], {}, {}, "80"),
-        ([80, 90], {"faults": {"nvmlInit_v2": 18}}, {}, "80-real;90"),
-        ([80, 90], {}, {"CUDA_MPS_PIPE_DIRECTORY": "mps"}, "80-real;90"),
-    ],
-    ids="card fewer more mask driver memory prohibited nvml-fails mps".split(),
-)
-def test_any_change_or_doubt_asks_cuda(world, project, gpus, more, env, expected):
-    world.gpus(80, 90)
-    project.list()
-    world.gpus(*gpus, **more).calls()
-    assert project.list(env=env) == expected and "cuInit" in world.initialisations()
-
-
-@pytest.mark.parametrize("kind", ["mig", "wsl", "jetson"])
-def test_machines_that_nvml_cannot_vouch_for_always_ask_cuda(world, project, kind):
-    world.machine("mig") if kind == "mig" else world.gpus(87)
-    if kind != "mig":
-        world.system_file({"wsl": "/dev/dxg", "jetson": "/etc/nv_tegra_release"}[kind], "# R36")
-    for _ in range(2):
-        project.list()
-        assert "cuInit" in world.initialisations()
+    assert world.initialisations() == ["cuInit", "cuInit"]
+    world.gpus(80, 90, faults={"cuInit": 999})
+    assert "uvm-unavailable" in project.configure().text
+    world.gpus(80, 89)
+    assert project.list() == "80-real;89"
 
 
 def test_a_trial_holds_until_something_that_it_rests_on_changes(world, project, trials):

@@ -70,6 +70,12 @@ printf 'export NVIDIA_REQUIRE_CUDA="${A:-"cuda>=13.0 brand=tesla,driver<536"}"\n
 printf '| NVIDIA-SMI 1 Driver Version: 535.1 |\n| 0 Tesla T4 On | 0:0:1.0 |\n| N/A | 1MiB / 999MiB |\n' >profile/table
 printf 'GPU 0: NVIDIA L4 (UUID: GPU-1)\nn2: No devices were found\n' >profile/list
 printf '{"kind": "Node", "metadata": {"labels": {"nvidia.com/gpu.product": "L4"}}}' >profile/node
+printf 'NODELIST GRES STATE\ng[01-02,7] gpu:a100_1g.10gb:4(S:0,1),shard:4 idle*\n' >profile/sinfo
+printf 'NodeName=g1 Arch=aarch64\n AvailableFeatures=h100\n Gres=gpu:2\n State=IDLE\n' >profile/scontrol
+printf '{"meta": {}, "nodes": [{"name": "g1", "gres": "gpu:t4:1", "state": ["IDLE"]}]}' >profile/slurm
+printf 'Name: n\nRoles: a\nLabels: nvidia.com/gpu.product=L4\nAllocatable:\n nvidia.com/mig-1g.5gb: 2\n' >profile/described
+printf '==NVSMI LOG==\nAttached GPUs : 1\nGPU 0000:1:0.0\n Product Name : Tesla T4\n MIG Device\n' >profile/log
+printf '<nvidia_smi_log><gpu id="0:1:0.0"><product_name>L4</product_name></gpu></nvidia_smi_log>' >profile/xml
 cp "$tests"/profiles/* profile
 printf '0: name;compute_cap;memory.total [MiB]\r\n0: "Tesla T4";7,5;15360\r\n' >profile/csv
 printf 'NVIDIA A100, 8.0, 40960 MiB, 535.54.03, GPU-1\n' >profile/bare

@@ -11,7 +11,8 @@ using namespace gpuprobe::fleet;
 
 // Whatever was read must be written as valid JSON; if it is not, this throws past the catch below.
 struct Rewriter final : MachineSink {
-  void take(const gpuprobe::Machine& machine, string_view /*label*/) override {
+  void take(const gpuprobe::Machine& machine, string_view /*label*/,
+            Scheduler /*scheduler*/) override {
     const std::string written = to_json(machine);
     string_view text = written;
     try {

@@ -3,6 +3,7 @@
 #include <link.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -40,6 +41,24 @@ void map_more_than_the_machine_has() {
   }
 }
 
+// At moments that fall into the asking, and into the pause between two questions.
+void cancel_waiting_threads() {
+  const auto wait = [](void*) -> void* {
+    gpuprobe::SelectOptions options;
+    options.wait = 600;
+    options.interval = 0.01;
+    gpuprobe::select(options);
+    std::abort();
+  };
+  for (unsigned microseconds = 0; microseconds < 60000; microseconds += 3000) {
+    pthread_t thread{};
+    pthread_create(&thread, nullptr, wait, nullptr);
+    usleep(microseconds);
+    pthread_cancel(thread);
+    pthread_join(thread, nullptr);
+  }
+}
+
 }  // namespace
 
 int main(int /*count*/, char** arguments) {
@@ -49,6 +68,7 @@ int main(int /*count*/, char** arguments) {
   if (situation == "no-fork") forbid(SYS_clone, SECCOMP_RET_ERRNO | EAGAIN);
   if (situation == "child-is-killed") forbid(SYS_setpgid, SECCOMP_RET_KILL_PROCESS);
   if (situation == "huge") map_more_than_the_machine_has();
+  if (situation == "cancel") cancel_waiting_threads();
   if (situation == "held-lock") {
     threads.emplace_back([] {
       dl_iterate_phdr([](dl_phdr_info*, size_t, void*) { return usleep(300000) + 1; }, nullptr);

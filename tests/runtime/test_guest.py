@@ -58,3 +58,36 @@ def test_a_setgid_program_runs_nothing_that_the_environment_names(world, guest):
     assert not (world.folder / "ran").exists()
     world.run(guest, "probe", env=env).succeeded()
     assert (world.folder / "ran").exists()
+
+
+def test_a_thread_that_waits_can_be_cancelled(world, guest):
+    assert world.gpus({"capability": 80, "load": 99}).run(
+        guest, "cancel"
+    ).succeeded().out.split() == ["1"]
+
+
+@pytest.mark.parametrize("host_has_libstdcxx", [True, False])
+def test_a_plug_in_that_links_it_can_be_unloaded(world, host_has_libstdcxx):
+    plug_in = '#include <gpuprobe/gpuprobe.h>\nint ask(void) { return gpuprobe_is_available(""); }'
+    hiding = [] if host_has_libstdcxx else ["-Wl,--exclude-libs,ALL"]
+    world.run(
+        "gcc",
+        "-shared",
+        "-fPIC",
+        world.write("p.c", plug_in),
+        *LINK,
+        "-lstdc++",
+        *hiding,
+        "-o",
+        "p.so",
+    ).succeeded()
+    host = """#include <dlfcn.h>
+    int main(void) {
+      void* plug_in = dlopen("./p.so", RTLD_NOW);
+      if (!((int (*)(void))dlsym(plug_in, "ask"))()) return 1;
+      dlclose(plug_in);
+      return dlopen("./p.so", RTLD_NOW | RTLD_NOLOAD) ? 2 : 0;
+    }"""
+    libraries = ["-Wl,--no-as-needed", "-lstdc++"] if host_has_libstdcxx else []
+    world.run("gcc", world.write("host.c", host), *libraries, "-ldl").succeeded()
+    world.gpus(90).run("./a.out").succeeded()

@@ -70,6 +70,7 @@ Gpu read_gpu(const json& object) {
                              process.value("memory_mib", -1LL) * static_cast<long long>(mib),
                              read_text(process, "name")});
   }
+  gpu.mig = object.contains("instances");
   for (const json& instance : object.value("instances", json::array()))
     gpu.instances.push_back(read_gpu(instance));
   return gpu;

@@ -24,7 +24,7 @@ struct Gpu {
   unsigned long long memory = 0, reserved = 0, used = 0;
   unsigned load = 0, temperature = 0;
   int multiprocessors = 0, shared_optin = 0, l2_cache = 0, compute_mode = 0, speed = 0;
-  bool integrated = false, software = false, lost = false, miscomputes = false;
+  bool integrated = false, software = false, lost = false, miscomputes = false, mig = false;
   std::vector<std::string> refuses;  ///< NVML's functions that are not supported on it.
   /// What a real NVML gave: the status, then the outputs. The key is "function/argument".
   std::map<std::string, std::vector<unsigned long long>> readings;

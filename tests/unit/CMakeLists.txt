@@ -21,6 +21,7 @@ add_executable(
   profiles.cpp
   ptxas.cpp
   records.cpp
+  schedulers.cpp
   startup.cpp
   targets.cpp
   text.cpp

@@ -76,6 +76,7 @@ TEST_CASE("the random order reaches every GPU") {
   for (std::size_t i = 0; i < devices.size(); ++i) {
     devices[i].cuda_index = i;
     devices[i].usable = true;
+    devices[i].apis.push_back("nvml");
   }
   SelectOptions options;
   options.order = SelectOptions::Order::random;

@@ -1,5 +1,4 @@
 #include "machine/rules/diagnosis.hpp"
-#include "build/rules/same_machine.hpp"
 #include "support.hpp"
 
 namespace gpuprobe::test {
@@ -56,28 +55,6 @@ TEST_CASE("why CUDA does not work") {
     evidence.kernel_module = row.module;
     CHECK(codes(diagnose(failed_with(row.cuda), failed_with(row.nvml), cards, evidence)) ==
           format("error:{}", {row.cause}));
-  }
-}
-
-TEST_CASE("only a plain machine is taken on NVML's word") {
-  GpuReports plain;
-  plain.cuda.state = State::answered;
-  plain.cuda.devices = machine_with({80, 90}).devices;
-  CHECK(can_be_confirmed_later(plain));
-  void (*const doubts[])(GpuReports&) = {
-      [](GpuReports& reports) { reports.evidence.wsl = true; },
-      [](GpuReports& reports) { reports.evidence.jetson = true; },
-      [](GpuReports& reports) { reports.evidence.mps = true; },
-      [](GpuReports& reports) { reports.cuda.incomplete = true; },
-      [](GpuReports& reports) { reports.cuda.state = State::faulted; },
-      [](GpuReports& reports) { reports.cuda.devices[1].parent_uuid = "GPU-9"; },
-      [](GpuReports& reports) { reports.cuda.devices[1].usable = false; },
-      [](GpuReports& reports) { reports.cuda.devices.clear(); },
-  };
-  for (const auto& doubt : doubts) {
-    GpuReports reports = plain;
-    doubt(reports);
-    CHECK_MESSAGE(!can_be_confirmed_later(reports), "doubt ", &doubt - doubts);
   }
 }
 

@@ -1,22 +1,10 @@
 #include <gpuprobe/results.hpp>
 
 #include "base/os/file.hpp"
-#include "fleet/profile.hpp"
-#include "support.hpp"
+#include "saved_reports.hpp"
 
 namespace gpuprobe::test {
 namespace {
-
-struct Collector final : MachineSink {
-  void take(const Machine& machine, string_view /*label*/) override { machines.push_back(machine); }
-  std::vector<Machine> machines;
-};
-
-std::vector<Machine> read(string_view text) {
-  Collector collector;
-  read_reports(text, "node", collector);
-  return collector.machines;
-}
 
 // "sm_80+sm_90@12.2 sm_75@", one word for each machine.
 std::string summary(string_view text) {
@@ -27,10 +15,6 @@ std::string summary(string_view text) {
     words.push_back(format("{}@{}", {join(archs, "+"), machine.driver.cuda}));
   }
   return join(words, " ");
-}
-
-std::string fault(string_view text) {
-  return refusal([text] { read(text); });
 }
 
 }  // namespace
@@ -92,8 +76,6 @@ TEST_CASE("CSV by its quoting rules") {
 TEST_CASE("what is no text, or of a form that is not read, is refused") {
   CHECK_HAS(fault({"n\0a\0m\0e\0", 8}), "not text");
   CHECK_HAS(fault("\xff\xfen"), "not text");
-  CHECK_HAS(fault("\n==============NVSMI LOG==============\n"),
-            "node:2:1: this is the output of nvidia-smi -q");
   CHECK_HAS(fault(" CUDA Device Query (Runtime API) version\n"), "deviceQuery");
   CHECK_HAS(fault("00:1e.0 3D controller: NVIDIA Corporation GA102GL [A10G] (rev a1)\n"), "lspci");
   CHECK_HAS(fault("ROCk module is loaded\n"), "rocminfo");

@@ -113,6 +113,7 @@ class ReportMaker {
       }
     }
     for (const FleetMachine& machine : destinations_.machines) {
+      if (is_cpu_node(machine)) continue;
       const bool is_broken =
           machine.has_unknown_gpu || (machine.fault && !has_code(*machine.fault, Code::no_gpu));
       MachineVerdict entry{machine, Verdict::no_gpu_code, ""};

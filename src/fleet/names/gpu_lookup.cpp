@@ -50,8 +50,9 @@ string_view without_brand(string_view key) {
 }
 
 bool is_packaging(string_view word) {
-  return (is_digit(word[0]) && ends_with(word, "gb")) || starts_with(word, "sxm") ||
-         starts_with(word, "hbm") || word == "pcie" || word == "oam";
+  return (is_digit(word[0]) &&
+          (ends_with(word, "gb") || is_one_of(word, {"16g", "32g", "40g", "80g"}))) ||
+         starts_with(word, "sxm") || starts_with(word, "hbm") || word == "pcie" || word == "oam";
 }
 
 // What a laptop, a server or a cloud adds to the name of a GPU.
@@ -60,6 +61,15 @@ bool is_surrounding(string_view word) {
                           "laptop", "notebook", "gpu",  "with", "max",     "q",        "maxq",
                           "design", "lhr",      "mega", "vws",  "shared",  "dc"}) ||
          (starts_with(word, "nvl") && word.size() > 3 && is_digit(word[3]));
+}
+
+// What a shop or a board's maker adds.
+bool is_sales_word(string_view word) {
+  return is_one_of(word,
+                   {"super",       "developer", "dev",   "kit", "devkit",  "module",   "industrial",
+                    "founders",    "edition",   "fe",    "oc",  "gaming",  "graphics", "card",
+                    "accelerator", "tensor",    "core",  "vf",  "hf",      "asus",     "msi",
+                    "gigabyte",    "evga",      "zotac", "pny", "sapphire"});
 }
 
 // "1g.5gb".
@@ -86,7 +96,7 @@ std::string without_packaging(string_view name) {
   std::string kept;
   for (const std::string& word : split(name, " -_\t")) {
     if (word == "mig" || is_mig_profile(word)) break;
-    if (!is_packaging(word) && !is_surrounding(word)) kept += word;
+    if (!is_packaging(word) && !is_surrounding(word) && !is_sales_word(word)) kept += word;
   }
   return kept;
 }

@@ -58,18 +58,26 @@ Number number_before(string_view unit, string_view word) {
 
 }  // namespace
 
+Number stated_memory(string_view name) {
+  Number stated;
+  for (const std::string& word : split(lower(name), " -_.+")) {
+    if (const Number size = number_before("gb", word)) stated = size;  // A slice's comes last.
+  }
+  return stated && *stated < 10000 ? Number(*stated << 30U) : Number();
+}
+
 Number labelled_memory(string_view name) {
   const std::string behind = product_behind(name);
-  Number stated;
+  const std::string own = lower(behind.empty() ? name : behind);
+  if (const Number stated = stated_memory(own)) return stated;
   std::string product;
-  for (const std::string& word : split(lower(behind.empty() ? name : behind), " -_.")) {
-    if (const Number size = number_before("gb", word)) stated = size;  // A slice's comes last.
+  for (const std::string& word : split(own, " -_.")) {
     if (!is_one_of(word, {"nvidia", "geforce", "tesla", "pcie", "nvl"}) &&
         !starts_with(word, "sxm"))
       product += word;
   }
-  const Number size = stated ? stated : number_for(gibibytes, product);
-  return size && *size < 10000 ? Number(*size << 30U) : Number();
+  const Number size = number_for(gibibytes, product);
+  return size ? Number(*size << 30U) : Number();
 }
 
 Number gpus_in_name(string_view name) {

@@ -7,6 +7,9 @@
 
 namespace gpuprobe::fleet {
 
+/// The bytes that `name` itself says, as "A100 80GB" and the slice "1g.10gb" do.
+Number stated_memory(string_view name);
+
 /// The bytes on the label: what `name` itself says, or else the most that its product is sold with.
 Number labelled_memory(string_view name);
 

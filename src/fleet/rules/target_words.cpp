@@ -99,6 +99,7 @@ Targets named_targets(string_view name) {
   if (found.size() == 1) {
     if (found[0].arch.is_nvidia()) found[0].gross_memory = labelled_memory(name);
     found[0].gpus_by_name = gpus_in_name(name);
+    found[0].as_typed = name;
   }
   if (found.size() <= 1) return found;
   Strings candidates;

@@ -38,6 +38,16 @@ bool is_held_by_another(const Device& device) {
   return device.exclusive && device.memory_used > Number(100 << 20);
 }
 
+// That is not the same as having no load to report, as a Jetson and a MIG slice have.
+bool asking_for_load_failed(const Device& device, const ComputeApi& api, const Machine& machine) {
+  if (api.index != &Device::cuda_index || device.integrated ||
+      (load_share(device) && memory_share(device)))
+    return false;
+  return find_code(machine.findings, Code::load_unknown) ||
+         std::none_of(machine.devices.begin(), machine.devices.end(),
+                      [](const Device& other) { return includes(other.apis, "nvml"); });
+}
+
 // Why a GPU is not free; empty when it is.
 std::string objection(const Device& device, const ComputeApi& api, const SelectOptions& options) {
   if (is_excluded(device, api, options.exclude)) return "is excluded";
@@ -171,10 +181,16 @@ Selection select_devices(const Machine& machine, const SelectOptions& options, s
   Selection selection;
   selection.api = api.name;
   Strings objections;
+  Strings unasked;
   for (const Device& device : machine.devices) {
     if (!serves(api, device)) continue;
     const std::int64_t index = (device.*api.index).value_or(0);
     const std::string reason = objection(device, api, options);
+    if (reason.empty() && (options.max_load <= 1 || options.max_memory <= 1) &&
+        asking_for_load_failed(device, api, machine)) {
+      unasked.push_back(format("{}:{}", {api.name, index}));
+      continue;
+    }
     if (reason.empty()) selection.devices.push_back(device);
     if (!reason.empty() && objections.size() < 16)
       objections.push_back(format("{}:{} {}", {api.name, index, reason}));
@@ -185,6 +201,10 @@ Selection select_devices(const Machine& machine, const SelectOptions& options, s
   for (const Device& device : selection.devices)
     selection.indices.push_back(static_cast<int>((device.*api.index).value_or(0)));
   selection.ok = !selection.devices.empty();
+  if (!unasked.empty())
+    add(selection.findings, selection.ok ? Severity::warning : Severity::error, Code::load_unknown,
+        format("{} may be busy, since NVML does not give the load", {list_text(unasked, 4)}),
+        "Make nvidia-smi work here. To take a GPU anyway, set --max-load and --max-memory to 1.1.");
   if (!selection.ok && !objections.empty()) {
     add(selection.findings, Code::gpus_busy, format("no GPU is free: {}", {join(objections, "; ")}),
         "Wait for one, or relax the limits.");

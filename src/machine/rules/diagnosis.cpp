@@ -34,6 +34,7 @@ class CauseFinder {
       }
     }
     if (usable_) add(causes, fault_of_nvml());
+    if (usable_ && nvml_.has_empty_mig_gpu) add(causes, empty_mig_gpu());
     if (usable_) add(causes, hidden_gpus());
     Findings findings;
     add_all(findings, causes, usable_ ? Severity::warning : Severity::error);
@@ -120,6 +121,30 @@ class CauseFinder {
                  "not help, reinstall the driver.");
   }
 
+  static Finding empty_mig_gpu() {
+    return cause(
+        Code::gpu_unavailable,
+        "a GPU is in MIG mode, and has no instance that this process can use",
+        "Create one on the host (sudo nvidia-smi mig -cgi PROFILE -C), and give it to the job or "
+        "container. Or turn MIG off: sudo nvidia-smi -mig 0");
+  }
+
+  [[nodiscard]] Cause fault_of_jetson() const {
+    if (!evidence_.denied_node.empty())
+      return cause(Code::permission_denied,
+                   format("this process may not open {}", {evidence_.denied_node}),
+                   evidence_.container ? "Start the container with --group-add video, and with the "
+                                         "number of the host's group render."
+                                       : "Join the groups video and render (sudo usermod -aG "
+                                         "video,render $USER), and log in again.");
+    if (evidence_.lacks_jetson_nodes && evidence_.container &&
+        cuda_.state == SourceReport::State::failed)
+      return cause(Code::driver_error,
+                   format("{}, and the container has no /dev/nvmap", {cuda_failure()}),
+                   "Start it with --runtime nvidia.");
+    return {};
+  }
+
   // Faults between a working libcuda and the cards.
   [[nodiscard]] Cause fault_of_system() const {
     const bool nvml_denied =
@@ -132,6 +157,8 @@ class CauseFinder {
                    "for a GPU (srun --gpus=1).");
     }
     if (cuda_.state == SourceReport::State::absent) return {};
+    if (Cause found = evidence_.jetson ? fault_of_jetson() : Cause()) return found;
+    if (nvml_.has_empty_mig_gpu && cuda_sees_nothing()) return empty_mig_gpu();
     if (!evidence_.denied_node.empty() || nvml_denied) {
       return cause(
           Code::permission_denied,
@@ -167,7 +194,8 @@ class CauseFinder {
                    format("{}: the system blocked a call that the driver needs", {cuda_failure()}),
                    "Relax the sandbox (seccomp, Landlock) that this process runs in.");
     }
-    if (cuda_.status != cuda_status::unknown || cuda_.failed_call != "cuInit") return {};
+    if (cuda_.status != cuda_status::unknown || cuda_.failed_call != "cuInit" || evidence_.jetson)
+      return {};
     return cause(Code::uvm_unavailable,
                  format("{}, and /dev/nvidia-uvm {}",
                         {cuda_failure(), evidence_.uvm == Evidence::Node::missing ? "is missing"
@@ -236,10 +264,11 @@ class CauseFinder {
                    "Look for Xid errors in the kernel log (dmesg), and reboot.");
     }
     return cause(Code::driver_error, format("{} is present, but CUDA lists no device", {card}),
-                 evidence_.container
+                 // A container whose NVML lists the GPU was started with it.
+                 evidence_.container && nvml_.devices.empty()
                      ? pass_gpus_in
                      : "Look for NVRM messages in the kernel log (dmesg): the driver may not "
-                       "support this GPU. With MIG enabled, create an instance.");
+                       "support this GPU.");
   }
 
   [[nodiscard]] std::string missing_driver_advice() const {

@@ -1,0 +1,34 @@
+"""The answers at a terminal of 80 columns, and in the user's own words."""
+
+import pytest
+
+from support.wheels import Environment
+
+
+@pytest.mark.parametrize("arguments", [[], ["doctor", "--no-import"], ["--help"]])
+@pytest.mark.parametrize("machine", ["workstation", "mig", "broken"])
+def test_lines_fit(world, arguments, machine):
+    world.gpus(90, faults={"cuInit": 803}) if machine == "broken" else world.machine(machine)
+    run = world.gpuprobe(*arguments, COLUMNS=80)
+    lines = (run.out + run.err).splitlines()
+    # A path is not broken.
+    assert lines and [line for line in lines if len(line) > 80 and len(line.split()) > 1] == []
+
+
+def test_the_help_of_each_command_fits(world):
+    listed = world.gpuprobe("--help").out.lower().partition("subcommands:")[2].split("\n\n")[0]
+    commands = [line.split()[0] for line in listed.splitlines() if line[2:3].isalpha()]
+    assert "check" in commands
+    for command in commands:
+        assert max(map(len, world.gpuprobe(command, "--help").succeeded().out.splitlines())) <= 80
+
+
+def test_targets_as_several_words(world):
+    library = Environment(world).library("libk.so", kernels=["compute_80"])
+    run = world.gpuprobe("check", "--targets", "a100", "RTX", "4090", "h100", library).succeeded()
+    assert all(name in run.out for name in ("a100", "RTX 4090", "h100"))
+    assert world.gpuprobe("arch", "--targets", "A100", "H100").out == "80-real;90\n"
+
+
+def test_an_idle_machine_says_so(world):
+    assert world.gpus(90).gpuprobe("ps").succeeded().out == "No process is using a GPU.\n"
