@@ -78,7 +78,8 @@ bool starts_json(string_view text) {
 
 void read_json_document(const Json& document, SlurmReader& slurm, ReportBuilder& report) {
   const auto read_object = [&](const Json& object) {
-    if (!read_kubernetes_nodes(object, report) && !slurm.read_json(object))
+    if (!read_kubernetes_nodes(object, report) && !slurm.read_json(object) &&
+        !read_rocm_smi(object, report))
       report.take_whole(read_json_profile(object));
   };
   if (document.type() == Json::Type::object) read_object(document);

@@ -13,6 +13,9 @@ Machine read_json_profile(const Json& object);
 /// What `kubectl get nodes -o json` prints, or one node of it. False when it is neither.
 bool read_kubernetes_nodes(const Json& object, ReportBuilder& report);
 
+/// What `rocm-smi --json` prints. False when it is not that.
+bool read_rocm_smi(const Json& object, ReportBuilder& report);
+
 /// These two take a whole report off `text`. False when none starts there.
 bool read_node_description(string_view& text, ReportBuilder& report);
 bool read_smi_log(string_view& text, ReportBuilder& report);

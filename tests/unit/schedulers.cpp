@@ -90,6 +90,14 @@ TEST_CASE("scontrol, and Slurm's JSON") {
       "g1:1xsm_89 g2:1xsm_89");
 }
 
+TEST_CASE("rocm-smi's JSON") {
+  CHECK(nodes_in(R"({"card0": {"Card series": "Arcturus GL-XL [Instinct MI100]"}, "system": {},
+                     "card1": {"Card Series": "Navi 31", "GFX Version": "gfx1100"}})") ==
+        ":1xgfx1100+1xgfx908");
+  CHECK_HAS(fault(R"({"card0": {"GPU ID": "0x73df", "Card series": "0x1002"}})"),
+            "does not say which GPU card0 is");
+}
+
 TEST_CASE("a column of counts") {
   CHECK(nodes_in("host,name,count\nn1,A100,4\nn2,H100,8\n") == "n1:4xsm_80 n2:8xsm_90");
   // nvidia-smi repeats the machine's count in each GPU's row.
