@@ -44,7 +44,7 @@ bool zip_has_member(const std::string& path, Predicate holds) {
   if (wrapping_of_file(path) != Wrapping::zip) return false;
   ArchiveReader archive(path);
   while (const std::optional<ArchiveMember> member = archive.next_member()) {
-    if (holds(member->name)) return true;
+    if (holds(*member)) return true;
   }
   return false;
 }
@@ -63,7 +63,8 @@ class MemberReader {
     Texts texts;
     try {
       if (is_image(path)) throw Damage{"it is a container image, which `check` takes by itself"};
-      place.is_package |= zip_has_member(path, shows_a_package);
+      place.is_package |= zip_has_member(
+          path, [](const ArchiveMember& member) { return shows_a_package(member.name); });
       read_members(path, place, texts, depth);
       add_packages(place, texts);
     } catch (const Damage& damage) {
@@ -217,9 +218,12 @@ bool is_archive_of_software(const std::string& path) {
   if (wrapping == Wrapping::none || wrapping == Wrapping::tar) return wrapping == Wrapping::tar;
   try {
     if (wrapping == Wrapping::zip)
-      return zip_has_member(path, [](const std::string& name) {
-        return shows_a_package(name) || has_library_name(name) || has_archive_name(name) ||
-               has_gpu_code_name(name) || contains("/" + name, "/bin/");
+      return zip_has_member(path, [](const ArchiveMember& member) {
+        const std::string& name = member.name;
+        const bool is_program = ends_with(name, ".exe") ||
+                                (member.is_executable && member.type == ArchiveMember::Type::file);
+        return is_program || shows_a_package(name) || has_library_name(name) ||
+               has_archive_name(name) || has_gpu_code_name(name) || contains("/" + name, "/bin/");
       });
     FileStream file(path);
     PeekedStream packed(file);

@@ -7,8 +7,10 @@
 #include "binary/rules/explanation.hpp"
 #include "check/dependencies.hpp"
 #include "check/own_kernels.hpp"
+#include "images/start_command.hpp"
 #include "kernels/rules/kernel_states.hpp"
 #include "packages/embedded_texts.hpp"
+#include "packages/installed_files.hpp"
 #include "packages/package_loading.hpp"
 #include "packages/rules/package_conflicts.hpp"
 #include "packages/run_time_compilers.hpp"
@@ -37,7 +39,9 @@ class Checker {
     for (const Finding& finding : image.unread()) note_unread(finding);
     if (const std::optional<PythonEnvironment> environment = image.python_environment())
       index_.read_environment(*environment);
-    program_ = image.program();
+    const StartCommand command = follow_command(image.settings().command);
+    if (command.fault) facts_->start.faults.push_back(*command.fault);
+    program_ = command.program;
     if (!program_.empty()) finder_.read_library(program_);
     return run();
   }
@@ -231,6 +235,10 @@ class Checker {
       // It may have no binary file.
       if (is_kernel_compiler(package.name) && (package.in_archive || is_in_named_folder(package)))
         package_files_.try_emplace(&package);
+      if (package_files_.count(&package) > 0 && !package_files_[&package].empty()) continue;
+      if (const std::optional<Fault> fault =
+              is_in_named_folder(package) ? lost_large_library(package) : std::nullopt)
+        facts_->loose.faults.push_back(*fault);
     }
     facts_->packages = describe_packages(all, package_files_, [this](const PackageCheck& check) {
       return check.package().in_archive &&

@@ -22,6 +22,24 @@ void add_symbol_faults(Dependencies& dependencies, const LoadOrder& order,
   }
 }
 
+// A program that was linked with the toolkit's stub may have kept its folder.
+void add_stub_fault(Dependencies& dependencies, const std::string& program,
+                    const LoadOrder& order) {
+  for (const LoadedFile& file : order.files) {
+    const FoundLibrary& found = file.found;
+    if (file_name(found.path) != "libcuda.so.1" || !contains(real_path(found.path), "/stubs/") ||
+        !contains_any(found.through, {"RPATH", "RUNPATH"}))
+      continue;
+    dependencies.faults.push_back(
+        {Effect::fails,
+         make_finding(
+             Code::stub_driver,
+             format("{} leads to the stub {}, which hides the driver", {found.through, found.path}),
+             "Link it without that folder in its run path."),
+         program, "a stub hides the driver"});
+  }
+}
+
 }  // namespace
 
 Dependencies find_dependencies(const Strings& paths, const Strings& neighbours, Reach reach) {
@@ -56,6 +74,7 @@ Dependencies find_dependencies(const Strings& paths, const Strings& neighbours, 
                       {path}),
                "Build, copy or download it again."),
            path, format("{} is damaged", {path})});
+    if (reach == Reach::whole_loader) add_stub_fault(dependencies, path, linked.order);
     if (linked.is_whole) add_symbol_faults(dependencies, linked.order, reader);
   }
   for (Fault& fault : faults_of(missing)) dependencies.faults.push_back(std::move(fault));

@@ -133,7 +133,10 @@ std::string fitted_table(const char* heading, const std::vector<Entry>& entries,
                          const Hosts& targets) {
   if (entries.empty()) return {};
   const Table table = verdict_table(heading, entries, targets, false);
-  return (table.width() <= output_width() ? table : verdict_table(heading, entries, targets, true))
+  constexpr std::size_t most_columns = 12;
+  return (table.width() <= output_width() && targets.size() <= most_columns
+              ? table
+              : verdict_table(heading, entries, targets, true))
       .text();
 }
 
@@ -260,6 +263,13 @@ std::string check_answers(const CheckReport& report) {
     out += format(
         "As `{}` starts it{}:\n",
         {image->started_by, image->platform.empty() ? "" : " for " + printable(image->platform)});
+  // A large fleet's answer is by machine.
+  if (report.machines.size() > 1 && titles.size() > most_apart &&
+      report.verdict != Verdict::no_gpu_code &&
+      std::all_of(report.hosts.begin(), report.hosts.end(), [](const Host& host) {
+        return !host.machine.empty() && host.machine != this_machine;
+      }))
+    lines.clear();
   for (const Line& line : lines)
     out += answer_line(format("{}: {}", {join(line.labels, ", "), line.answer}), line.verdict);
   const std::vector<MachineVerdict>& machines = report.machines;

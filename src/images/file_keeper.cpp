@@ -119,8 +119,7 @@ LayerEntry FileKeeper::take(ArchiveMember member, ByteStream& content) {
   room_ -= member.size + static_cast<std::int64_t>(member.name.size() + member.target.size());
   announce_(member.name);
   LayerEntry entry{std::move(member)};
-  if (entry.member.type == ArchiveMember::Type::file)
-    entry.kept = keep(entry.member.name, static_cast<std::uint64_t>(entry.member.size), content);
+  if (entry.member.type == ArchiveMember::Type::file) entry.kept = keep(entry.member, content);
   return entry;
 }
 
@@ -134,19 +133,21 @@ Layer FileKeeper::take_layer(PeekedStream& packed) {
   return layer;
 }
 
-std::shared_ptr<const KeptFile> FileKeeper::keep(const std::string& name, std::uint64_t size,
-                                                 ByteStream& content) {
+std::shared_ptr<const KeptFile> FileKeeper::keep(const ArchiveMember& member, ByteStream& content) {
+  const std::string& name = member.name;
+  const auto size = static_cast<std::uint64_t>(member.size);
   constexpr std::uint64_t largest_text = std::uint64_t{64} << 20U;
   constexpr std::uint64_t header_size = 256;
   const bool is_text = is_read_as_text(name) && size <= largest_text;
-  if (!is_text && has_text_name(name)) return {};
+  if (!is_text && has_text_name(name) && !member.is_executable) return {};
   PeekedStream peeked(content);
   if (!is_text && starts_as_binary(peeked.start())) {
     write_at_end(name, peeked);
     return keep_binary(name, size);
   }
-  if (!is_text && !has_library_name(name)) return {};
-  // The start of a library that is none tells a linker's script from a file of zeros.
+  if (!is_text && !has_library_name(name) && !starts_with(peeked.start(), "#!")) return {};
+  // A script's start names its interpreter. That of a library that is none tells a linker's script
+  // from a file of zeros.
   const Span span{0, is_text ? size : std::min(size, header_size), end_};
   if (is_text) {
     write_at_end(name, peeked);

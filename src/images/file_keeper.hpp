@@ -26,8 +26,7 @@ class FileKeeper {
   }
 
  private:
-  std::shared_ptr<const KeptFile> keep(const std::string& name, std::uint64_t size,
-                                       ByteStream& content);
+  std::shared_ptr<const KeptFile> keep(const ArchiveMember& member, ByteStream& content);
   std::shared_ptr<const KeptFile> keep_binary(const std::string& name, std::uint64_t size);
   void write_at_end(const std::string& name, ByteStream& content);
 

@@ -111,6 +111,11 @@ class PlanReader {
                     settings["workingdir"].text()},
                    {}};
     append_all(plan.settings.command, texts_in(settings["cmd"]));
+    // The engine sets it, unless the image does.
+    const std::string user(until(settings["user"].text(), ":"));
+    plan.settings.environment.insert(
+        plan.settings.environment.begin(),
+        is_one_of(user, {"", "0", "root"}) ? "HOME=/root" : "HOME=/home/" + user);
     for (std::size_t i = 0; i < layers.size(); ++i)
       plan.layers.push_back({layers[i], digest_in_name(layers[i]), unpacked[i]});
     if (configs_.insert(*text).second) plans_.push_back(std::move(plan));
@@ -165,7 +170,9 @@ ImagePlan choose_image(const LayoutText& text_of, const PlatformChoice& platform
 
 ImageSettings read_bundle_settings(string_view text) {
   const Json process = parse_document(text, "config.json")["process"];
-  return {"", texts_in(process["env"]), texts_in(process["args"]), process["cwd"].text()};
+  Strings command = texts_in(process["args"]);
+  if (command == Strings{"sh"}) command.clear();  // umoci writes that for an image without one.
+  return {"", texts_in(process["env"]), command, process["cwd"].text()};
 }
 
 std::string digest_in_name(string_view path) {

@@ -7,7 +7,7 @@
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "gpu/tables/releases.hpp"
 #include "images/sif.hpp"
-#include "loader/loaded.hpp"
+#include "images/start_command.hpp"
 #include "loader/locator.hpp"
 #include "packages/embedded_texts.hpp"
 #include "packages/search_path.hpp"
@@ -41,6 +41,9 @@ std::optional<CompatDriver> compat_driver_at(const std::string& library,
   const std::string version(after(file_name(real_path(library)), "libcuda.so."));
   if (Version::parse(version).minor < 0) return {};
   CompatDriver compat{real_path(library), through, {version, cuda_of_driver(version), {}}, {}};
+  compat.driver.library = compat.path;
+  compat.has_ptx_compiler =
+      is_file(format("{}/libnvidia-ptxjitcompiler.so.{}", {parent_path(compat.path), version}));
   read_compat_note(compat);
   return compat.driver.cuda ? std::optional(compat) : std::nullopt;
 }
@@ -66,7 +69,8 @@ MountedImage::MountedImage(const Image& image) : image_(image), settings_(image.
   if (!variable("PATH"))
     settings_.environment.emplace_back(
         "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
-  for (const std::string& path : {program(), std::string("/bin/sh"), loader()}) {
+  for (const std::string& path :
+       {follow_command(settings_.command).program, std::string("/bin/sh"), loader()}) {
     if (settings_.platform.empty() && is_file(path))
       settings_.platform = platform_of_processor(read_code(path, Search::headers).processor);
   }
@@ -142,21 +146,12 @@ std::string MountedImage::loader() const {
   return {};
 }
 
-std::string MountedImage::program() const {
-  for (const std::string& word : settings_.command) {
-    // A script such as NVIDIA's entry point starts the rest of the command.
-    const std::string path = find_program(word);
-    if (!path.empty() && read_linkage(path).machine != 0) return real_path(path);
-  }
-  return {};
-}
-
 std::optional<PythonEnvironment> MountedImage::python_environment() const {
   for (const char* name : {"python", "python3"}) {
     const std::string python = find_program(name);
     if (python.empty()) continue;
     const std::string prefix = prefix_of_program(python);
-    std::optional<PythonEnvironment> environment = environment_at(
+    std::optional<PythonEnvironment> environment = environment_of_this_user(
         is_file(join_path(prefix, "pyvenv.cfg")) ? prefix : prefix_of_program(real_path(python)));
     if (!environment) continue;
     environment->origin = "the image's python";
@@ -181,8 +176,8 @@ StartFacts MountedImage::start_facts() const {
             ? "/etc/ld.so.conf"
             : "";
     if (!through.empty()) facts.compat = compat_driver_at(first.path, through);
-    if (first.through == "LD_LIBRARY_PATH" && contains(real_path(first.path), "/stubs/"))
-      facts.stub = first.path;
+    if (!through.empty() && contains(real_path(first.path), "/stubs/"))
+      facts.stub = {first.path, through};
   }
   Strings offered;
   add_matches(offered, "/usr/local/cuda/compat", "libcuda.so.*");

@@ -26,8 +26,6 @@ class MountedImage final : public MountedSystem {
   [[nodiscard]] const Findings& unread() const { return image_.unread; }
   /// Empty for a root that has none, which can start no dynamic program and is only a set of files.
   [[nodiscard]] std::string loader() const;
-  /// The binary file that its containers start with. Empty when there is none.
-  [[nodiscard]] std::string program() const;
   /// The one that `python` starts in it.
   [[nodiscard]] std::optional<PythonEnvironment> python_environment() const;
   [[nodiscard]] StartFacts start_facts() const;

@@ -107,6 +107,10 @@ std::optional<PythonEnvironment> environment_at(const std::string& prefix) {
   return read_environment(prefix, false);
 }
 
+std::optional<PythonEnvironment> environment_of_this_user(const std::string& prefix) {
+  return read_environment(prefix, true);
+}
+
 PythonEnvironment named_environment(const std::string& path) {
   const std::string program =
       is_file(path) ? join_path(real_path(parent_path(path)), file_name(path)) : "";

@@ -26,6 +26,8 @@ struct PythonEnvironment {
 
 /// From files alone, and without the user's own packages. Empty when `prefix` is no environment.
 std::optional<PythonEnvironment> environment_at(const std::string& prefix);
+/// The same, with what `pip install --user` has installed.
+std::optional<PythonEnvironment> environment_of_this_user(const std::string& prefix);
 
 /// From files alone. `path` is a prefix, its interpreter, or a folder of packages. Throws Error
 /// when it is none.

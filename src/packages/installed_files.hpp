@@ -10,4 +10,7 @@ namespace gpuprobe::packages {
 /// interpreter does not take.
 void check_installed_files(PackageCheck& check, const PythonEnvironment& environment);
 
+/// For a package that shows no GPU code: whether it may have lost all that it had.
+std::optional<Fault> lost_large_library(const Package& package);
+
 }  // namespace gpuprobe::packages

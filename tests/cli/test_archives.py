@@ -83,3 +83,10 @@ def test_no_copy_outlasts_the_program(world, number):
                     break
             time.sleep(0.001)
     assert process.returncode == -number and [path.name for path in scratch.iterdir()] == ["kept"]
+
+
+def test_a_zip_of_programs_without_its_suffix(world, env):
+    world.write("dist/good.so", env.library("good.so", kernels=["sm_80"]).read_bytes())
+    with zipfile.ZipFile(world.folder / "dist/bundle", "w") as bundle:
+        bundle.write(env.library("server", kernels=["sm_90"]), "server")
+    assert check(world, "dist").status == 1

@@ -3,7 +3,7 @@
 import pytest
 
 from support import tools
-from support.images import Image, Link, every_form, save
+from support.images import Image, Link, base_system, every_form, save
 from support.project import Project
 from support.wheels import Environment
 
@@ -141,3 +141,67 @@ def test_a_configure_in_an_image_build_warns_of_machines_that_refuse_it(world, f
     assert "[image-refused]" in run.text and "node5.csv" in run.text.split("[image-refused]")[1]
     run = project.configure(GPUPROBE_TARGETS=fleet, env={**env, "NVIDIA_DISABLE_REQUIRE": "1"})
     assert "[image-refused]" not in run.text
+
+
+def test_an_image_that_does_not_ask_for_cuda(world, app):
+    for wanted, expected in (
+        ("utility", "fails no-driver"),
+        ("video,compute", "runs"),
+        ("all", "runs"),
+    ):
+        image = save(world, Image(app, env=[f"NVIDIA_DRIVER_CAPABILITIES={wanted}"]))
+        assert answer(world, image, "A100", "580") == expected
+
+
+def test_a_compat_that_lacks_its_ptx_compiler_or_the_gpu(world, compat):
+    ptx = {
+        "etc/os-release": "",
+        "app.so": Environment(world).library("app.so", kernels=["compute_75"]),
+    }
+    assert answer(world, save(world, Image(ptx, compat)), "A100", "535").startswith("fails")
+    whole = save(world, Image(ptx, compat, {f"{COMPAT}/libnvidia-ptxjitcompiler.so.595.45.04": ""}))
+    assert answer(world, whole, "A100", "535") == "jit"
+    assert answer(world, whole, "V100", "535") == "fails compat-driver"
+
+
+@pytest.mark.parametrize(
+    ("command", "files", "expected"),
+    [
+        (["/bin/sh", "-c", "exec /app/own --fast"], {}, "runs"),
+        (["/entry.sh", "own"], {"entry.sh": "#!/usr/bin/env sh\n"}, "runs"),
+        (["sh", "-c", "cd /app && ./own"], {}, "runs"),
+        (
+            ["/bin/sh", "-c", "A=1 /app/own"],
+            {"app/.wh.libneeded.so.1": ""},
+            "fails library-not-found",
+        ),
+        (["/app/server"], {}, "fails command-fails"),
+        (["/bin/sh", "-c", "/app/server"], {}, "fails command-fails"),
+        (["/entry.sh"], {"entry.sh": "#!/bin/sh\r\n"}, "fails command-fails"),
+        (["/entry.py"], {"entry.py": "#!/usr/bin/env python\n"}, "fails command-fails"),
+        (["/app/own"], {".wh.lib64": ""}, "fails command-fails"),
+    ],
+)
+def test_the_command(world, app, command, files, expected):
+    needed = world.library("libneeded.so.1", "void needed(void) {}")
+    source = world.write("own.c", "void needed(void); int main(void) { needed(); }")
+    world.run("gcc", source, needed, "-Wl,-rpath,$ORIGIN", "-o", "own").succeeded()
+    own = {
+        "app/own": world.folder / "own",
+        "app/libneeded.so.1": needed,
+        "bin/sh": tools.need("/bin/dash"),
+    }
+    image = save(world, Image(base_system(), app, own, files, command=command))
+    assert answer(world, image, "A100", "580") == expected
+
+
+def test_a_stub_that_the_loader_finds(world, app):
+    stub = world.library("stubs/libcuda.so.1", "void cuInit(void) {}")
+    files = {**base_system(), **app, "opt/stubs/libcuda.so.1": stub}
+    assert answer(world, save(world, Image(files)), "A100", "580") == "runs"
+    listed = Image(files, {"etc/ld.so.conf": "/opt/stubs\n"})
+    assert answer(world, save(world, listed), "A100", "580") == "unknown stub-driver"
+    source = world.write("own.c", "void cuInit(void); int main(void) { cuInit(); }")
+    world.run("gcc", source, stub, "-Wl,-rpath,/opt/stubs", "-o", "own").succeeded()
+    linked = Image(files, {"own": world.folder / "own"}, command=["/own"])
+    assert answer(world, save(world, linked), "A100", "580") == "fails stub-driver"

@@ -139,7 +139,7 @@ def test_toolkits_and_caches_decide_only_where_something_loads_them(world, env, 
 
 
 def test_the_program_that_it_starts_counts_wherever_it_lies(world, code):
-    files = {"usr/local/cuda/demo": code[90], "start.sh": "#!/bin/sh"}
+    files = {"usr/local/cuda/demo": code[90], "start.sh": "#!/bin/sh", "bin/sh": ""}
     image = Image(files, env=["PATH=/usr/local/cuda"], command=["/start.sh", "demo"])
     (target,) = check(world, save(world, image)).json["targets"]
     assert target["causes"] == [{"code": "no-kernel-image", "part": "/usr/local/cuda/demo"}]
@@ -222,3 +222,42 @@ def test_tritons_helpers_are_looked_for_in_the_image(world, env):
     assert "Triton needs a C compiler" in check(world, save(world, Image(files))).out
     run = check(world, save(world, Image({**files, "usr/bin/gcc": ""})), targets="A100;B300")
     assert [gpu["verdict"] for gpu in run.json["targets"]] == ["runs", "fails"]
+
+
+@pytest.mark.parametrize(
+    ("place", "more", "expected"),
+    [
+        ("usr/local/lib/python3.12/dist-packages", {}, 0),
+        ("root/.local/lib/python3.12/site-packages", {}, 0),
+        ("usr/local/lib/python3.12/site-packages", {}, 3),
+        ("usr/local/lib/python3.11/dist-packages", {}, 3),
+        (
+            "v/lib/python3.12/site-packages",
+            {"v/pyvenv.cfg": "", "v/bin/python": Link("/usr/bin/python3")},
+            0,
+        ),
+        (
+            "v/lib/python3.12/site-packages",
+            {"v/pyvenv.cfg": "", "v/bin/python": Link("/opt/python3")},
+            1,
+        ),
+    ],
+)
+def test_packages_need_a_python_that_imports_them(world, env, place, more, expected):
+    env.with_torch()
+    python = {
+        "usr/bin/python3.12": "",
+        "usr/bin/python3": Link("python3.12"),
+        "usr/lib/python3/dist-packages": None,
+    }
+    packages = files_below(world.folder / "env/lib/python3.12/site-packages", place)
+    run = check(world, save(world, Image(base_system(), python, packages, more)))
+    assert run.status == expected, run.out
+
+
+def test_a_package_that_has_lost_its_only_large_library(world, env):
+    info = "env/lib/python3.12/site-packages/boost-1.dist-info"
+    world.write(f"{info}/METADATA", "Name: boost\nVersion: 1\n")
+    world.write(f"{info}/RECORD", "boost/libboost.so,,200000000\n")
+    env.library("other.so", "int x;")
+    assert "file-damaged" in check(world, "env").codes

@@ -50,7 +50,9 @@ std::string driver_needed_for(const Version& cuda, const Driver& present) {
 
 std::string driver_label(const Driver& driver) {
   if (driver.version.empty()) return format("a driver for CUDA {}", {driver.cuda});
-  return format(driver.cuda ? "driver {} (CUDA {})" : "driver {}", {driver.version, driver.cuda});
+  return format(driver.cuda ? "{} {} (CUDA {})" : "{} {}",
+                {contains(driver.library, "/compat/") ? "cuda-compat" : "driver", driver.version,
+                 driver.cuda});
 }
 
 Number last_driver_branch_for(Capability capability) {

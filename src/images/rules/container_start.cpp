@@ -61,10 +61,10 @@ Outcome with_compat(const StartFacts& image, const CompatDriver& compat, const H
       format("{} takes the place of {} {}",
              {subject, host.driver.cuda ? driver_label(host.driver) : "the host's driver",
               is_named ? "through " + compat.through : "under `docker run --gpus`"});
-  const std::string removal =
-      is_named
-          ? format("Take {} out of {} in the image.", {parent_path(compat.path), compat.through})
-          : "Delete /usr/local/cuda/compat from the image, or upgrade the driver.";
+  const std::string removal = is_named ? format("Take {} out of {} in the image.",
+                                                {parent_path(compat.path), compat.through})
+                                       : "Upgrade the driver. Or delete /usr/local/cuda/compat "
+                                         "from the image, and check it again.";
   const auto trouble = [&](bool is_sure, const char* does, const std::string& detail) {
     const std::string lack = format(is_sure ? "does not {}" : "may not {}", {does});
     return Outcome{is_sure ? Effect::fails : Effect::doubt,
@@ -84,6 +84,9 @@ Outcome with_compat(const StartFacts& image, const CompatDriver& compat, const H
       return trouble(hosts.major > own.major, "work with a newer driver", " (error 803)");
     if (is_one_of(brand, {"geforce", "titan"}))
       return trouble(!may_be_same, "support GeForce GPUs", " (error 804)");
+    if (const Number last = last_driver_branch_for(host.arch.capability());
+        last && own.major > *last)
+      return trouble(true, "support so old a GPU", "");
     const std::optional<bool> accepts =
         may_be_same ? true : accepts_branch(image, compat, hosts.major);
     Strings branches;
@@ -108,6 +111,14 @@ Outcome with_compat(const StartFacts& image, const CompatDriver& compat, const H
       true};
 }
 
+bool asks_for_cuda(const Strings& environment) {
+  Strings wanted;
+  for (const std::string& entry : environment) {
+    if (until(entry, "=") == "NVIDIA_DRIVER_CAPABILITIES") wanted = split(after(entry, "="), ", ");
+  }
+  return wanted.empty() || includes(wanted, "compute") || includes(wanted, "all");
+}
+
 Outcome start_on(const StartFacts& image, const Host& host) {
   if (const std::string own = platform_of_processor(host.processor);
       !own.empty() && !image.platform.empty() && own != image.platform) {
@@ -120,10 +131,21 @@ Outcome start_on(const StartFacts& image, const Host& host) {
   const std::optional<Refusal> refusal =
       image.starter == Starter::docker ? find_refusal(image.environment, host) : std::nullopt;
   if (refusal) return for_refusal(*refusal, host);
-  if (!image.stub.empty())
-    return {Effect::fails, Code::stub_driver, "a stub hides the driver",
-            format("the image's {} is a stub, and hides the driver", {image.stub}),
-            format("Take {} out of LD_LIBRARY_PATH in the image.", {parent_path(image.stub)})};
+  if (image.starter == Starter::docker && !asks_for_cuda(image.environment))
+    return {
+        Effect::fails, Code::no_driver, "it does not ask for the CUDA driver",
+        "the image's NVIDIA_DRIVER_CAPABILITIES lacks `compute`, so it gets no libcuda",
+        "Put `ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility` in the image. CDI does not read it."};
+  if (!image.stub.path.empty()) {
+    // In the loader's cache, the order depends on how the runtime calls ldconfig.
+    const bool is_sure = image.stub.through == "LD_LIBRARY_PATH";
+    const char* hides = is_sure ? "hides the driver" : "may hide the driver";
+    return {is_sure ? Effect::fails : Effect::doubt, Code::stub_driver,
+            format("a stub {}", {hides}),
+            format("the image's {} is a stub, and {}", {image.stub.path, hides}),
+            format("Take {} out of {} in the image.",
+                   {parent_path(image.stub.path), image.stub.through})};
+  }
   // cuda-compat does not change which GPUs the kernel's half of the driver knows.
   if (image.compat && is_compat_taken(image, *image.compat, host) && !driver_gap(host))
     return with_compat(image, *image.compat, host);
@@ -154,7 +176,10 @@ ContainerStart start_container(const StartFacts& image, const Hosts& hosts) {
     Host& inside = start.hosts.emplace_back(host);
     inside.container = "in a container: " + outcome.message;
     inside.jit = jit;
-    if (outcome.takes_compat && image.compat) inside.driver = image.compat->driver;
+    if (outcome.takes_compat && image.compat && outcome.effect != Effect::fails) {
+      inside.driver = image.compat->driver;
+      inside.jit.lacks_compiler = !image.compat->has_ptx_compiler;
+    }
     if (outcome.message.empty()) continue;
     auto& [shared, on] = sharing[outcome.message];
     shared = &outcome;

@@ -16,6 +16,7 @@ struct CompatDriver {
   Driver driver;
   std::vector<int>
       branches;  ///< Of the kernel drivers that it accepts. Empty when it does not say.
+  bool has_ptx_compiler = true;
 };
 
 struct StartFacts {
@@ -23,7 +24,11 @@ struct StartFacts {
   std::string platform;
   Starter starter = Starter::docker;
   std::optional<CompatDriver> compat;
-  std::string stub;  ///< A stub of libcuda that hides the driver.
+  /// A stub of libcuda.so.1 that the loader finds.
+  struct Stub {
+    std::string path;
+    std::string through;
+  } stub;
 };
 
 struct ContainerStart {
