@@ -153,3 +153,23 @@ def test_rules_reach_no_header_of_the_system():
     assert rules
     for path in rules:
         assert not [name for name in reached(path) if name.startswith("base/os/")], path
+
+
+def test_links_lead_to_a_heading():
+    def anchors(page):
+        found = []
+        text = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+        for title in re.findall(r"^#+ (.*)", text, re.M):
+            anchor = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
+            found.append(f"{anchor}-1" if anchor in found else anchor)
+        return found
+
+    for page in [*tools.SOURCE.glob("*.md"), *DOCS.glob("*.md")]:
+        for file, anchor in re.findall(r"\]\(([\w./-]+\.md)?(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / (file or page.name)
+            assert anchor in ["", *anchors(target)], (page.name, file)
+
+
+def test_the_readme_lists_every_page():
+    table = (tools.SOURCE / "README.md").read_text().partition("## Manual")[2]
+    assert set(re.findall(r"\(docs/(.*?)\)", table)) == {page.name for page in DOCS.glob("*.md")}
