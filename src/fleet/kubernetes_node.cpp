@@ -60,6 +60,11 @@ bool is_any_gpu(string_view resource) {
          is_amds(resource);
 }
 
+// A plug-in that shares GPUs has resources of its own, as in aliyun.com/gpu-count.
+bool is_named_for_gpus(string_view resource) {
+  return contains(resource, "gpu") && !contains(resource, "intel.com");
+}
+
 std::int64_t count_in(const std::string& text) {
   return std::min<std::int64_t>(parse_number(text).value_or(0), max_devices);
 }
@@ -102,7 +107,7 @@ Devices slices_of(const KubernetesNode& node, const Entries& resources, const De
         resource.substr(0, resource.rfind(".shared")).substr(slice_resource.size());
     const std::string stem = format("{}{}", {slice_resource, profile});
     Device slice = card;
-    slice.name = format("{} MIG {}", {card.name, profile});
+    slice.name = trim(format("{} MIG {}", {card.name, profile}));
     slice.memory_total = parse_size(label_of(node, {stem + ".memory"}) + "MiB");
     if (!slice.memory_total) slice.memory_total = stated_memory(profile);
     const std::string labelled = label_of(node, {stem + ".count"});  // Without the replicas.
@@ -146,6 +151,7 @@ Machine machine_of(const KubernetesNode& node) {
   const bool has_card =
       !product_of(node).empty() || !gpu.arch.empty() ||
       sum_of(node.capacity, is_any_gpu).value_or(0) > 0 ||
+      sum_of(node.capacity, is_named_for_gpus).value_or(0) > 0 || label_of(node, {"gpu"}) == "on" ||
       label_of(node, {"nvidia.com/gpu.present", "feature.node.kubernetes.io/pci-10de.present",
                       "feature.node.kubernetes.io/amd-gpu"}) == "true";
   if (!has_card) return machine;

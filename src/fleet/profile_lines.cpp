@@ -19,7 +19,7 @@ bool is_date(string_view line) {
 bool is_command(string_view line) {
   return contains_any(line, {"--query-gpu", "gpuprobe --json", "kubectl get", "kubectl describe",
                              "nvidia-smi -L", "nvidia-smi -q", "sinfo -", "scontrol show"}) ||
-         ends_with(line, "nvidia-smi") || ends_with(line, "$") ||
+         ends_with(line, "nvidia-smi") || ends_with(line, "$") || ends_with(line, "]#") ||
          starts_with_any(line, {"$ ", "PS "});
 }
 

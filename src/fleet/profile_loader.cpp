@@ -188,7 +188,7 @@ Findings ProfileLoader::findings_about_files() const {
     add(findings, Code::gpu_unknown,
         format("the compute capability of {} is unknown, so it is left out",
                {list_text(unknown_gpus_, 5)}),
-        "Record the profile where the driver works, or name the architecture beside it.");
+        "Record it with nvidia-smi on that machine, or name the architecture beside it.");
   }
   return findings;
 }

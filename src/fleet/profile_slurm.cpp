@@ -41,8 +41,9 @@ bool has_gpus(const std::string& cell) {
 // Where a resource does not name its GPU, the node's other resources or its features may.
 std::string product_of_node(const SlurmNodes& nodes) {
   Strings words = split(nodes.features, ",");
-  for (const std::string& entry : cells_outside_brackets(nodes.resources, ","))
-    words.emplace_back(has_gpus(entry) ? until(after(entry, ":"), ":") : "");
+  for (const std::string& entry : cells_outside_brackets(nodes.resources, ",")) {
+    if (has_gpus(entry)) append_all(words, split(until(after(entry, ":"), ":"), "_"));
+  }
   Targets found;
   std::string product;
   for (const std::string& word : words) {
@@ -150,6 +151,10 @@ bool SlurmReader::read_json(const Json& object) {
 bool SlurmReader::read_line(string_view line) {
   if (read_scontrols_line(line)) return true;
   finish();
+  if (contains(lower(line), "gpu:") &&
+      std::count(line.begin(), line.end(), '[') > std::count(line.begin(), line.end(), ']'))
+    throw SyntaxError{line.data(), format("its list of nodes is cut short. `{}` prints it whole",
+                                          {record_with_sinfo})};
   return take_header(line) || (titles_.empty() ? read_bare_row(line) : read_row(line));
 }
 
@@ -205,6 +210,11 @@ bool SlurmReader::take_header(string_view line) {
           format("this list of sinfo's has no column GRES. `{}` prints one", {record_with_sinfo})};
     return false;
   }
+  if (std::none_of(titles.begin(), titles.end(), [](const std::string& title) {
+        return is_one_of(title, {"NODELIST", "HOSTNAMES", "NODE_ADDR", "NODES"});
+      }))
+    report_.note_gap(line.data(),
+                     "this list neither names nor counts the nodes, so each row is taken for one");
   titles_ = titles;
   delimiter_ = delimiter;
   return true;
@@ -243,11 +253,12 @@ bool SlurmReader::read_row(string_view line) {
   return true;
 }
 
-// Without a header, the nodes are the one cell that looks like hosts.
+// Without a header, the nodes are the one cell that looks like hosts, or else the one number.
 bool SlurmReader::read_bare_row(string_view line) {
   if (!contains_any(lower(line), {"gpu:", "(null)"})) return false;
   SlurmNodes nodes;
   Strings hosts;
+  int numbers = 0;
   for (const std::string& cell : cells_outside_brackets(line, " \t|;")) {
     if (has_gpus(cell) ? nodes.resources.empty() || nodes.resources == "(null)"
                        : cell == "(null)" && nodes.resources.empty()) {
@@ -257,6 +268,9 @@ bool SlurmReader::read_bare_row(string_view line) {
         nodes.state += is_out_of_service(cell) ? cell : "";
     } else if (!is_digit(cell[0]) && !has_gpus(cell)) {
       hosts.push_back(cell);
+    } else if (const Number number = parse_number(cell)) {
+      nodes.count = static_cast<std::size_t>(*number);
+      ++numbers;
     }
   }
   if (nodes.resources.empty() || (has_gpus(nodes.resources) && !is_resource(nodes.resources)))
@@ -266,6 +280,11 @@ bool SlurmReader::read_bare_row(string_view line) {
         line.data(),
         format("without a header, it is unclear which of {} are the nodes. `{}` prints one",
                {list_text(hosts, 3), record_with_sinfo})};
+  if (hosts.empty() && numbers > 1)
+    throw SyntaxError{
+        line.data(),
+        format("without a header, it is unclear which number counts the nodes. `{}` prints one",
+               {record_with_sinfo})};
   if (!hosts.empty()) nodes.names = hosts[0];
   take(nodes, line.data());
   return true;

@@ -101,6 +101,8 @@ TargetSet read_target_list(string_view text, const Strings& folders, const Compi
   TargetSet set = TargetListReader(folders, compiler, findings, bad_files).read(text);
   if (set.nvidia.empty() && set.amd.empty() && !set.native && !set.portable) {
     if (const Finding* bad_file = find_code(findings, Code::bad_profile)) throw Error(*bad_file);
+    if (const Finding* unknown = find_code(findings, Code::gpu_unknown))
+      reject(Code::bad_profile, unknown->message, unknown->fix);
     reject(set.profiles ? Code::bad_profile : Code::bad_target,
            format("there is no GPU in \"{}\"", {text}),
            "Name a GPU, or record the profile on a machine that has one.");

@@ -67,6 +67,10 @@ TEST_CASE("sinfo with any columns") {
       "g1:1xsm_89! g2:1xsm_89! g3:1xsm_89");
   CHECK_HAS(fault("PARTITION AVAIL NODES STATE NODELIST\ngpu up 2 idle g[1-2]\n"),
             "no column GRES");
+  CHECK(nodes_in("2 gpu:NVlink_A100_40GB:1\n1 (null)\n") == ":1xsm_80 :1xsm_80 :");
+  CHECK_HAS(fault("2 64 gpu:a100:1\n"), "which number");
+  CHECK_HAS(fault("FEATURES NODELIST CPUS GRES\nib,a100 g[01-35,3848 gpu:a100:2\n"), "cut short");
+  CHECK_HAS(nodes_in("PARTITION GRES\na gpu:l4:1\n"), "neither names nor counts");
   CHECK_HAS(fault("NODELIST GRES\ng1 gpu:nvidia_a100-sxm\n"), "node:2:1: the resource");
   CHECK_HAS(fault("NODELIST GRES\ng[4-1] gpu:a100:1\n"), "node:2:1");
 }
@@ -137,6 +141,7 @@ TEST_CASE("Kubernetes nodes that are not what their product says") {
   CHECK(node("amd.com/gpu.product-name=AMD_Instinct_MI300X_OAM", "amd.com/cpx_nps4: 64") ==
         "n:64xgfx942");
   CHECK(node("beta.amd.com/gpu.product-name.Instinct_MI210=2", "amd.com/gpu: 2") == "n:2xgfx90a");
+  CHECK(read("Name: n\nRoles: w\nCapacity:\n aliyun.com/gpu-count: 1\n").at(0).devices.size() == 1);
   CHECK_HAS(nodes_in("Name: n\nRoles: w\nLabels: a=b\n"), "ends before its resources");
 }
 
