@@ -6,7 +6,7 @@ files() {
   git ls-files -z --cached --others --exclude-standard -- "$@" |
     grep -zvxFf <(git ls-files --deleted)
 }
-cxx_files() { files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh'; }
+cxx_files() { files '*.cpp' '*.hpp' '*.c' '*.h' '*.cu' '*.cuh' '*.js'; }
 cmake_files() { files '*.cmake' '*CMakeLists.txt'; }
 
 format() {

@@ -101,7 +101,7 @@ set_up_tests() {
   need_packages git file time python3-dev zstd pkgconf dpkg-dev tmux zsh fish groff-base doctest-dev nlohmann-json3-dev clang \
     clang-tools clang-tools-15 llvm libc++-dev libc++abi-dev \
     g++-aarch64-linux-gnu qemu-user gcc-mingw-w64-x86-64-posix hipcc pocl-opencl-icd \
-    ocl-icd-libopencl1 mesa-vulkan-drivers umoci skopeo squashfs-tools
+    ocl-icd-libopencl1 mesa-vulkan-drivers umoci skopeo squashfs-tools chromium chromium-driver
   need_python
   set_up_toolkit
   need_conda nvcc-12.4 cuda-nvcc-impl cuda-version=12.4

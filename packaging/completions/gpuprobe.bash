@@ -8,6 +8,7 @@ _gpuprobe() {
   [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " == *" -- "* ]] && return
   case "${command[*]} ${COMP_WORDS[COMP_CWORD - 1]}" in
     "arch --format") choices="cmake nvcc clang torch hip" ;;
+    "check --format") choices="slurm kubernetes" ;;
     "select --format") choices="index uuid torch env" ;;
     *" --order") choices="first last random load memory" ;;
     *" --api") choices="cuda hip dml" ;;

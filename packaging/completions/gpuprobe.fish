@@ -10,6 +10,7 @@ function __gpuprobe_choices
 end
 complete -c gpuprobe -a '(__gpuprobe_choices)'
 complete -c gpuprobe -n '__fish_seen_subcommand_from arch' -l format -xa 'cmake nvcc clang torch hip'
+complete -c gpuprobe -n '__fish_seen_subcommand_from check' -l format -xa 'slurm kubernetes'
 complete -c gpuprobe -n '__fish_seen_subcommand_from select' -l format -xa 'index uuid torch env'
 complete -c gpuprobe -n '__fish_seen_subcommand_from select' -l order -xa 'first last random load memory'
 complete -c gpuprobe -n '__fish_seen_subcommand_from select count' -l api -xa 'cuda hip dml'

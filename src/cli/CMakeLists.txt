@@ -5,16 +5,24 @@ if(NOT GPUPROBE_CLI11_INCLUDE_DIR)
   return()
 endif()
 
-set(template "${PROJECT_SOURCE_DIR}/templates/gpu_config.h.in")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${template}")
-file(READ "${template}" text)
-file(CONFIGURE OUTPUT gpu_config_template.inc CONTENT "R\"template(@text@)template\"\n" @ONLY)
-
-foreach(script IN ITEMS ask_framework.py describe_interpreter.py)
-  set(path "${PROJECT_SOURCE_DIR}/src/packages/python/${script}")
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${path}")
-  file(READ "${path}" text)
-  file(CONFIGURE OUTPUT ${script}.inc CONTENT "R\"script(@text@)script\"\n" @ONLY)
+# Makes <file's name>.inc, which holds the file's text as a string of C++.
+foreach(
+  file
+  IN
+  ITEMS
+    templates/gpu_config.h.in
+    src/packages/python/ask_framework.py
+    src/packages/python/describe_interpreter.py
+    src/cli/page/page.css
+    src/cli/page/parts.js
+    src/cli/page/check.js
+    src/cli/page/kernels.js
+    src/cli/page/fleet.js
+)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${file}")
+  file(READ "${PROJECT_SOURCE_DIR}/${file}" text)
+  cmake_path(GET file FILENAME name)
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
 endforeach()
 
 # Without what <source>.cpp needs, <source>_left_out.cpp takes its place.

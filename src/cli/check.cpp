@@ -3,6 +3,7 @@
 #include "check/check.hpp"
 #include "cli/check_report.hpp"
 #include "cli/commands.hpp"
+#include "cli/html_page.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/progress.hpp"
 #include "cli/scheduler_words.hpp"
@@ -50,6 +51,7 @@ int check_command(const Common& common, const CheckArguments& arguments) {
                                  : run_check(request, packages, announce);
   progress.reset();
 
+  if (!common.page.empty()) write_page(common.page, "check", arguments.paths, check_json(report));
   if (common.json) {
     print(check_json(report));
     return report.status;

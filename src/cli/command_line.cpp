@@ -7,6 +7,7 @@
 #include "base/os/file.hpp"
 #include "cli/commands.hpp"
 #include "cli/help_texts.hpp"
+#include "cli/html_page.hpp"
 #include "cli/respelling.hpp"
 #include "inventory/rules/selection.hpp"
 
@@ -48,9 +49,7 @@ class CommandLine {
     } catch (const CLI::Success& request) {
       return app_.exit(request);
     } catch (const CLI::ParseError& error) {
-      const auto chosen = app_.get_subcommands();
-      reject(Code::bad_input, error.what(),
-             format("See gpuprobe {}--help.", {chosen.empty() ? "" : chosen[0]->get_name() + " "}));
+      reject_command_line(error);
     }
     const bool smi_details =
         !query_.format.empty() || query_.ids || query_.interval_ms != 0 || !query_.file.empty();
@@ -80,6 +79,20 @@ class CommandLine {
   }
 
  private:
+  [[noreturn]] void reject_command_line(const CLI::ParseError& error) const {
+    const auto chosen = app_.get_subcommands();
+    const CLI::App& command = chosen.empty() ? app_ : *chosen[0];
+    const std::string see_help =
+        format("See gpuprobe {}--help.", {chosen.empty() ? "" : command.get_name() + " "});
+    const Strings extra = command.remaining();
+    const std::string word(extra.empty() ? "" : until(extra[0], "="));
+    if (const std::string meant = nearest_word(word, command); !meant.empty())
+      reject(Code::bad_input,
+             format("there is no {} {}", {starts_with(word, "-") ? "option" : "command", word}),
+             format("Did you mean {}? {}", {meant, see_help}));
+    reject(Code::bad_input, error.what(), see_help);
+  }
+
   // The examples are no footer of CLI11's, which would fill their lines.
   void print_help() {
     const auto chosen = app_.get_subcommands();
@@ -100,6 +113,14 @@ class CommandLine {
           "--json", [this] { common_.json = true; }, "Write JSON");
     add_text(command, "--timeout", "SECONDS", "Time allowed to a driver (GPUPROBE_TIMEOUT, or 30)",
              [this](const std::string& text) { timeout_ = text; });
+  }
+
+  void add_html(CLI::App& command) {
+    add_text(command, "--html", "FILE", "Also write a page that needs no network",
+             [this](const std::string& path) {
+               expect_room_for_page(path);
+               common_.page = path;
+             });
   }
 
   void add_all_flag(CLI::App& command) {
@@ -249,11 +270,14 @@ class CommandLine {
     check.add_flag("--require-gpu-code", check_.require_gpu_code,
                    "Count a build for the CPU only as no");
     check.add_flag("--verbose", check_.verbose, "Show every package, and every file with GPU code");
+    add_html(check);
   }
 
   void add_kernels() {
-    CLI::App& kernels = add_command("kernels", "What becomes of each kernel on each GPU",
-                                    [this] { return kernels_command(common_, kernels_); });
+    CLI::App& kernels = add_command("kernels", "What becomes of each kernel on each GPU", [this] {
+      kernels_.size |= !common_.page.empty();
+      return kernels_command(common_, kernels_);
+    });
     kernels.add_option("paths", kernels_.paths, "Programs, libraries, objects, wheels, folders")
         ->type_name("PATH")
         ->required();
@@ -274,6 +298,7 @@ class CommandLine {
     add_text(kernels, "--baseline", "FILE", "Fail if a kernel is worse than in this earlier --json",
              [this](const std::string& text) { kernels_.baseline = text; });
     kernels.add_flag("--verbose", kernels_.verbose, "Show every kernel, with its whole name");
+    add_html(kernels);
   }
 
   void add_doctor() {
@@ -306,9 +331,13 @@ class CommandLine {
                 [this] { return features_command(common_, names_); })
         .add_option("names", names_, "Only these; status 1 if one is missing")
         ->type_name("NAME");
-    add_command("fleet", "What recorded machines have, and which are broken",
-                [this] { return fleet_command(common_, names_); })
-        .add_option("paths", names_, "Profiles, or folders of them")
+    CLI::App& fleet = add_command("fleet", "What recorded machines have, and which are broken",
+                                  [this] { return fleet_command(common_, names_); });
+    add_html(fleet);
+    fleet
+        .add_option(
+            "paths", names_,
+            "What gpuprobe --json, nvidia-smi, sinfo or kubectl has printed, or folders of that")
         ->type_name("PATH")
         ->required();
     add_command("test", "Run a kernel on each GPU and check its result",

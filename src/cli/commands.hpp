@@ -12,6 +12,7 @@ namespace gpuprobe::cli {
 struct Common : Options {
   bool json = false;
   bool all = false;  ///< Ask the slow sources too.
+  std::string page;  ///< Of --html.
 };
 
 int list_command(const Common& common);

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include "cli/commands.hpp"
+#include "cli/html_page.hpp"
 #include "cli/named_gpus.hpp"
 #include "fleet/profile_loader.hpp"
 #include "fleet/rules/fleet_groups.hpp"
@@ -122,6 +123,8 @@ int fleet_command(const Common& common, const Strings& paths) {
   add_all(findings, loader.findings_about_files());
   std::size_t broken = 0;
   for (const FleetGroup& group : groups.broken) broken += group.machines.size();
+  if (!common.page.empty())
+    write_page(common.page, "fleet", paths, fleet_json(set, groups, findings));
   if (common.json) {
     print(fleet_json(set, groups, findings));
   } else {

@@ -9,7 +9,7 @@ namespace {
 
 // templates/gpu_config.h.in, which the build turns into a string.
 constexpr const char* header_template =
-#include "gpu_config_template.inc"
+#include "gpu_config.h.in.inc"
     ;
 
 }  // namespace

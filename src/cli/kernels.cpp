@@ -4,6 +4,7 @@
 #include "check/parallel_kernels.hpp"
 #include "cli/check_report.hpp"
 #include "cli/commands.hpp"
+#include "cli/html_page.hpp"
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
 #include "cli/progress.hpp"
@@ -20,8 +21,8 @@ namespace {
 // Then most code objects need not be decompressed.
 bool wants_only_sizes(const Common& common, const KernelsArguments& arguments) {
   return arguments.size && arguments.targets.empty() && !arguments.filter && !arguments.baseline &&
-         !arguments.driver && !arguments.verbose && !common.json && !arguments.threads &&
-         !arguments.shared_memory;
+         !arguments.driver && !arguments.verbose && !common.json && common.page.empty() &&
+         !arguments.threads && !arguments.shared_memory;
 }
 
 std::optional<Launch> launch_of(const KernelsArguments& arguments) {
@@ -229,8 +230,13 @@ int kernels_command(const Common& common, const KernelsArguments& arguments) {
   const ExitStatus status =
       worse_status(listing_status(report.findings), report.check ? report.check->status : exit_yes);
   if (report.check) add_all(report.findings, report.check->findings);
+  if (!common.page.empty()) {
+    std::string json;
+    write_kernels_json(report, status == exit_yes, [&json](string_view piece) { json += piece; });
+    write_page(common.page, "kernels", arguments.paths, json);
+  }
   if (common.json) {
-    print_kernels_json(report, status == exit_yes);
+    write_kernels_json(report, status == exit_yes, [](string_view piece) { print(piece); });
     return status;
   }
   const std::string tables =

@@ -4,7 +4,6 @@
 #include "cli/check_report.hpp"
 #include "cli/kernels_report.hpp"
 #include "cli/named_gpus.hpp"
-#include "cli/output.hpp"
 #include "formats/encoding.hpp"
 #include "formats/json.hpp"
 #include "runtime/machine_json.hpp"
@@ -113,7 +112,8 @@ KernelBaseline read_baseline(const Json& document) {
 
 }  // namespace
 
-void print_kernels_json(const KernelsReport& report, bool ok) {
+void write_kernels_json(const KernelsReport& report, bool ok,
+                        const std::function<void(string_view)>& take) {
   constexpr std::size_t kernels_at_once = 256;
   JsonWriter json;
   json.flag("ok", ok);
@@ -127,7 +127,7 @@ void print_kernels_json(const KernelsReport& report, bool ok) {
   json.begin_array("kernels");
   for (std::size_t i = 0; i < report.kernels.size(); ++i) {
     write_kernel(json, report.kernels[i], report);
-    if (i % kernels_at_once == 0) print(json.take_written());
+    if (i % kernels_at_once == 0) take(json.take_written());
   }
   json.end();
   if (report.sizes) {
@@ -136,7 +136,7 @@ void print_kernels_json(const KernelsReport& report, bool ok) {
     json.end();
   }
   write_findings(json, report.findings);
-  print(json.finish());
+  take(json.finish());
 }
 
 KernelBaseline read_kernel_baseline(const std::string& path) {

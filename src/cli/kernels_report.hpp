@@ -1,6 +1,8 @@
 // How `gpuprobe kernels` shows its report, and reads an earlier one.
 #pragma once
 
+#include <functional>
+
 #include "check/rules/check_report.hpp"
 #include "cli/module.hpp"
 #include "kernels/rules/kernel_baseline.hpp"
@@ -33,9 +35,10 @@ std::string kernel_tables(const KernelsReport& report, KernelListing listing);
 /// A line for each GPU, and another with the answer about a launch.
 std::string kernel_summary(const KernelsReport& report);
 
-/// Prints it piece by piece, because a library may have tens of thousands of kernels.
-void print_kernels_json(const KernelsReport& report, bool ok);
-/// Reads what that has printed. Throws Error.
+/// Piece by piece, because a library may have tens of thousands of kernels.
+void write_kernels_json(const KernelsReport& report, bool ok,
+                        const std::function<void(string_view)>& take);
+/// Reads what that has written. Throws Error.
 KernelBaseline read_kernel_baseline(const std::string& path);
 
 }  // namespace gpuprobe::cli

@@ -7,6 +7,7 @@
 #include "base/os/file.hpp"
 #include "cli/commands.hpp"
 #include "fleet/names/gpu_lookup.hpp"
+#include "formats/spelling.hpp"
 
 namespace gpuprobe::cli {
 
@@ -32,9 +33,38 @@ inline bool continues_targets(const std::string& list, const std::string& word) 
          !lookup_gpu(format("{} {}", {last, word})).empty();
 }
 
+// The option or command that a mistyped word is nearest to. Empty when none is near.
+inline std::string nearest_word(const std::string& word, const CLI::App& command) {
+  Strings known;
+  for (const CLI::App* child : command.get_subcommands({})) known.push_back(child->get_name());
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) known.push_back("--" + name);
+  }
+  std::string nearest;
+  std::size_t least = word.size() > 4 ? 5 : 3;
+  for (const std::string& name : known) {
+    const std::size_t distance =
+        word.size() > 3 && starts_with(name, word) ? 1 : edit_distance(lower(word), name);
+    if (distance >= least) continue;
+    least = distance;
+    nearest = name;
+  }
+  return nearest;
+}
+
 // The arguments as CLI11 must see them to understand what was meant.
 inline Strings respelled(const Strings& arguments, const CLI::App& app) {
   Strings words{arguments.at(0)};
+  if (arguments.size() > 1 && arguments[1] == "help") {
+    words.insert(words.end(), arguments.begin() + 2, arguments.end());
+    const bool is_known =
+        words.size() == 1 || !app.get_subcommands([&words](const CLI::App* child) {
+                                   return child->get_name() == words[1];
+                                 })
+                                  .empty();
+    if (is_known) words.emplace_back("--help");
+    return words;
+  }
   const CLI::App* command = &app;  // Null once the words are paths or another program's.
   bool is_value = false;
   bool follows_targets = false;

@@ -1,4 +1,4 @@
-"""The answers at a terminal of 80 columns, and in the user's own words."""
+"""The command line, and its answers at a terminal of 80 columns."""
 
 import pytest
 
@@ -32,3 +32,29 @@ def test_targets_as_several_words(world):
 
 def test_an_idle_machine_says_so(world):
     assert world.gpus(90).gpuprobe("ps").succeeded().out == "No process is using a GPU.\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("docter", "doctor"),
+        ("chekc app", "check"),
+        ("help kernel", "kernels"),
+        ("check app --target=H100", "--targets"),
+        ("arch --explian", "--explain"),
+        ("--jsn", "--json"),
+    ],
+)
+def test_did_you_mean(world, typed, meant):
+    run = world.gpuprobe(*typed.split())
+    assert run.status == 2
+    assert f"Did you mean {meant}?" in run.err
+
+
+def test_no_guess_for_a_word_that_is_like_none(world):
+    assert "Did you mean" not in world.gpuprobe("upgrade").err
+
+
+@pytest.mark.parametrize("command", [[], ["check"]])
+def test_help_is_a_command_too(world, command):
+    assert world.gpuprobe("help", *command).succeeded() == world.gpuprobe(*command, "--help")
