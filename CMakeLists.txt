@@ -30,7 +30,8 @@ option(BUILD_TESTING "Build the tests; ./dev test installs what they need" OFF)
 option(GPUPROBE_FUZZ "Build the fuzzers in place of the tests; see the fuzz preset" OFF)
 option(GPUPROBE_WARNINGS_AS_ERRORS "Treat the compiler's warnings as errors" OFF)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  # It compiles in half the time of Release, and keeps the startup check small.
+  set(CMAKE_BUILD_TYPE MinSizeRel CACHE STRING "The build type" FORCE)
 endif()
 
 set(CMAKE_CXX_STANDARD 17)

@@ -29,6 +29,7 @@ install(
   PATTERN check EXCLUDE
   PATTERN cli EXCLUDE
   PATTERN graphics EXCLUDE
+  PATTERN images EXCLUDE
   PATTERN packages EXCLUDE
   PATTERN python EXCLUDE
 )
@@ -68,8 +69,25 @@ installed_path(to_data "${module_dir}/detail" "${data_dir}")
 installed_path(to_include "${module_dir}/detail" "${CMAKE_INSTALL_INCLUDEDIR}")
 installed_path(to_tools "${module_dir}/detail" "${tools_dir}")
 installed_path(to_lib "${module_dir}/detail" "${CMAKE_INSTALL_LIBDIR}")
-configure_file(packaging/installed.cmake.in installed.cmake @ONLY)
+string(REGEX MATCH "^[0-9]+" compiler_release "${CMAKE_CXX_COMPILER_VERSION}")
+set(is_installed TRUE)
+configure_file(packaging/prebuilt.cmake.in installed.cmake @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/installed.cmake" DESTINATION "${module_dir}/detail")
+
+# The folder prebuilt/ of the release archive, which has the sources around it.
+set(to_data ..)
+set(to_include ../src/include)
+set(to_tools libexec/gpuprobe)
+set(to_lib lib)
+set(is_installed FALSE)
+configure_file(packaging/prebuilt.cmake.in prebuilt.cmake @ONLY)
+set(only_if_named COMPONENT prebuilt EXCLUDE_FROM_ALL)
+install(FILES "${PROJECT_BINARY_DIR}/prebuilt.cmake" DESTINATION . ${only_if_named})
+install(TARGETS gpuprobe-probe gpuprobe-helper DESTINATION ${to_tools} ${only_if_named})
+install(TARGETS gpuprobe_static DESTINATION ${to_lib} ${only_if_named})
+if(TARGET gpuprobe)
+  install(TARGETS gpuprobe DESTINATION bin ${only_if_named})
+endif()
 
 installed_path(to_include "${CMAKE_INSTALL_LIBDIR}/pkgconfig" "${CMAKE_INSTALL_INCLUDEDIR}")
 list(APPEND cxx_libraries ${CMAKE_DL_LIBS})

@@ -207,7 +207,12 @@ function(_gpuprobe_add_check_of_all targets)
   foreach(
     name
     IN
-    ITEMS CMAKE_CXX_COMPILER CMAKE_CROSSCOMPILING GPUPROBE_HOST_CXX GPUPROBE_CACHE_DIR
+    ITEMS
+      CMAKE_CXX_COMPILER
+      CMAKE_CROSSCOMPILING
+      GPUPROBE_HOST_CXX
+      GPUPROBE_CACHE_DIR
+      GPUPROBE_PREBUILT
   )
     _gpuprobe_cached(value _GPUPROBE_ENV_${name})
     if(DEFINED ${name} AND NOT "${${name}}" STREQUAL "")

@@ -49,43 +49,17 @@ function(_gpuprobe_write_tool_units out name folder)
   set(${out} "${units}" PARENT_SCOPE)
 endfunction()
 
-# Nothing is optimised, to compile soon. But GCC inlines the standard library's small functions in the time
-# that it takes to compile them. That halves the tool, which each new build tree copies and verifies.
-function(_gpuprobe_tool_optimisation out compiler)
-  execute_process(COMMAND "${compiler}" --version OUTPUT_VARIABLE banner ERROR_QUIET)
-  set(flags -O0)
-  if(banner MATCHES "Free Software Foundation")
-    # gersemi: off
-    set(flags
-      -Og -fno-cprop-registers -fno-forward-propagate -fno-guess-branch-probability
-      -fno-ipa-pure-const -fno-shrink-wrap -fno-tree-ccp -fno-tree-copy-prop -fno-tree-dce -fno-tree-fre)
-    # gersemi: on
-  endif()
-  set(${out} "${flags}" PARENT_SCOPE)
-endfunction()
-
 # execute_process() starts its commands together, which is the only parallelism that CMake offers.
 function(_gpuprobe_compile_directly compiler folder program units)
   _gpuprobe_state(data DATA)
   _gpuprobe_state(include INCLUDE)
-  _gpuprobe_tool_optimisation(optimisation "${compiler}")
-  set(
-    flags
-    -std=c++17
-    ${optimisation}
-    -w
-    -pipe
-    -fno-rtti
-    -fno-stack-protector
-  )
+  set(flags -std=c++17 -O0 -w -pipe) # The tools mostly wait, so optimising would only cost time.
   set(link_flags "")
   if(CMAKE_HOST_WIN32)
     list(APPEND flags -Wa,-mbig-obj)
     set(link_flags -static -lshell32)
   elseif(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
-    # These save a fifth of the compiler's time.
-    list(APPEND flags -fno-pie -fomit-frame-pointer --param=ggc-min-heapsize=500000)
-    set(link_flags -no-pie -s -ldl)
+    set(link_flags -s -ldl)
   endif()
   list(APPEND flags "-I${data}/src" "-I${include}")
   set(commands "")

@@ -1,5 +1,5 @@
 # The two programs that run on the build machine: the probe, at every configure, and the helper, for
-# what only some projects ask. The first that runs here is taken, of the installed package's, the build
+# what only some projects ask. The first that runs here is taken, of the package's prebuilt one, the build
 # tree's, the user's cache's and a newly compiled one.
 
 # Gives the next candidate for `probe` or `helper`, the last one having failed to run; nothing when
@@ -10,6 +10,10 @@ function(_gpuprobe_next_tool out name)
     string(APPEND program .exe)
   endif()
   _gpuprobe_state(prebuilt PREBUILT_TOOLS)
+  _gpuprobe_variable(wanted GPUPROBE_PREBUILT)
+  if(NOT wanted STREQUAL "" AND NOT wanted)
+    set(prebuilt "")
+  endif()
   set(path "")
   foreach(source IN ITEMS package copy compiler)
     _gpuprobe_first_time(untried ${name}_FROM_${source})

@@ -16,10 +16,11 @@ function(_gpuprobe_load)
   endif()
   set_property(GLOBAL PROPERTY _GPUPROBE_VERSION "${version}")
 
-  # An installed package says here where its parts are, and what is prebuilt.
+  # An installed package, or the release archive, says here where its parts are, and what is prebuilt.
   get_filename_component(data "${here}/../.." ABSOLUTE)
   set(include "${data}/src/include")
   include("${here}/installed.cmake" OPTIONAL)
+  include("${data}/prebuilt/prebuilt.cmake" OPTIONAL)
   set_property(GLOBAL PROPERTY _GPUPROBE_DATA "${data}")
   set_property(GLOBAL PROPERTY _GPUPROBE_INCLUDE "${include}")
   set_property(GLOBAL PROPERTY _GPUPROBE_WORK "${CMAKE_BINARY_DIR}/CMakeFiles/GpuProbe")

@@ -70,12 +70,19 @@ function(_gpuprobe_declare_inputs)
   _gpuprobe_declare_input(GPUPROBE_FORCE "Replace the lists that the project sets itself." OFF ON)
   _gpuprobe_declare_input(GPUPROBE_RUN_KERNEL "Compile a kernel, and run it on each GPU." OFF ON)
   _gpuprobe_declare_input(GPUPROBE_CPU_FEATURES "Put the CPU's instruction sets in gpu_config.h." OFF ON)
+  _gpuprobe_declare_input(GPUPROBE_PREBUILT "Use the prebuilt parts where they fit. OFF compiles all from source." ON OFF)
   _gpuprobe_declare_input(GPUPROBE_BUILD_RUNTIME "Compile the runtime library although a prebuilt one fits." OFF ON)
   _gpuprobe_declare_input(GPUPROBE_TIMEOUT "Seconds allowed to a driver. Empty is 30.")
   _gpuprobe_declare_input(GPUPROBE_CACHE_DIR "The folder for compiled tools and compilers' answers, or OFF.")
   _gpuprobe_declare_input(GPUPROBE_HOST_CXX "The C++ compiler for the probe. Empty is the project's.")
   # gersemi: on
-  mark_as_advanced(GPUPROBE_BUILD_RUNTIME GPUPROBE_TIMEOUT GPUPROBE_CACHE_DIR GPUPROBE_HOST_CXX)
+  mark_as_advanced(
+    GPUPROBE_PREBUILT
+    GPUPROBE_BUILD_RUNTIME
+    GPUPROBE_TIMEOUT
+    GPUPROBE_CACHE_DIR
+    GPUPROBE_HOST_CXX
+  )
 endfunction()
 
 # Where CMake keeps what it has found out about the compiler of <lang>, from one configure to the next.

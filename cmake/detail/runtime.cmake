@@ -1,4 +1,4 @@
-# What stands behind GpuProbe::runtime, and GpuProbe::startup without its API: the installed library where it
+# What stands behind GpuProbe::runtime, and GpuProbe::startup without its API: the prebuilt library where it
 # fits the project's compiler, else static ones that are built with the project, if something links them.
 
 _gpuprobe_use(modules)
@@ -10,8 +10,19 @@ function(_gpuprobe_prebuilt_runtime_fits out)
   get_directory_property(options COMPILE_OPTIONS)
   get_directory_property(definitions COMPILE_DEFINITIONS)
   _gpuprobe_variable(flags CMAKE_CXX_FLAGS)
+  _gpuprobe_variable(system_folders CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+  # Where the prebuilt probe does not run, or is not wanted, the same holds for the library.
+  _gpuprobe_state(tools PREBUILT_TOOLS)
+  _gpuprobe_state(probe TOOL_probe)
+  cmake_path(IS_PREFIX tools "${probe}" probe_is_prebuilt)
   set(${out} FALSE PARENT_SCOPE)
-  if(GPUPROBE_BUILD_RUNTIME OR NOT EXISTS "${library}" OR CMAKE_CROSSCOMPILING OR MSVC)
+  if(
+    GPUPROBE_BUILD_RUNTIME
+    OR NOT EXISTS "${library}"
+    OR NOT probe_is_prebuilt
+    OR CMAKE_CROSSCOMPILING
+    OR MSVC
+  )
     return() # MSVC's libraries are tied to one C runtime and configuration.
   elseif(NOT CMAKE_CXX_COMPILER_LOADED)
     set(${out} TRUE PARENT_SCOPE)
@@ -22,9 +33,9 @@ function(_gpuprobe_prebuilt_runtime_fits out)
     AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL built_by
     AND
       NOT
-        "${flags} ${options} ${definitions}"
+        "${flags} ${options} ${definitions} ${system_folders}"
           MATCHES
-          "-stdlib=|_GLIBCXX_(USE_CXX11_ABI=0|DEBUG)|--sysroot"
+          "-stdlib=|_GLIBCXX_(USE_CXX11_ABI=0|DEBUG)|[-/]sysroot"
   )
     set(${out} TRUE PARENT_SCOPE)
   endif()
@@ -39,14 +50,6 @@ function(_gpuprobe_add_compiled target product)
   if(WIN32)
     set(system windows)
   endif()
-  # These take a third of GCC's time, and make the code no smaller.
-  # gersemi: off
-  set(spared_passes
-    -fno-code-hoisting -fno-expensive-optimizations -fno-gcse -fno-ipa-cp -fno-rerun-cse-after-loop
-    -fno-schedule-insns2 -fno-thread-jumps -fno-tree-dominator-opts -fno-tree-pre -fno-tree-pta
-    -fno-tree-vrp)
-  # gersemi: on
-  list(JOIN spared_passes "$<SEMICOLON>" spared_passes)
   set(unit "${CMAKE_BINARY_DIR}/gpuprobe/src/gpuprobe_${product}.cpp")
   _gpuprobe_modules(modules "${data}/src" ${product})
   _gpuprobe_modules(elsewhere "${data}/src" "${ARGN}")
@@ -57,10 +60,7 @@ function(_gpuprobe_add_compiled target product)
   # The library waits for drivers, so optimising it would cost a build time and gain nothing. Only the
   # startup check, which many programs link, is made small.
   if(product STREQUAL "startup" AND NOT MSVC)
-    set_property(
-      SOURCE "${unit}"
-      PROPERTY COMPILE_OPTIONS -Os "$<$<CXX_COMPILER_ID:GNU>:${spared_passes}>"
-    )
+    set_property(SOURCE "${unit}" PROPERTY COMPILE_OPTIONS -Os)
   elseif(NOT MSVC)
     set_property(SOURCE "${unit}" PROPERTY COMPILE_OPTIONS -O0)
   endif()
@@ -107,31 +107,7 @@ function(_gpuprobe_add_runtime_libraries suffix)
   _gpuprobe_add_compiled(${runtime} runtime startup)
 endfunction()
 
-# Does nothing when it is settled, or when it would have to compile and C++ is not enabled here.
-function(_gpuprobe_settle_runtime)
-  if(TARGET gpuprobe_runtime_for_build OR NOT TARGET GpuProbe::runtime)
-    return()
-  endif()
-  _gpuprobe_prebuilt_runtime_fits(prebuilt)
-  if(prebuilt)
-    _gpuprobe_state(library PREBUILT_RUNTIME)
-    add_library(gpuprobe_runtime_for_build STATIC IMPORTED GLOBAL)
-    set_target_properties(gpuprobe_runtime_for_build PROPERTIES IMPORTED_LOCATION "${library}")
-    set(startup gpuprobe_runtime_for_build)
-    set(runtime gpuprobe_runtime_for_build)
-    if(CMAKE_CXX_COMPILER_LOADED)
-      set_property(TARGET gpuprobe_runtime_for_build PROPERTY IMPORTED_LINK_INTERFACE_LANGUAGES CXX)
-    else()
-      _gpuprobe_state(libraries PREBUILT_NEEDS)
-      set_property(TARGET gpuprobe_runtime_for_build PROPERTY INTERFACE_LINK_LIBRARIES ${libraries})
-    endif()
-  elseif(CMAKE_CXX_COMPILER_LOADED)
-    _gpuprobe_add_runtime_libraries("")
-    set(startup "gpuprobe_startup_for_build$<TARGET_PROPERTY:_GPUPROBE_C_RUNTIME>")
-    set(runtime "gpuprobe_runtime_for_build$<TARGET_PROPERTY:_GPUPROBE_C_RUNTIME>")
-  else()
-    return()
-  endif()
+function(_gpuprobe_put_behind_runtime startup runtime)
   set_property(
     TARGET GpuProbe::runtime
     PROPERTY INTERFACE_LINK_LIBRARIES ${runtime} ${CMAKE_DL_LIBS}
@@ -142,19 +118,57 @@ function(_gpuprobe_settle_runtime)
   )
 endfunction()
 
+# Does nothing when it is settled, or when it would have to compile and C++ is not enabled here.
+function(_gpuprobe_settle_runtime)
+  if(TARGET gpuprobe_runtime_for_build OR NOT TARGET GpuProbe::runtime)
+    return()
+  endif()
+  _gpuprobe_state(holders HOLDERS) # They need its objects.
+  if(holders STREQUAL "" AND TARGET gpuprobe_prebuilt_runtime)
+    return()
+  endif()
+  _gpuprobe_prebuilt_runtime_fits(fits)
+  if(fits AND holders STREQUAL "")
+    _gpuprobe_state(library PREBUILT_RUNTIME)
+    add_library(gpuprobe_prebuilt_runtime STATIC IMPORTED GLOBAL)
+    set_target_properties(gpuprobe_prebuilt_runtime PROPERTIES IMPORTED_LOCATION "${library}")
+    if(CMAKE_CXX_COMPILER_LOADED)
+      set_property(TARGET gpuprobe_prebuilt_runtime PROPERTY IMPORTED_LINK_INTERFACE_LANGUAGES CXX)
+    else()
+      _gpuprobe_state(libraries PREBUILT_NEEDS)
+      set_property(TARGET gpuprobe_prebuilt_runtime PROPERTY INTERFACE_LINK_LIBRARIES ${libraries})
+    endif()
+    _gpuprobe_put_behind_runtime(gpuprobe_prebuilt_runtime gpuprobe_prebuilt_runtime)
+  elseif(CMAKE_CXX_COMPILER_LOADED)
+    _gpuprobe_add_runtime_libraries("")
+    set(suffix "$<TARGET_PROPERTY:_GPUPROBE_C_RUNTIME>")
+    _gpuprobe_put_behind_runtime(
+      "gpuprobe_startup_for_build${suffix}"
+      "gpuprobe_runtime_for_build${suffix}"
+    )
+  endif()
+endfunction()
+
 # A GpuProbe that was fetched is not installed with the project, so a static library takes the runtime along.
 function(_gpuprobe_holds_runtime out target)
-  _gpuprobe_state(installed PREBUILT_RUNTIME)
+  _gpuprobe_state(installed IS_INSTALLED)
   get_property(type TARGET ${target} PROPERTY TYPE)
   set(${out} FALSE PARENT_SCOPE)
-  if(type STREQUAL "STATIC_LIBRARY" AND installed STREQUAL "")
+  if(type STREQUAL "STATIC_LIBRARY" AND NOT installed)
     set(${out} TRUE PARENT_SCOPE)
   endif()
 endfunction()
 
 # <part> is `runtime` or `startup`.
 function(_gpuprobe_link_runtime target part)
+  _gpuprobe_holds_runtime(holds ${target})
+  if(holds)
+    set_property(GLOBAL APPEND PROPERTY _GPUPROBE_HOLDERS "${target} ${part}")
+  endif()
   _gpuprobe_settle_runtime()
+  if(TARGET gpuprobe_runtime_for_build)
+    _gpuprobe_add_finding(note "its runtime library is built from source, with the project")
+  endif()
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES GpuProbe::${part})
   # An export of a static library names it only for users who have it.
   get_property(type TARGET ${target} PROPERTY TYPE)
@@ -165,12 +179,7 @@ function(_gpuprobe_link_runtime target part)
       PROPERTY INTERFACE_LINK_LIBRARIES "$<LINK_ONLY:$<TARGET_NAME_IF_EXISTS:GpuProbe::${part}>>"
     )
   endif()
-  _gpuprobe_holds_runtime(holds ${target})
-  if(NOT holds)
-    return()
-  endif()
-  set_property(GLOBAL APPEND PROPERTY _GPUPROBE_HOLDERS "${target} ${part}")
-  if(CMAKE_DL_LIBS)
+  if(holds AND CMAKE_DL_LIBS)
     set_property(
       TARGET ${target}
       APPEND

@@ -103,6 +103,7 @@ function(_gpuprobe_tool_from_source out name program afresh)
     return()
   endif()
 
+  _gpuprobe_status("compiling its ${name} from source, which takes some seconds")
   _gpuprobe_use(compile_tool)
   _gpuprobe_compile_tool(${name} "${compiler}" "${folder}" "${program}")
   if(NOT EXISTS "${path}")

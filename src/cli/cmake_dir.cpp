@@ -6,12 +6,14 @@ namespace gpuprobe::cli {
 
 int cmake_dir_command() {
   const std::string own_folder = parent_path(real_path(module_path(nullptr)));
-  // pip puts the executable among the scripts, and the rest with the Python package.
+  // pip puts the executable among the scripts, and the rest with the Python package. The last place
+  // is the release archive's.
   Strings found;
   for (const char* pattern :
        {GPUPROBE_PATH_TO_MODULE, "../lib/python3*/site-packages/gpuprobe/" GPUPROBE_MODULE_DIR,
         "../lib/python3*/dist-packages/gpuprobe/" GPUPROBE_MODULE_DIR,
-        "../Lib/site-packages/gpuprobe/" GPUPROBE_MODULE_DIR, "../gpuprobe/" GPUPROBE_MODULE_DIR})
+        "../Lib/site-packages/gpuprobe/" GPUPROBE_MODULE_DIR, "../gpuprobe/" GPUPROBE_MODULE_DIR,
+        "../../cmake"})
     add_matches(found, own_folder, format("{}/GpuProbeConfig.cmake", {pattern}));
   if (found.empty())
     reject(Code::file_unreadable,

@@ -8,6 +8,7 @@
 #include "binary/rules/explanation.hpp"
 #include "cmake_helper/helper_commands.hpp"
 #include "cmake_helper/launch_check.hpp"
+#include "handover/advice.hpp"
 #include "handover/build_files.hpp"
 #include "kernels/file_kernels.hpp"
 #include "kernels/rules/hollow_kernels.hpp"
@@ -144,7 +145,7 @@ Outcome check_target(const BinaryCheck& check) {
 
 void print_build_findings(const Findings& findings) {
   for (const Finding& finding : findings)
-    std::fprintf(stderr, "%s\n", finding_text(finding).c_str());
+    std::fprintf(stderr, "%s\n", finding_text(with_whereabouts_of_gpuprobe(finding)).c_str());
 }
 
 Gpus gpus_to_serve(const BuildFile& file) {

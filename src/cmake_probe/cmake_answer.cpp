@@ -9,6 +9,7 @@
 #include "gpu/device.hpp"
 #include "gpu/tables/library_kinds.hpp"
 #include "gpu/tables/releases.hpp"
+#include "handover/advice.hpp"
 #include "toolchain/rules/plan.hpp"
 
 namespace gpuprobe::cmake_probe {
@@ -85,7 +86,8 @@ void CMakeAnswer::add_findings(const Findings& findings) {
     set("severity_" + number, severity_name(finding.severity));
     // CMake prints lines that start with a space as they are.
     set("text_" + number,
-        finding_line(finding) + (with_fix ? "\n fix: " + printable(finding.fix) : ""));
+        finding_line(finding) +
+            (with_fix ? "\n fix: " + printable(with_whereabouts_of_gpuprobe(finding).fix) : ""));
   }
   set("findings", join(numbers, ";"));
   set_flag("failed", has_error(findings));

@@ -89,10 +89,10 @@ void trial_task(Sink& sink, const std::string& argument) {
 void add_trial_failure(Findings& findings, const std::string& gpu, string_view call,
                        std::int64_t status) {
   Code code = Code::kernel_failed;
-  const char* fix = "Look for Xid errors in the kernel log (dmesg), and run `gpuprobe doctor`.";
+  const char* fix = "Look for Xid errors in the kernel log (dmesg).";
   if (status == cuda_status::out_of_memory || status == cuda_status::device_unavailable) {
     code = Code::gpu_unavailable;
-    fix = "Another process has all its memory, or has it exclusively. `gpuprobe ps` shows which.";
+    fix = "Another process has all its memory, or has it exclusively. nvidia-smi shows which.";
   } else if (status == cuda_status::no_binary_for_gpu) {
     code = Code::no_kernel_image;
     fix = "Add this GPU's architecture to the list.";

@@ -36,7 +36,7 @@ Finding machine_fault(const Machine& machine) {
     if (finding.severity == Severity::error) return finding;
   }
   return make_finding(Code::gpu_unavailable, "no GPU can be used",
-                      "Run `gpuprobe doctor` to see why.");
+                      "See whether nvidia-smi lists one.");
 }
 
 Hosts local_hosts(const Machine& machine) {

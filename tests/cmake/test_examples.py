@@ -126,7 +126,7 @@ def test_the_manuals_cmake(world, project):
     world.gpus(90)
     start = "project(app LANGUAGES CXX)\nfind_package(GpuProbe REQUIRED)\nenable_language(CUDA)\nenable_testing()\n"
     for snippet in snippets("cmake"):
-        text = snippet.replace("${CMAKE_SOURCE_DIR}/external/gpuprobe", f"{tools.SOURCE}")
+        text = re.sub(r'URL "\S+-cmake.tar.gz"', f'SOURCE_DIR "{tools.SOURCE}"', snippet)
         project.write(
             text if "project(" in text else start + text,
             hopper_cu=KERNEL.replace("twice", "hopper"),

@@ -34,7 +34,7 @@ def venv(tmp_path_factory):
 @pytest.fixture(scope="module")
 def unpacked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tarball")
-    with tarfile.open(packaged("*.tar.gz")) as archive:
+    with tarfile.open(packaged("*-Linux-*.tar.gz")) as archive:
         archive.extractall(folder)
     return next(folder.iterdir())
 

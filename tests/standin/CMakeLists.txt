@@ -1,4 +1,5 @@
 # Each stand-in gets a folder of its own, so that a test can put any set of them on the library path.
+set(CMAKE_CXX_FLAGS "") # A driver is not instrumented as the product may be.
 add_library(standin_machine STATIC machine.cpp)
 target_link_libraries(standin_machine PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(standin_machine PUBLIC .)

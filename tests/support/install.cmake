@@ -6,3 +6,10 @@ execute_process(
   COMMAND_ERROR_IS_FATAL ANY
 )
 file(RENAME "${BUILD}/staging" "${BUILD}/moved préfix")
+
+# The tests link the library as users do. For an instrumented one, a linker script adds the libraries in NEEDS.
+if(NEEDS)
+  set(library "${BUILD}/moved préfix/lib/libgpuprobe.a")
+  file(RENAME "${library}" "${BUILD}/libinstrumented.a")
+  file(WRITE "${library}" "INPUT(\"${BUILD}/libinstrumented.a\" ${NEEDS})\n")
+endif()

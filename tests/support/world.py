@@ -84,6 +84,7 @@ class World:
             "STANDIN_MACHINE": str(folder / "machine.json"),
             "STANDIN_LOG": str(folder / "calls"),
             "STANDIN_STATE": str(folder / "state"),
+            **{key: text for key, text in os.environ.items() if key.endswith("SAN_OPTIONS")},
         }
         self.load()
 

@@ -68,14 +68,13 @@ function table(columns, rows) {
   const headings =
       columns.map((column) => element('th', column.className, element('button', '', column.title)));
   const sortBy = (column, heading) => {
-    const first = column.className === 'number' ? 'descending' : 'ascending';
-    const order = heading.ariaSort !== first ? first :
-        first === 'ascending'                ? 'descending' :
-                                               'ascending';
-    for (const other of headings) other.ariaSort = other === heading ? order : null;
-    const key = (row) => column.value(row) ?? (column.className === 'number' ? -1 : '');
-    ordered = [...rows].sort(
-        (a, b) => ((key(a) > key(b)) - (key(a) < key(b))) * (order === 'ascending' ? 1 : -1));
+    const isNumber = column.className === 'number';
+    const descends = heading.ariaSort ? heading.ariaSort === 'ascending' : isNumber;
+    for (const other of headings) other.ariaSort = null;
+    heading.ariaSort = descends ? 'descending' : 'ascending';
+    const key = (row) => column.value(row) ?? (isNumber ? -1 : '');
+    const compare = (a, b) => (key(a) > key(b)) - (key(a) < key(b));
+    ordered = [...rows].sort((a, b) => descends ? compare(b, a) : compare(a, b));
     body.replaceChildren();
     showMore();
   };

@@ -71,7 +71,8 @@ class StartJudge {
       add(result_.findings, Code::no_gpu,
           format("this program ({}) needs an {} GPU, and there is no usable one",
                  {result_.built, for_nvidia_ ? "NVIDIA" : "AMD"}),
-          "Run `gpuprobe doctor` to see why.");
+          format("Run it on a machine that has one. If this has, see what {} says.",
+                 {for_nvidia_ ? "nvidia-smi" : "rocm-smi"}));
     add_all(result_.findings, of_libraries);
     result_.ok = has_enough && !has_error(of_libraries);
     return result_;
