@@ -83,6 +83,15 @@ list(
 )
 add_library(gpuprobe_static STATIC ${objects})
 set_target_properties(gpuprobe_static PROPERTIES OUTPUT_NAME gpuprobe LINKER_LANGUAGE CXX)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_BUILD_TYPE STREQUAL "MinSizeRel" AND CMAKE_STRIP)
+  # The names of its local functions would end up in every program that links it.
+  add_custom_command(
+    TARGET gpuprobe_static
+    POST_BUILD
+    COMMAND "${CMAKE_STRIP}" --strip-unneeded "$<TARGET_FILE:gpuprobe_static>"
+    VERBATIM
+  )
+endif()
 
 # Exporting takes other objects.
 _gpuprobe_module_files(files "${src}" ${system} ${runtime_modules})

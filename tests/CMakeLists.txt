@@ -77,8 +77,8 @@ endif()
 add_test(
   NAME install
   COMMAND
-    "${CMAKE_COMMAND}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DNEEDS=${GPUPROBE_INSTRUMENTATION_NEEDS}" -P
-    "${CMAKE_CURRENT_SOURCE_DIR}/support/install.cmake"
+    "${CMAKE_COMMAND}" "-DBUILD=${PROJECT_BINARY_DIR}" "-DNEEDS=${GPUPROBE_INSTRUMENTATION_NEEDS}"
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/support/install.cmake"
 )
 set_tests_properties(install PROPERTIES FIXTURES_SETUP package)
 

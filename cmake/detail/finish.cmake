@@ -144,7 +144,7 @@ function(_gpuprobe_finish_targets)
     _gpuprobe_collect_findings()
   endif()
   _gpuprobe_finish_programs("${targets}" "${builds_list}")
-  _gpuprobe_finish_binary_checks("${targets}" "${with_commands}")
+  _gpuprobe_finish_binary_checks("${targets}" "${with_commands}" "${linked}")
 endfunction()
 
 # Under Inject.cmake, what kept GpuProbe from choosing matters only if the project has GPU code.

@@ -1,5 +1,5 @@
 // The fat binaries that nvcc's own sections register with the CUDA runtime, and the part that each
-// has in a device link. docs/check.md describes the sections.
+// has in a device link. docs/formats.md describes the sections.
 #pragma once
 
 #include <set>

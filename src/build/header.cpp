@@ -127,6 +127,9 @@ void define_features(HeaderSections& header, const ArchList& list, const Targets
     // cores can be missing.
     for (const Target& gpu : gpus)
       all &= gpu_has(gpu, feature) || (gpu.arch.is_nvidia() && !has_feature(gpu.arch, feature));
+    // A bare 7.5 includes the chips that have none.
+    for (const Target& gpu : string_view(feature.name) == "tensor_cores" ? gpus : Targets())
+      all &= !(gpu.arch == GpuArch(sm(75)) && gpu.name.empty() && !gpu.pci_device_id);
     header.flag(format("all_have_{}", {feature.name}), all);
   }
   header.end_block("FEATURES");

@@ -9,6 +9,7 @@
 #include "check/own_kernels.hpp"
 #include "images/start_command.hpp"
 #include "kernels/rules/kernel_states.hpp"
+#include "loader/rules/library_versions.hpp"
 #include "packages/embedded_texts.hpp"
 #include "packages/installed_files.hpp"
 #include "packages/package_loading.hpp"
@@ -226,6 +227,20 @@ class Checker {
     std::vector<Fault>& faults = facts_->loose.faults;
     faults.insert(faults.end(), dependencies.faults.begin(), dependencies.faults.end());
     add_all(facts_->remarks, dependencies.remarks);
+    for (const auto& [user, cudnn] : dependencies.cudnns) note_gpus_dropped_by(cudnn, user);
+  }
+
+  void note_gpus_dropped_by(const Version& cudnn, const std::string& user) {
+    for (const Host& host : nvidias_) {
+      const Findings findings = check_cudnn_support(cudnn, Gpus{host});
+      if (has_error(findings))
+        facts_->loose.faults.push_back({Effect::fails,
+                                        findings[0],
+                                        user,
+                                        format("cuDNN {} does not run on it", {cudnn}),
+                                        false,
+                                        {host}});
+    }
   }
 
   void read_packages() {

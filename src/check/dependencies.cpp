@@ -2,6 +2,7 @@
 
 #include <map>
 #include "base/os/file.hpp"
+#include "loader/loaded.hpp"
 #include "loader/rules/symbols.hpp"
 
 namespace gpuprobe::check {
@@ -75,6 +76,10 @@ Dependencies find_dependencies(const Strings& paths, const Strings& neighbours, 
                "Build, copy or download it again."),
            path, format("{} is damaged", {path})});
     if (reach == Reach::whole_loader) add_stub_fault(dependencies, path, linked.order);
+    for (const LinkedLibrary& library : linked.found) {
+      if (starts_with(file_name(library.path), "libcudnn.so."))
+        dependencies.cudnns[path] = version_in_file_name(library.path);
+    }
     if (linked.is_whole) add_symbol_faults(dependencies, linked.order, reader);
   }
   for (Fault& fault : faults_of(missing)) dependencies.faults.push_back(std::move(fault));

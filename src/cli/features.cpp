@@ -39,6 +39,7 @@ int features_command(const Common& common, const Strings& names) {
                feature.machine_version.str(),
                feature.path});
   }
+  table.narrow(4, output_width(), 20, Keep::end);
   print(common.json ? to_json(result) : table.text());
   for (const Finding& finding : result.findings) {
     if (!common.json && is_probe_fault(finding)) print_findings({finding});

@@ -110,6 +110,7 @@ std::string kernel_table(const KernelsReport& report, bool complete) {
                     one_file ? name : format("{} in {}", {name, file}));
   }
   table.narrow(0, output_width(), 16, Keep::start);
+  table.drop("STACK", output_width());
   return table.text() +
          (ordered.size() > most
               ? format("and {} more, which --verbose or --filter shows\n", {ordered.size() - most})

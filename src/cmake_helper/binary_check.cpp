@@ -18,6 +18,7 @@ namespace {
 
 struct BinaryCheck {
   std::string target;
+  Strings library_folders;  ///< Of the shared libraries that the project links.
   std::string folder = {};
   Strings files = {};  ///< An object library has several.
   Strings code = {};   ///< Fat binaries, cubins and PTX that the program loads by itself.
@@ -29,11 +30,13 @@ struct BinaryCheck {
 // Each line is a word and its value.
 std::vector<BinaryCheck> read_checks(const std::string& list) {
   std::vector<BinaryCheck> checks;
+  Strings library_folders;
   for (const std::string& line : split(read_text(list), "\r\n")) {
     const string_view word = until(line, " ");
     const std::string value(after(line, " "));
-    if (word == "target") checks.push_back({value});
-    if (checks.empty()) break;
+    if (word == "libraries") append_once(library_folders, value);
+    if (word == "target") checks.push_back({value, library_folders});
+    if (checks.empty()) continue;
     if (word == "folder") checks.back().folder = value;
     if (word == "file" && !value.empty()) checks.back().files.push_back(value);
     if (word == "code") checks.back().code.push_back(value);
@@ -73,6 +76,22 @@ Findings look_at_kernels(CodeFile& file, const Hosts& hosts, const Build& build,
   return doubts;
 }
 
+// Where the loader would not find one from here, the linker's copy stands for it.
+LinkedLibraries libraries_of(const std::string& path, const Strings& folders) {
+  LoadOrderReader reader;
+  for (;;) {
+    LinkedLibraries libraries = find_linked_libraries(path, reader, Reach::own_libraries);
+    const std::size_t known = reader.perhaps_loaded.size();
+    for (const MissingLibrary& missing : libraries.missing) {
+      for (const std::string& folder : folders) {
+        if (const std::string copy = join_path(folder, missing.name); is_file(copy))
+          reader.perhaps_loaded.try_emplace(missing.name, FoundLibrary{copy, "the link"});
+      }
+    }
+    if (reader.perhaps_loaded.size() == known) return libraries;
+  }
+}
+
 void read_target(Program& program, const BinaryCheck& check) {
   const Part::Role role = check.files.size() == 1 ? Part::Role::core
                           : check.allow_partial   ? Part::Role::optional
@@ -82,7 +101,7 @@ void read_target(Program& program, const BinaryCheck& check) {
     CodeFile& file = program.add({path, read_device_code(path, Search::everywhere)}, role);
     if (!file.code.recognised)
       file.code.damage = "it is not an ELF or PE file, or an archive of such files";
-    const LinkedLibraries libraries = find_linked_libraries(path, {}, Reach::own_libraries);
+    const LinkedLibraries libraries = libraries_of(path, check.library_folders);
     program.add_libraries(libraries.found, Search::everywhere);
     missing.insert(missing.end(), libraries.missing.begin(), libraries.missing.end());
   }

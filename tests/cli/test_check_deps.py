@@ -178,3 +178,12 @@ def test_a_file_for_another_processor_needs_its_own_libraries_and_not_the_system
     assert verdict(world, "app", "A100") == "no-gpu-code"
     (world.folder / "libk.so").unlink()
     assert verdict(world, "app", "A100") == "unknown"
+
+
+@pytest.mark.parametrize(("version", "expected"), [("9.10.2", 0), ("9.19.0", 1)])
+def test_a_cudnn_that_has_dropped_the_gpu(world, version, expected):
+    cudnn = world.library(f"dnn/libcudnn.so.{version}", "void cudnnCreate(void) {}")
+    source = "void cudnnCreate(void); void f(void) { cudnnCreate(); }"
+    user = world.library("libuser.so.1", source, cudnn, f"-Wl,-rpath,{cudnn.parent}")
+    assert world.gpus(70).gpuprobe("check", user).status == expected
+    assert world.gpus(80).gpuprobe("check", user).status == 0

@@ -84,7 +84,7 @@ def test_amds_features_agree_with_clang(world):
     [
         ("MI250X", "64 1024 65536 65536", {"bf16"}, {"fp8", "cp_async"}),
         ("H100;MI250X", "0 1024 49152 65536", {"bf16"}, {"fp8", "tma"}),
-        ("portable", "32 1024 49152 65536", {"tensor_cores"}, {"bf16"}),
+        ("portable", "32 1024 49152 65536", {"dp4a"}, {"bf16", "tensor_cores"}),
         ("B200;RTX 5090", "32 1024 49152 101376", {"fp8", "tma"}, {"fp4", "setmaxnreg"}),
         ("100f;120f", "32 1024 49152 101376", {"fp4", "setmaxnreg"}, {"tcgen05", "wgmma"}),
         ("90a;90-virtual", "32 1024 49152 232448", {"clusters"}, {"wgmma"}),

@@ -6,6 +6,7 @@ import pytest
 
 from support.binaries import compile_cuda, gencode
 from support.project import FIND, FIND_CUDA, INJECT, KERNEL
+from support.wheels import Environment
 
 pytestmark = pytest.mark.slow
 
@@ -115,3 +116,22 @@ def test_a_check_makes_no_cycle_of_libraries_that_need_each_other(project):
     )
     project.write(FIND_CUDA + "add_subdirectory(sub)\ngpuprobe_attach(a CHECK_BINARY NO_RUNTIME)")
     assert "Checking the GPU code of a" in project.make(GPUPROBE_TARGETS="H100").out
+
+
+@pytest.mark.parametrize("linked", ["${old}", "imported", "built"])
+def test_a_stale_library_is_caught_where_no_rpath_leads_to_it(world, project, linked):
+    old = Environment(world).library("libk.so", "void k(void) {}", kernels=["sm_80"])
+    text = f"""set(CMAKE_SKIP_BUILD_RPATH ON)
+add_library(imported SHARED IMPORTED)
+set_property(TARGET imported PROPERTY IMPORTED_LOCATION "${{old}}")
+add_library(built SHARED k.cpp)
+target_link_libraries(built PUBLIC -Wl,--no-as-needed "${{old}}")
+add_executable(app main.cu)
+target_link_libraries(app -Wl,--no-as-needed {linked})
+gpuprobe_attach(app CHECK_BINARY)"""
+    project.write(FIND_CUDA + text, k_cpp="").configure(
+        GPUPROBE_TARGETS="A100;H100", old=old
+    ).succeeded()
+    run = project.build()
+    assert run.status != 0
+    assert "libk.so (sm_80) has no code for H100" in run.text
