@@ -60,6 +60,8 @@ class CubinReader {
     std::vector<ElfSection> relocations;
     std::uint64_t shared_memory = 0;
     int barriers = 0;
+    std::int64_t registers =
+        0;  ///< For code that was assembled by hand, and has no record of them.
     bool is_listed = false;
   };
 
@@ -93,6 +95,7 @@ class CubinReader {
       FunctionSections& own = by_name_[after(name, ".text.")];
       own.code = section_bytes(sections_, section);
       own.barriers = static_cast<int>(section.flags >> 20U & 0x7fU);  // Newer cubins have a record.
+      own.registers = static_cast<std::int64_t>(section.info >> 24U);
     } else if (starts_with(name, ".rel.text.") || starts_with(name, ".rela.text.")) {
       by_name_[after(name, ".text.")].relocations.push_back(section);
     } else if (starts_with(name, ".nv.info.")) {
@@ -191,6 +194,8 @@ class CubinReader {
     function.sass.code = own.code;
     function.code.resources = by_symbol_[symbol];
     function.code.resources.barriers = own.barriers;
+    if (Number& registers = function.code.resources.registers; !registers && own.registers > 0)
+      registers = own.registers;
     if (own.records) read_records(function, *own.records);
     for (const ElfSection& section : own.relocations) read_relocations(function, symbol, section);
     return function;

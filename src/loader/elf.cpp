@@ -129,7 +129,8 @@ ElfSection ElfSectionTable::at(std::uint64_t index) const {
           header.number(8 + word_, word_),
           header.number(8 + 2 * word_, word_),
           header.number(8 + 3 * word_, word_),
-          header.number(8 + 4 * word_, 4)};
+          header.number(8 + 4 * word_, 4),
+          header.number(12 + 4 * word_, 4)};
 }
 
 string_view ElfSectionTable::name(const ElfSection& section) const {

@@ -32,7 +32,7 @@ bool is_linked_elf(const Bytes& file);
 std::uint64_t elf_size(const Bytes& file);
 
 struct ElfSection {
-  std::uint64_t name, type, flags, address, offset, size, link;
+  std::uint64_t name, type, flags, address, offset, size, link, info;
 };
 
 class ElfSectionTable {

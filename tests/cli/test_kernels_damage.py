@@ -76,3 +76,18 @@ def test_an_image_that_claims_to_be_huge_is_refused(world):
     struct.pack_into("<Q", content, 16 + 0x38, 1 << 36)
     run = world.gpuprobe("kernels", world.write("k", bytes(content)))
     assert run.status == 3 and "[file-damaged]" in run.err
+
+
+def test_registers_without_their_record(world):
+    """As in the kernels of cuBLAS that were assembled by hand."""
+
+    def registers(content):
+        kernels = world.gpuprobe("kernels", "--json", world.write("k.cubin", content)).json[
+            "kernels"
+        ]
+        return [kernel["targets"][0]["registers"] for kernel in kernels]
+
+    whole = build(world, "-cubin")
+    without = whole.replace(b"\x04\x2f\x08\x00", b"\x04\x11\x08\x00")
+    assert without != whole
+    assert registers(without) == registers(whole)
