@@ -13,7 +13,7 @@ if(NOT SKBUILD) # A wheel can hold no links, and nobody looks for a manual in on
   install(TARGETS gpuprobe_shared)
   # The manual keeps its place beside what it links to.
   install(DIRECTORY docs examples TYPE DOC)
-  install(FILES README.md CHANGELOG.md TYPE DOC)
+  install(FILES README.md CHANGELOG.md CONTRIBUTING.md TYPE DOC)
   install(FILES tests/README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}/tests" OPTIONAL)
   install(FILES tests/bench/README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}/tests/bench" OPTIONAL)
 endif()

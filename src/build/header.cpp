@@ -117,9 +117,19 @@ void define_architectures(HeaderSections& header, const Answer& answer, const Ar
   header.end_block("GPUS");
 }
 
+// Then it includes the chips without tensor cores.
+bool stands_for_any_turing(const Target& gpu, const CudaChoice& cuda) {
+  return gpu.arch == GpuArch(sm(75)) &&
+         (cuda.portable || gpu.optional || (gpu.name.empty() && !gpu.pci_device_id));
+}
+
 // `gpus` are of both vendors, and `list` is CUDA's.
 void define_features(HeaderSections& header, const ArchList& list, const Targets& gpus,
-                     bool all_known, const Compiler& compiler) {
+                     bool all_known, const Configuration& configuration) {
+  const Compiler& compiler = configuration.facts.cuda.compiler;
+  const bool has_any_turing = std::any_of(gpus.begin(), gpus.end(), [&](const Target& gpu) {
+    return stands_for_any_turing(gpu, configuration.answer.cuda);
+  });
   for (const GpuFeature& feature : gpu_features) {
     bool all = all_known && !gpus.empty();
     for (const Arch& entry : list) all &= compiles_for(entry, feature, compiler);
@@ -127,9 +137,7 @@ void define_features(HeaderSections& header, const ArchList& list, const Targets
     // cores can be missing.
     for (const Target& gpu : gpus)
       all &= gpu_has(gpu, feature) || (gpu.arch.is_nvidia() && !has_feature(gpu.arch, feature));
-    // A bare 7.5 includes the chips that have none.
-    for (const Target& gpu : string_view(feature.name) == "tensor_cores" ? gpus : Targets())
-      all &= !(gpu.arch == GpuArch(sm(75)) && gpu.name.empty() && !gpu.pci_device_id);
+    all &= !has_any_turing || string_view(feature.name) != "tensor_cores";
     header.flag(format("all_have_{}", {feature.name}), all);
   }
   header.end_block("FEATURES");
@@ -191,8 +199,7 @@ std::string config_header(string_view header_template, const Configuration& conf
   define_software(header, configuration);
   define_architectures(header, answer, list);
   const bool unread_list = nvidia && list.empty() && answer.cuda.source == Choice::Source::own_list;
-  define_features(header, nvidia ? list : ArchList(), targets, !unread_list,
-                  configuration.facts.cuda.compiler);
+  define_features(header, nvidia ? list : ArchList(), targets, !unread_list, configuration);
   define_groups(header, configuration.request.variant.groups);
   define_limits(header, targets);
   define_cpu(header, configuration);

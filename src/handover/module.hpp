@@ -1,4 +1,4 @@
-// The files that the probe leaves for the helper.
+// What the probe and the helper share.
 #pragma once
 
 #include "machine/module.hpp"

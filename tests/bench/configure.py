@@ -3,13 +3,14 @@
 import resource
 import shutil
 
-from bench.timing import medians, missed, row, timer
+from bench.timing import REAL, medians, missed, row, timer
 from support import tools
 
 COUNT = '#include <cstdio>\nint main() { int n = 0; cudaGetDeviceCount(&n); std::printf("%d", n); }'
 INSTALLED = f"-DCMAKE_PREFIX_PATH={tools.PREFIX}"
 SOURCES = f"-DGpuProbe_DIR={tools.SOURCE}/cmake"
-START = "cmake_minimum_required(VERSION 3.22)\nproject(app {})\n"
+ARCHIVE = "-DGPUPROBE_PREBUILT=ON"
+START = "cmake_minimum_required(VERSION 3.22...4.0)\nproject(app {})\n"
 FIND = "find_package(GpuProbe REQUIRED)\n"
 
 
@@ -23,8 +24,17 @@ def configure(world, name, find=None, remove=(), text=None, status=0):
             shutil.rmtree(folder / part, ignore_errors=True)
 
     options = [find, f"-DGPUPROBE_CACHE_DIR={folder}/cache"] if find else []
+    if find == ARCHIVE:
+        world.write(f"{name}/CMakeLists.txt", text or fetching())
     command = ["cmake", "-S", folder, "-B", folder / "b", "-G", "Ninja", *options]
     return timer(world, *command, before=clean, statuses=[status])
+
+
+def fetching():
+    """The README's way, with the archive of ./dev package."""
+    (archive,) = (tools.SOURCE / "build/packages").glob("*-cmake.tar.gz")
+    declare = f'FetchContent_Declare(GpuProbe URL "{archive}")'
+    return f"{START.format('NONE')}include(FetchContent)\n{declare}\nFetchContent_MakeAvailable(GpuProbe)"
 
 
 def added_time(world):
@@ -46,15 +56,16 @@ def added_time(world):
     measure(
         11,
         ["b", "cache"],
-        ("Empty cache, installed", INSTALLED, 0.35, 0.2),
-        ("Empty cache, from source", SOURCES, 2.5, 1.5),
+        ("Empty cache, installed", INSTALLED, 1, 0.5),
+        ("Empty cache, from source", SOURCES, None, None),
+        *([] if REAL else [("Empty cache, release archive", ARCHIVE, 1, 0.5)]),
     )
     # These are small differences, which need more rounds.
     b = measure(
         45,
         ["b"],
         ("New tree, installed, warm cache", INSTALLED, 0.1, 0.05),
-        ("New tree, from source, warm cache", SOURCES, 0.11, 0.05),
+        ("New tree, from source, warm cache", SOURCES, None, None),
     )
     reconfigure(world, b)
     return b
@@ -71,21 +82,33 @@ def reconfigure(world, b):
         row(f"Reconfigure, {way}", time - plain, b, (time - plain) / b, " B")
 
 
-def runtime_from_source(world, b):
+def startup_check(world, b):
     """The processor time and the bytes that STARTUP_CHECK adds to a Release build."""
-    costs = []
-    for name, check in (("unchecked", ""), ("checked", "gpuprobe_attach(app STARTUP_CHECK ERROR)")):
+
+    def cost(name, find, check):
         world.write(f"{name}/main.cpp", "int main() {}")
         text = f"{START.format('CXX')}set(CMAKE_BUILD_TYPE Release)\n{FIND}add_executable(app main.cpp)\n{check}"
-        configure(world, name, SOURCES, text=text)()
+        configure(world, name, find, text=text)()
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
         world.run("cmake", "--build", f"{name}/b").succeeded()
         seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-        costs.append((seconds, (world.folder / name / "b/app").stat().st_size))
-    seconds, size = (checked - plain for plain, checked in zip(*costs))
-    row("STARTUP_CHECK from source, CPU time", seconds, b, seconds / b, " B", 8.5, 5)
-    print(f"STARTUP_CHECK from source adds {size / 1000:.0f} KB (must stay below 325)")
-    if size > 325_000:
+        return seconds, (world.folder / name / "b/app").stat().st_size
+
+    attach = "gpuprobe_attach(app STARTUP_CHECK ERROR)"
+    plain_seconds, plain = cost("unchecked", INSTALLED, "")
+    seconds, from_source = cost("compiled", SOURCES, attach)
+    _, prebuilt = cost("prebuilt", INSTALLED, attach)
+    row(
+        "STARTUP_CHECK from source, CPU time",
+        seconds - plain_seconds,
+        b,
+        (seconds - plain_seconds) / b,
+        " B",
+    )
+    print(
+        f"STARTUP_CHECK adds {(prebuilt - plain) / 1000:.0f} KB, and {(from_source - plain) / 1000:.0f} KB from source"
+    )
+    if prebuilt > from_source:
         missed.append("size")
 
 

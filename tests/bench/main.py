@@ -104,7 +104,7 @@ def main():
             del world.env[name]
         print(f"{'must':>9}{'aim':>6}")
         b = configure.added_time(world)
-        configure.runtime_from_source(world, b)
+        configure.startup_check(world, b)
         kernels.check_source(world)
         kernels.groups(world)
         project = startup(world)

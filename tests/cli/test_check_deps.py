@@ -184,6 +184,8 @@ def test_a_file_for_another_processor_needs_its_own_libraries_and_not_the_system
 def test_a_cudnn_that_has_dropped_the_gpu(world, version, expected):
     cudnn = world.library(f"dnn/libcudnn.so.{version}", "void cudnnCreate(void) {}")
     source = "void cudnnCreate(void); void f(void) { cudnnCreate(); }"
-    user = world.library("libuser.so.1", source, cudnn, f"-Wl,-rpath,{cudnn.parent}")
+    user = world.library(
+        "libuser.so.1", source, cudnn, f"-Wl,--disable-new-dtags,-rpath,{cudnn.parent}"
+    )
     assert world.gpus(70).gpuprobe("check", user).status == expected
     assert world.gpus(80).gpuprobe("check", user).status == 0

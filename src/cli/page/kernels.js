@@ -16,8 +16,7 @@ function chartsFor(kernels, gpu, sizes) {
   return element(
       'div', 'charts',
       barChart(
-          'Size by architecture, of all kernels', sizes.map((size) => [size.code, size.bytes]),
-          sizeText),
+          'Whole size by architecture', sizes.map((size) => [size.code, size.bytes]), sizeText),
       barChart(
           'Kernels by registers', histogram(figures('registers'), [32, 64, 96, 128, 168, 255])),
       barChart(
