@@ -12,8 +12,8 @@ from pathlib import Path
 SOURCES = Path(__file__).resolve().parents[1] / "src"
 NAMES = {
     "algorithm": """all_of any_of binary_search clamp copy_if copy_n count count_if equal find
-        find_first_of find_if lower_bound max max_element min min_element none_of remove_if replace
-        replace_if rotate shuffle sort stable_partition stable_sort""",
+        find_first_of find_if find_if_not lower_bound max max_element min min_element none_of
+        remove_if replace replace_if rotate shuffle sort stable_partition stable_sort""",
     "array": "array",
     "atomic": "atomic",
     "bitset": "bitset",
@@ -31,7 +31,7 @@ NAMES = {
     "deque": "deque",
     "exception": "current_exception exception_ptr rethrow_exception",
     "filesystem": "filesystem",
-    "fstream": "ofstream",
+    "fstream": "ofstream streamoff",
     "functional": "function less",
     "future": "async future launch",
     "iterator": "back_inserter",

@@ -1,5 +1,6 @@
 // The whole command line. This is the one unit that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <functional>
 #include <utility>
 

@@ -9,6 +9,15 @@
 namespace gpuprobe::fleet {
 namespace {
 
+struct ListedGpu {
+  Device device;
+  std::string pci_id;
+  bool is_split = false;
+  std::vector<Number> slices;  ///< Their memory.
+  std::string failure;
+  const char* place = nullptr;
+};
+
 class LogReader {
  public:
   explicit LogReader(ReportBuilder& report) : report_(report) {}
@@ -48,15 +57,6 @@ class LogReader {
   }
 
  private:
-  struct ListedGpu {
-    Device device;
-    std::string pci_id;
-    bool is_split = false;
-    std::vector<Number> slices;  ///< Their memory.
-    std::string failure;
-    const char* place = nullptr;
-  };
-
   void take_entry_of_gpu(ListedGpu& gpu, const std::string& key, string_view value) const {
     if (is_one_of(value, {"GPU is lost", "GPU requires reset"}) ||
         (key == "product_name" && value == "Unknown Error")) {

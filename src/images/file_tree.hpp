@@ -1,6 +1,7 @@
 // The files of an image, as its layers leave them.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 

@@ -1,5 +1,7 @@
 #include "images/image.hpp"
 
+#include <algorithm>
+
 #include "base/os/file.hpp"
 #include "base/platform.hpp"
 #include "formats/shell.hpp"

@@ -120,6 +120,7 @@ def test_a_devices_text_stays_text(world, project):
 
 
 @pytest.mark.parametrize("limit", ["16 MiB", "64 levels", "4096 devices"])
+@pytest.mark.without_asan
 def test_limits_are_refused_under_a_memory_cap(world, inflate, limit):
     path = world.write(
         "big.json",

@@ -1,7 +1,5 @@
 """Machines on which the usual advice would be wrong."""
 
-import pytest
-
 
 def test_mig_mode_without_an_instance(world):
     world.gpus({"capability": 80, "instances": []}, faults={"cuInit": 100})

@@ -283,6 +283,7 @@ def test_the_functions_of_c_that_make_and_read_a_report():
 
 
 @pytest.mark.parametrize("function", C_REPORTS)
+@pytest.mark.without_asan
 def test_the_keys_of_a_report_in_c(machine, function):
     library = tools.need(tools.PREFIX / "lib/libgpuprobe.so")
     report = machine.run(sys.executable, "-c", CALL, library, function).succeeded().json

@@ -1,6 +1,8 @@
 // An image's documents and tables, and a layer, which is then laid over itself.
-#include "images/image.hpp"
+#include <utility>
+
 #include "gpu/rules/image_requirements.hpp"
+#include "images/image.hpp"
 #include "images/sif.hpp"
 
 namespace {

@@ -118,6 +118,7 @@ def test_this_build_is_not_this_machine(world, user):
     assert found["openmp"]["in_build"]
 
 
+@pytest.mark.without_asan
 def test_loaded_libraries_on_request(world, user):
     world.run(
         tools.nvcc(),

@@ -60,6 +60,7 @@ def test_a_setgid_program_runs_nothing_that_the_environment_names(world, guest):
     assert (world.folder / "ran").exists()
 
 
+@pytest.mark.without_asan
 def test_a_thread_that_waits_can_be_cancelled(world, guest):
     assert world.gpus({"capability": 80, "load": 99}).run(
         guest, "cancel"
@@ -67,6 +68,7 @@ def test_a_thread_that_waits_can_be_cancelled(world, guest):
 
 
 @pytest.mark.parametrize("host_has_libstdcxx", [True, False])
+@pytest.mark.without_asan
 def test_a_plug_in_that_links_it_can_be_unloaded(world, host_has_libstdcxx):
     plug_in = '#include <gpuprobe/gpuprobe.h>\nint ask(void) { return gpuprobe_is_available(""); }'
     hiding = [] if host_has_libstdcxx else ["-Wl,--exclude-libs,ALL"]

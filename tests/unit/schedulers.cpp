@@ -153,16 +153,25 @@ TEST_CASE("no GPU is lost without a message") {
       "NODELIST GRES\nn<N> gpu:<GPU>:1\n",
       "n<N> gpu:<GPU>:1(S:0,1)\n",
       "NodeName=n<N> Arch=x86_64\n   Gres=gpu:<GPU>:1\n   State=IDLE\n",
-      R"({"meta": {}, "nodes": [{"name": "n<N>", "gres": "gpu:<GPU>:1"}]})"
-      "\n",
-      "Name: n<N>\nRoles: w\nLabels: nvidia.com/gpu.product=<GPU>\nAllocatable:\n  nvidia.com/gpu: "
-      "1\n",
-      "==============NVSMI LOG==============\nAttached GPUs : 1\nGPU 00000000:07:00.0\n    Product "
-      "Name : <GPU>\n",
+      R"({"meta": {}, "nodes": [{"name": "n<N>", "gres": "gpu:<GPU>:1"}]}
+)",
+      R"(Name: n<N>
+Roles: w
+Labels: nvidia.com/gpu.product=<GPU>
+Allocatable:
+  nvidia.com/gpu: 1
+)",
+      R"(==============NVSMI LOG==============
+Attached GPUs : 1
+GPU 00000000:07:00.0
+    Product Name : <GPU>
+)",
       "<nvidia_smi_log><gpu><product_name><GPU></product_name></gpu></nvidia_smi_log>\n",
-      "| NVIDIA-SMI 535.54.03 Driver Version: 535.54.03 |\n|   0  <GPU>  On | 00000000:00:04.0 Off "
-      "| 0 |\n"
-      "| N/A 34C P0 26W / 70W | 2MiB / 15360MiB | 0% Default |\n+---+\n",
+      R"(| NVIDIA-SMI 535.54.03 Driver Version: 535.54.03 |
+|   0  <GPU>  On | 00000000:00:04.0 Off | 0 |
+| N/A 34C P0 26W / 70W | 2MiB / 15360MiB | 0% Default |
++---+
+)",
       "we also have one <GPU> in the cellar\n",
   };
   const Strings noise = {"\n",
