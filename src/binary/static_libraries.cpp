@@ -50,7 +50,7 @@ class KernelNameReader {
   ZstdContext zstd_;
 };
 
-// Few files have any, so this looks at little.
+// Few files have NVIDIA's code in them, so only a sample is read.
 bool may_have_nvidias_code(const std::vector<FatBinary*>& kinds, const Bytes& file) {
   KernelNameReader names(file, 1U << 20U);
   return std::any_of(kinds.begin(), kinds.end(), [&names](const FatBinary* kind) {

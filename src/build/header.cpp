@@ -117,7 +117,7 @@ void define_architectures(HeaderSections& header, const Answer& answer, const Ar
   header.end_block("GPUS");
 }
 
-// Then it includes the chips without tensor cores.
+// A 7.5 that names no chip includes the GTX 16 cards, which have no tensor cores.
 bool stands_for_any_turing(const Target& gpu, const CudaChoice& cuda) {
   return gpu.arch == GpuArch(sm(75)) &&
          (cuda.portable || gpu.optional || (gpu.name.empty() && !gpu.pci_device_id));

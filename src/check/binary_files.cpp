@@ -112,7 +112,7 @@ bool BinaryFileFinder::counts_only_if_loaded(const std::string& path,
   const string_view name = file_name(path);
   if (packages_.owner(join_path(folder, name))) return false;
   const bool is_condas_cache = name == "pkgs" && is_directory(join_path(folder, "conda-meta"));
-  // Where a link leads is reached under its own name.
+  // A link is skipped, because the walk comes to its target anyway.
   return is_condas_cache || !link_target(path).empty() || is_passed_over(join_path(folder, name)) ||
          (is_file(path) && (is_nvidias_library(name) || is_driver_library(name) ||
                             has_gpu_code_name(name) || !is_loaded_at_run_time({path, {}})));

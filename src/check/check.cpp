@@ -96,10 +96,10 @@ class Checker {
         Seen{found.key, found.in_archive ? "" : found.path, found.named, nullptr});
     if (found.in_archive && has_compiler_name(found.name))
       packed_compilers_[found.key] = read_compiler_release(found.path);
-    // NVIDIA's libraries without kernels speak through the files that link them.
+    // A library of NVIDIA's without kernels is judged only as part of a file that links it.
     const bool is_helper = !has_gpu_code(found.code) && found.code.damage.empty() &&
                            found.code.maker == Maker::nvidia && !is_following_;
-    // So do an image's other libraries without kernels, which may be plug-ins that nothing loads.
+    // So is any such library of an image, since it may be a plug-in that nothing loads.
     const bool is_bystander = image_ && !is_following_ && !bears_on_package(found.code) &&
                               found.code.linkage.interpreter.empty();
     if (is_bystander && matters_to_gpus(found.code)) finder_.forget(found.path);
@@ -180,7 +180,7 @@ class Checker {
       if (owner && whole.count(owner) == 0) whole[owner] = was_read_whole(*owner);
       if (owner && whole[owner]) {
         CodeFiles& files = package_files_[owner];
-        // An installed package's libraries are known by what it needs.
+        // An installed package's requirements already say which of NVIDIA's libraries it uses.
         if (seen.file && (owner->in_archive || bears_on_package(seen.file->code)))
           files.push_back(seen.file);
         continue;
@@ -247,7 +247,7 @@ class Checker {
     Packages all;
     for (const Package& package : index_.packages()) {
       all.push_back(&package);
-      // It may have no binary file.
+      // A compiler's package counts even if it has no binary file.
       if (is_kernel_compiler(package.name) && (package.in_archive || is_in_named_folder(package)))
         package_files_.try_emplace(&package);
       if (package_files_.count(&package) > 0 && !package_files_[&package].empty()) continue;

@@ -263,7 +263,7 @@ std::string check_answers(const CheckReport& report) {
     out += format(
         "As `{}` starts it{}:\n",
         {image->started_by, image->platform.empty() ? "" : " for " + printable(image->platform)});
-  // A large fleet's answer is by machine.
+  // For a large fleet, the lines by cause below take the place of those by GPU.
   if (report.machines.size() > 1 && titles.size() > most_apart &&
       report.verdict != Verdict::no_gpu_code &&
       std::all_of(report.hosts.begin(), report.hosts.end(), [](const Host& host) {

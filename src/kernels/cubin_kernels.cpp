@@ -232,7 +232,7 @@ class CubinReader {
     resources.spills = spills_with_callees(symbol);
     if (!resources.spills && resources.stack == 0 && !resources.awaits_link)
       resources.spills.emplace();
-    // Which kernel a text belongs to cannot be read.
+    // A cubin does not say which kernel prints which text.
     const bool may_be_guard = has_error_text_ && may_have_lost_its_work(name);
     if (!for_debugging_) kernel.body = sass_.classify(symbol, resources.stack != 0, may_be_guard);
     return kernel;

@@ -54,7 +54,7 @@ def test_the_table_and_the_last_lines_say_where_it_fits(world, sample):
     assert re.search(r"mix +A100 .* yes +1\n +RTX 5090 .* no +0\n", run.out) and run.status == 1
     assert run.out.splitlines()[-2:] == [
         "A100: yes, the launch fits 4 kernels",
-        "12.0: no, the launch does not fit 4 of 4 kernels",
+        "RTX 5090: no, the launch does not fit 4 of 4 kernels",
     ]
 
 

@@ -28,3 +28,15 @@ def test_cards_that_only_the_kernels_driver_lists(world):
     run = world.gpuprobe("--json")
     assert [device["name"] for device in run.json["devices"]] == ["Tesla V100-SXM2-16GB"] * 2
     assert "no-gpu" not in run.codes
+
+
+def test_a_gpu_that_may_not_compute(world):
+    run = world.gpus(80, {"capability": 90, "compute_mode": 2}).gpuprobe()
+    assert "compute mode Prohibited" in run.text
+
+
+def test_a_jetson_is_one_gpu_to_cuda_and_its_files(world):
+    world.gpus(87, load=["cuda"]).system_file("/etc/nv_tegra_release", "# R36")
+    world.system_file("/proc/device-tree/compatible", "nvidia,p3737-0000\0nvidia,tegra234\0")
+    (device,) = world.gpuprobe("--json").json["devices"]
+    assert len(device["apis"]) == 2

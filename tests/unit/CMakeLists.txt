@@ -12,6 +12,7 @@ add_executable(
   images.cpp
   json.cpp
   kernel_groups.cpp
+  library_versions.cpp
   names.cpp
   packages.cpp
   pattern.cpp

@@ -297,4 +297,12 @@ TEST_CASE("a driver supports a GPU from its first branch to its last") {
 }
 
 }  // namespace
+TEST_CASE("a part that was seen at work does not fail for what its files suggest") {
+  Files files;
+  files.add("libcore.so", {source("90-real")});
+  CHECK(assess(files.software, named(80)).verdict == Verdict::fails);
+  files.software.parts[0].is_seen_at_work = true;
+  CHECK(assess(files.software, named(80)).verdict == Verdict::partial);
+}
+
 }  // namespace gpuprobe::test

@@ -58,4 +58,39 @@ TEST_CASE("why CUDA does not work") {
   }
 }
 
+TEST_CASE("the fix follows the evidence") {
+  const struct {
+    int cuda;
+    void (*arrange)(Evidence&);
+    const char* fix;
+  } rows[] = {
+      {cuda_status::operating_system, [](Evidence&) {}, "Relax the sandbox"},
+      {cuda_status::no_device, [](Evidence&) {}, "NVRM messages"},
+      {cuda_status::no_device, [](Evidence& seen) { seen.container = true; }, "--gpus all"},
+      {cuda_status::no_device, [](Evidence& seen) { seen.kernel_module = ""; }, "modprobe nvidia"},
+      {0, [](Evidence& seen) { seen.wsl = true; }, "in Windows, never in WSL"},
+      {cuda_status::unknown,
+       [](Evidence& seen) {
+         seen.jetson = true;
+         seen.denied_node = "/dev/nvmap";
+       },
+       "usermod -aG video,render"},
+      {cuda_status::unknown,
+       [](Evidence& seen) {
+         seen.jetson = seen.container = true;
+         seen.denied_node = "/dev/nvmap";
+       },
+       "--group-add video"},
+  };
+  Device card;
+  card.vendor = "nvidia";
+  card.kernel_driver = "nvidia";
+  for (const auto& row : rows) {
+    Evidence evidence;
+    evidence.kernel_module = "580.65";
+    row.arrange(evidence);
+    CHECK_HAS(diagnose(failed_with(row.cuda), failed_with(0), {card}, evidence).at(0).fix, row.fix);
+  }
+}
+
 }  // namespace gpuprobe::test

@@ -159,7 +159,7 @@ class Assessor {
     const Role role = part.part->role;
     if (fit.obstacle == Obstacle::damage) return Effect::unread;
     if (role == Role::optional) return effect_of_optional(part);
-    // Software for both vendors has files for each.
+    // Software for both vendors has files for each, so the other vendor's do not count.
     if (fit.obstacle == Obstacle::other_vendor)
       return core_has_vendor_ ? Effect::meant : Effect::fails;
     if (fit.verdict != Verdict::fails)
