@@ -259,6 +259,11 @@ std::string check_answers(const CheckReport& report) {
     lines.push_back({{"This machine"}, "cannot tell, it shows no GPU", Verdict::unknown});
 
   std::string out = "\n";
+  if (std::any_of(report.hosts.begin(), report.hosts.end(), [](const Host& host) {
+        return !host.machine.empty() && host.machine != this_machine && host.arch.is_nvidia() &&
+               !host.driver.cuda;
+      }))
+    out += "A driver that is not known is taken to be new enough; --driver names one.\n";
   if (const auto& image = report.facts->image; image && !report.hosts.empty())
     out += format(
         "As `{}` starts it{}:\n",

@@ -85,6 +85,11 @@ class CommandLine {
     const CLI::App& command = chosen.empty() ? app_ : *chosen[0];
     const std::string see_help =
         format("See gpuprobe {}--help.", {chosen.empty() ? "" : command.get_name() + " "});
+    for (const std::string& early : chosen.empty() ? Strings() : app_.remaining()) {
+      if (starts_with(early, "--") && command.get_option_no_throw(std::string(until(early, "="))))
+        reject(Code::bad_input, format("{} stands before the command", {early}),
+               format("Put it after {}.", {command.get_name()}));
+    }
     const Strings extra = command.remaining();
     const std::string word(extra.empty() ? "" : until(extra[0], "="));
     if (const std::string meant = nearest_word(word, command); !meant.empty())

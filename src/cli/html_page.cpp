@@ -51,14 +51,13 @@ std::string for_script_element(string_view json) {
 }  // namespace
 
 void expect_room_for_page(const std::string& path) {
+  if (path.empty() || starts_with(path, "-"))
+    reject(Code::bad_input, "--html needs a file's name", "Name one, as in --html report.html");
   std::string start;
-  if (!path.empty() &&
-      (!exists(path) || (is_file(path) && read_file(path, 16, start) &&
+  if ((!exists(path) || (is_file(path) && read_file(path, 16, start) &&
                          (start.empty() || starts_with(lower(start), "<!doctype html")))))
     return;
-  reject(Code::bad_input,
-         path.empty() ? "--html is empty"
-                      : format("--html names {}, which exists and is no page", {path}),
+  reject(Code::bad_input, format("--html names {}, which exists and is no page", {path}),
          "Name a file for the page: --html report.html");
 }
 

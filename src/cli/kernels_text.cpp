@@ -82,6 +82,13 @@ void add_kernel_rows(Table& table, const KernelsReport& report, const KernelRepo
   }
 }
 
+// Where names must be cut, their ends tell more kernels apart than their namespaces do.
+std::string name_for_narrow_table(const std::string& name) {
+  const std::string text = short_kernel_name(name, 40);
+  const std::size_t scope = until(text, "<").rfind("::");
+  return scope == string_view::npos ? text : text.substr(scope + 2);
+}
+
 std::string kernel_table(const KernelsReport& report, bool complete) {
   const std::size_t most =
       complete ? SIZE_MAX
@@ -100,8 +107,10 @@ std::string kernel_table(const KernelsReport& report, bool complete) {
   Table table(columns);
   for (std::size_t i = 0; i < std::min(most, ordered.size()); ++i) {
     const KernelReport& kernel = *ordered[i].second;
+    constexpr std::size_t width_of_figures = 64;
     const std::string name =
-        complete || kernel.name.size() <= 60
+        kernel.name.size() + width_of_figures > output_width() ? name_for_narrow_table(kernel.name)
+        : complete || kernel.name.size() <= 60
             ? kernel.name
             : shorten(printable(short_kernel_name(kernel.name)), 60, Keep::start);
     const std::string file =

@@ -79,6 +79,13 @@ Findings check_launch(const std::string& target, const ExpectedLaunch& expected,
   }
   Findings findings = answers.findings();
   const std::string& pattern = expected.kernels.text();
+  for (Finding& finding : findings) {
+    if (finding.severity == Severity::error)
+      finding.fix += format(
+          " The launch is that of gpuprobe_expect_launch({} KERNEL \"{}\"), so change it there "
+          "too.",
+          {target, pattern});
+  }
   if (!any_kernel)
     add(findings, Code::bad_input,
         format("gpuprobe_expect_launch: no kernel of {} matches \"{}\"", {target, pattern}),

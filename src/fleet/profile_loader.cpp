@@ -221,7 +221,9 @@ Findings ProfileLoader::findings_about_machines() const {
   }
   if (first_fault) {
     add(findings, Code::machine_broken,
-        format("{} had a fault when recorded ({})", {list_text(broken, 5), first_fault->message}),
+        format(broken.size() == 1 ? "{} had a fault when recorded ({})"
+                                  : "{} had a fault when recorded (the first: {})",
+               {list_text(broken, 5), first_fault->message}),
         "`gpuprobe fleet` lists such machines. Record them again when they work.");
   }
   return findings;

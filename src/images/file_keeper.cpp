@@ -94,6 +94,26 @@ Spans joined_spans(Spans spans, std::uint64_t size) {
   return joined;
 }
 
+// `umoci insert` ends a layer with the last byte of its last file. A cut one shows by its digest.
+class PaddedTar : public ByteStream {
+ public:
+  explicit PaddedTar(ByteStream& tar) : tar_(tar) {}
+
+  string_view next() override {
+    static constexpr char zeros[512] = {};
+    string_view block = has_ended_ ? string_view() : tar_.next();
+    has_ended_ = block.empty();
+    if (has_ended_) block = {zeros, (sizeof zeros - size_ % sizeof zeros) % sizeof zeros};
+    size_ += block.size();
+    return block;
+  }
+
+ private:
+  ByteStream& tar_;
+  std::uint64_t size_ = 0;
+  bool has_ended_ = false;
+};
+
 bool starts_as_binary(string_view start) {
   ByteSource source(start);
   return read_device_code(Bytes(source), "", Search::headers).recognised;
@@ -125,7 +145,8 @@ LayerEntry FileKeeper::take(ArchiveMember member, ByteStream& content) {
 
 Layer FileKeeper::take_layer(PeekedStream& packed) {
   const std::unique_ptr<ByteStream> tar = decompressed(packed);
-  PrefetchedStream ahead(*tar);
+  PaddedTar padded(*tar);
+  PrefetchedStream ahead(padded);
   ArchiveReader archive(ahead);
   Layer layer;
   while (std::optional<ArchiveMember> member = archive.next_member())

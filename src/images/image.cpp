@@ -78,6 +78,12 @@ void reject_image_name(const std::string& path) {
   const std::string name(contains(path, "://") ? after(path, "://") : path);
   const bool has_tag = contains_any(file_name(name), {":", "@"}) && !is_absolute(name) &&
                        !starts_with(name, ".") && !contains(name, " ");
+  if (const std::string layout = path.substr(0, path.rfind(':'));
+      !exists(path) && is_file(join_path(layout, "oci-layout")))
+    reject(Code::bad_input, format("{} is no file, but {} is an OCI layout", {path, layout}),
+           format("Name that. If it has several images, first run `skopeo copy {} "
+                  "oci-archive:image.tar`.",
+                  {shell_word("oci:" + path)}));
   if (exists(path) || (!has_tag && !starts_with(path, "docker://"))) return;
   reject(
       Code::bad_input, format("{} is no file. It looks like the name of an image", {path}),

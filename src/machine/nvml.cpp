@@ -14,25 +14,26 @@ void note_failed_reading(const VendorApi& nvml, const char* function, int status
     send(nvml.sink(), "reading-failed", format("{} gave error {}", {function, status}));
 }
 
-// What a GPU and a MIG instance have in common.
-void describe_nvml_identity(const VendorApi& nvml, NvmlDevice handle, Device& device) {
+// What a GPU and a MIG instance have in common. False for one that is lost, which may still have
+// its handle and its name.
+bool describe_nvml_identity(const VendorApi& nvml, NvmlDevice handle, Device& device) {
   device.vendor = "nvidia";
   device.apis.push_back("nvml");
   read_nvml_text(nvml, "nvmlDeviceGetName", handle, device.name);
   read_nvml_text(nvml, "nvmlDeviceGetUUID", handle, device.uuid);
   NvmlMemory memory;
   const int status = read_nvml_memory(nvml, handle, memory);
+  if (status == nvml_status::gpu_is_lost) return false;
   note_failed_reading(nvml, "nvmlDeviceGetMemoryInfo", status);
   if (status == 0) {
     device.memory_total = static_cast<std::int64_t>(memory.total);
     device.memory_free = static_cast<std::int64_t>(memory.free);
     device.memory_used = static_cast<std::int64_t>(memory.used);
   }
+  return true;
 }
 
-Device describe_nvml_device(const VendorApi& nvml, NvmlDevice handle) {
-  Device device;
-  describe_nvml_identity(nvml, handle, device);
+void describe_whole_gpu(const VendorApi& nvml, NvmlDevice handle, Device& device) {
   int major = -1;
   int minor = -1;
   if (nvml.call("nvmlDeviceGetCudaComputeCapability", handle, &major, &minor) == 0) {
@@ -54,7 +55,6 @@ Device describe_nvml_device(const VendorApi& nvml, NvmlDevice handle) {
   if (nvml.call("nvmlDeviceGetTemperature", handle, 0, &degrees) == 0 && degrees < 1000) {
     device.temperature = std::int64_t{degrees};
   }
-  return device;
 }
 
 bool is_in_mig_mode(const VendorApi& nvml, NvmlDevice handle) {
@@ -69,7 +69,7 @@ void send_mig_instances(const VendorApi& nvml, NvmlDevice handle, const Device& 
   if (count == 0 && is_in_mig_mode(nvml, handle)) send(nvml.sink(), "empty-mig-gpu", "");
   for (unsigned i = 0; i < count; ++i) {
     Device device;
-    describe_nvml_identity(nvml, instances[i], device);
+    if (!describe_nvml_identity(nvml, instances[i], device)) continue;
     set_capability(device, {gpu.compute_capability.major, gpu.compute_capability.minor});
     device.parent_uuid = gpu.uuid;
     device.pci_bus_id = gpu.pci_bus_id;
@@ -94,13 +94,13 @@ void send_nvml_devices(const VendorApi& nvml, unsigned count) {
            format("{} nvmlDeviceGetHandleByIndex {}", {index, status}));
       continue;
     }
-    // A GPU that has fallen off the bus may still have its handle and its name.
-    if (NvmlMemory memory; read_nvml_memory(nvml, handle, memory) == nvml_status::gpu_is_lost) {
+    Device device;
+    if (!describe_nvml_identity(nvml, handle, device)) {
       send(nvml.sink(), "device-failed",
            format("{} nvmlDeviceGetMemoryInfo {}", {index, int{nvml_status::gpu_is_lost}}));
       continue;
     }
-    Device device = describe_nvml_device(nvml, handle);
+    describe_whole_gpu(nvml, handle, device);
     device.nvml_index = std::int64_t{index};
     int mode = 0;  // NVML numbers the compute modes as CUDA does.
     if (nvml.call("nvmlDeviceGetComputeMode", handle, &mode) != 0) mode = 0;

@@ -58,3 +58,11 @@ def test_no_guess_for_a_word_that_is_like_none(world):
 @pytest.mark.parametrize("command", [[], ["check"]])
 def test_help_is_a_command_too(world, command):
     assert world.gpuprobe("help", *command).succeeded() == world.gpuprobe(*command, "--help")
+
+
+def test_an_option_before_its_command(world):
+    assert "Put it after arch" in world.gpuprobe("--targets", "A100", "arch").err
+
+
+def test_a_list_of_nodes_that_is_not_there(world):
+    assert "node.txt does not exist" in world.gpuprobe("arch", "--targets", "node.txt").err

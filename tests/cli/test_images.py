@@ -261,3 +261,17 @@ def test_a_package_that_has_lost_its_only_large_library(world, env):
     world.write(f"{info}/RECORD", "boost/libboost.so,,200000000\n")
     env.library("other.so", "int x;")
     assert "file-damaged" in check(world, "env").codes
+
+
+def test_a_layer_that_umoci_has_inserted(world, code):
+    world.write("tree/app.so", code[80].read_bytes())
+    world.write("tree/zz", "Its size is no multiple of 512.")
+    umoci = tools.program("umoci")
+    for command in (
+        "init --layout img",
+        "new --image img:v1",
+        "insert --rootless --image img:v1 tree /",
+    ):
+        world.run(umoci, *command.split()).succeeded()
+    assert files_of(check(world, "img").succeeded()) == {"/app.so": ["sm_80"]}
+    assert "img is an OCI layout" in check(world, "img:v1").err

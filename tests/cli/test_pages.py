@@ -57,7 +57,7 @@ def test_check_has_the_answer_of_the_text(world, browser):
     assert "old1" in texts(browser, "td")
     assert sorted(texts(browser, "td.name ~ td .chip")) == ["fails", "runs"]
     for finding in world.gpuprobe(*check, "--json").json["findings"]:
-        assert f"Fix: {finding['fix']}" in texts(browser, ".finding p")
+        assert f"Fix: {finding['fix']}".replace("`", "") in texts(browser, ".finding p")
 
 
 def test_fleet_counts_machines_by_gpu_and_driver(world, browser):
@@ -120,4 +120,5 @@ def test_only_a_page_is_overwritten(world):
     nodes = world.write("nodes.csv", NODES)
     assert world.gpuprobe("fleet", "--html", nodes, nodes).status == 2
     assert nodes.read_text() == NODES
+    assert world.gpuprobe("fleet", nodes, "--html", "--json").status == 2
     assert [world.gpuprobe("fleet", "--html", "a.html", nodes).status for _ in range(2)] == [0, 0]

@@ -49,7 +49,7 @@ function machinesSection(machines) {
   const columns = [
     {title: 'Machines', className: 'number', value: (group) => group.length},
     {title: 'Verdict', value: ([first]) => first.verdict, cell: ([first]) => chip(first.verdict)},
-    {title: 'Cause', value: ([first]) => first.reason},
+    {title: 'Cause', className: 'prose', value: ([first]) => first.reason},
     {
       title: 'Names',
       value: ([first]) => first.name,

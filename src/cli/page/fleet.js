@@ -1,6 +1,6 @@
 function gpuText(group) {
   return group.gpus.map((gpu) => `${gpu.count} \u00d7 ${gpuTitle(gpu)}`).join(', ') ||
-      'No known GPU';
+      'None, or one that is not known';
 }
 
 // The commonest come first. A machine counts once for each label that `labelsOf` gives its group.
@@ -42,9 +42,10 @@ showPage(({groups, machines, findings}) => {
     element(
         'div', 'charts',
         barChart(
-            'Working machines by GPU', machinesBy(withGpus, (group) => group.gpus.map(gpuTitle))),
+            'Machines with known GPUs, by GPU',
+            machinesBy(withGpus, (group) => group.gpus.map(gpuTitle))),
         barChart(
-            'Working machines by driver',
+            'The same by driver',
             machinesBy(withGpus, (group) => [group.driver.version ?? 'Not known']))),
     section('Machines', table(groupColumns, groups)),
     broken.length ? section('Broken machines', table(faultColumns, broken)) : null,

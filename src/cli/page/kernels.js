@@ -38,11 +38,14 @@ function columnsFor(report, titles, gpu) {
   const fits = (kernel) => ({true: 'yes', false: 'no'})[kernel.targets[gpu].launches] ?? null;
   const hasLaunch = report.kernels.some((kernel) => fits(kernel));
   const hasOneFile = report.kernels.every((kernel) => kernel.file === report.kernels[0].file);
+  const name = (kernel) => hasOneFile ? kernel.name : `${kernel.name} in ${kernel.file}`;
   return [
     {
       title: 'Kernel',
       className: 'name',
-      value: (kernel) => hasOneFile ? kernel.name : `${kernel.name} in ${kernel.file}`
+      value: name,
+      cell: (kernel) =>
+          Object.assign(element('div', 'clipped', name(kernel)), {title: name(kernel)})
     },
     ...titles.map(state),
     figure('Registers', 'registers'),

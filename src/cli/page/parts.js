@@ -38,7 +38,8 @@ function groupedBy(items, keyOf) {
 }
 
 function gpuTitle(target) {
-  const driver = target.machine && target.driver_cuda ? `, CUDA ${target.driver_cuda}` : '';
+  const driver =
+      target.machine && target.driver_cuda ? `, driver for CUDA ${target.driver_cuda}` : '';
   return (target.name || target.arch).replace(/^NVIDIA /, '') + driver;
 }
 
@@ -107,13 +108,20 @@ function section(title, ...content) {
   return element('section', '', element('h2', '', title), ...content);
 }
 
+function withCode(text) {
+  return text.split('`').map((piece, i) => i % 2 ? element('code', '', piece) : piece);
+}
+
 function findingsSection(findings) {
   const card = (finding) => element(
       'div', 'finding',
       element('p', '', chip(finding.severity), ' ', element('span', 'faint', finding.code)),
-      element('p', '', finding.message),
-      finding.fix ? element('p', '', element('strong', '', 'Fix: '), finding.fix) : null);
-  return findings.length ? section('Causes and fixes', ...findings.map(card)) : null;
+      element('p', '', ...withCode(finding.message)),
+      finding.fix ? element('p', '', element('strong', '', 'Fix: '), ...withCode(finding.fix)) :
+                    null);
+  const ordered = ['error', 'warning', 'note'].flatMap(
+      (severity) => findings.filter((finding) => finding.severity === severity));
+  return findings.length ? section('Causes and fixes', ...ordered.map(card)) : null;
 }
 
 function answerText(target) {
@@ -132,7 +140,7 @@ function answersSection(targets) {
   const columns = [
     {title: 'GPU', value: gpuTitle},
     {title: 'Verdict', value: (target) => target.verdict, cell: (target) => chip(target.verdict)},
-    {title: 'Answer', value: answerText},
+    {title: 'Answer', className: 'prose', value: answerText},
   ];
   return targets.length ? section('Answers', table(columns, targets)) : null;
 }

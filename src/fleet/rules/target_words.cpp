@@ -180,7 +180,9 @@ std::optional<Finding> explain_second_meaning(string_view entry) {
 bool looks_like_path(string_view entry) {
   const Strings words = split(entry, " ");
   return entry.find_first_of("/\\") != string_view::npos ||
-         std::any_of(words.begin(), words.end(), has_profile_extension);
+         std::any_of(words.begin(), words.end(), [](const std::string& word) {
+           return without_report_extension(word) != word;
+         });
 }
 
 void reject_target(string_view entry) {

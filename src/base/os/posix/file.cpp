@@ -84,14 +84,15 @@ void write_file(const std::string& path, string_view content) {
   const std::string target = real_path(path);
   const std::string draft = special ? path : format("{}.{}.tmp", {target, getpid()});
   // Opened anew, it would get a position of its own, and the next writer would overwrite ours.
-  const Number inherited = path == "/dev/stdout"           ? STDOUT_FILENO
-                           : path == "/dev/stderr"         ? STDERR_FILENO
-                           : starts_with(path, "/dev/fd/") ? parse_number(after(path, "/fd/"))
-                                                           : Number();
+  const std::int64_t inherited = path == "/dev/stdout"   ? STDOUT_FILENO
+                                 : path == "/dev/stderr" ? STDERR_FILENO
+                                 : starts_with(path, "/dev/fd/")
+                                     ? parse_number(after(path, "/fd/")).value_or(-1)
+                                     : -1;
   const int descriptor =
-      inherited ? dup(static_cast<int>(*inherited))
-                : open(draft.c_str(),
-                       O_WRONLY | O_CLOEXEC | (special ? O_APPEND : O_CREAT | O_TRUNC), 0666);
+      inherited >= 0 ? dup(static_cast<int>(inherited))
+                     : open(draft.c_str(),
+                            O_WRONLY | O_CLOEXEC | (special ? O_APPEND : O_CREAT | O_TRUNC), 0666);
   int error = descriptor >= 0 && write_all(descriptor, content) ? 0 : errno;
   if (descriptor >= 0 && close(descriptor) != 0 && !error) error = errno;
   if (!error && !special && std::rename(draft.c_str(), target.c_str()) != 0) error = errno;
