@@ -95,7 +95,8 @@ Capability read_capability(std::string cell, const char* where) {
 }
 
 std::int64_t read_count(const std::string& cell, const char* where) {
-  const Number count = parse_number(cell);
+  const bool is_whole = ends_with(cell, ".0") || ends_with(cell, ",0");  // As pandas writes it.
+  const Number count = parse_number(is_whole ? cell.substr(0, cell.size() - 2) : cell);
   if (!count)
     throw SyntaxError{where, format("the count is \"{}\", where one such as 8 is needed", {cell})};
   return *count;
@@ -124,6 +125,7 @@ bool CsvReader::read_line(string_view line) {
   const Strings cells = titles_.size() == 1 && is_capability_cell(line)
                             ? Strings{std::string(line)}
                             : cells_of(line, delimiter_);
+  if (is_one_of(lower(cells[0]), {"total", "sum"}) && !mentions_gpu(line)) return true;
   if (!is_row(cells)) return false;
   read_row(cells, line.data());
   return true;

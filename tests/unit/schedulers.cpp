@@ -104,6 +104,7 @@ TEST_CASE("rocm-smi's JSON") {
 
 TEST_CASE("a column of counts") {
   CHECK(nodes_in("host,name,count\nn1,A100,4\nn2,H100,8\n") == "n1:4xsm_80 n2:8xsm_90");
+  CHECK(nodes_in("host,name,count\nn1,A100,4.0\nTotal,,4\n") == "n1:4xsm_80");
   // nvidia-smi repeats the machine's count in each GPU's row.
   CHECK(nodes_in("index, name, count\n0, Tesla T4, 2\n1, Tesla T4, 2\n") == ":2xsm_75");
 }
