@@ -1,5 +1,7 @@
 #include "toolchain/trial.hpp"
 
+#include <algorithm>
+
 #include "base/finding.hpp"
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
@@ -16,6 +18,15 @@ Strings linked_files(string_view trace) {
     if (is_file(path)) append_once(files, path);
   }
   return files;
+}
+
+// Whether one of `files` has been changed since `source` was written.
+bool any_changed_since(const std::string& source, const Strings& files) {
+  const std::int64_t start = file_status(source).value_or(FileStatus()).changed;
+  return std::any_of(files.begin(), files.end(), [&](const std::string& file) {
+    return file != source && is_file(file) &&
+           file_status(file).value_or(FileStatus()).changed >= start;
+  });
 }
 
 // Each of these has needed a newer libstdc++ than the GCC before had.
@@ -66,10 +77,10 @@ Strings RunningTrial::compile_command() const {
 }
 
 Strings RunningTrial::cache_key() const {
-  if (!cache_.keeps_anything()) return {};
-  Strings key{"trial", take_fingerprints({plan_.compilation})[0].digest};
+  Strings key{"trial"};
+  append_all(key, compile_command());
   append_all(key, plan_.link);
-  return key[1].empty() ? Strings() : key;
+  return key;
 }
 
 void RunningTrial::start() {
@@ -78,13 +89,21 @@ void RunningTrial::start() {
   plan_.compilation.scratch = parent_path(source);
   write_file(source, format("{}__global__ void gpuprobe_trial(int* value) { *value = 1; }\n",
                             {plan_.prelude}));
-  key_ = cache_key();
-  if (const std::optional<std::string> library = key_.empty() ? std::nullopt : cache_.find(key_)) {
-    result_ = {Trial::Result::passed, "", "", *library};
-    return;
+  // An entry is the fingerprint's digest, and on the next line the C++ library.
+  const std::optional<std::string> kept = cache_.find(cache_key());
+  if (!kept) start_compilers(folder);  // They then run while the fingerprint is taken.
+  if (cache_.keeps_anything()) fingerprint_ = take_fingerprints({plan_.compilation})[0];
+  if (!kept) return;
+  if (until(*kept, "\n") == fingerprint_.digest) {
+    result_ = {Trial::Result::passed, "", "", std::string(after(*kept, "\n"))};
+  } else {
+    start_compilers(folder);
   }
+}
+
+void RunningTrial::start_compilers(const ScratchFolder& folder) {
   Strings compile = compile_command();
-  append_all(compile, {source, "-o", folder.path("trial.out")});
+  append_all(compile, {plan_.compilation.source, "-o", folder.path("trial.out")});
   compiling_.emplace(compile);
   if (plan_.link.empty()) return;
   write_file(folder.path("main.cpp"), "int main() { return 0; }\n");
@@ -106,8 +125,12 @@ Trial RunningTrial::finish() {
     if (passed.cxx_library.empty() && starts_with(file_name(library), "libstdc++."))
       passed.cxx_library = library;
   }
-  // The toolchain may have changed meanwhile.
-  if (!key_.empty() && key_ == cache_key()) cache_.keep(key_, passed.cxx_library, libraries);
+  Strings used = fingerprint_.files;
+  append_all(used, plan_.compilation.tools);
+  append_all(used, libraries);
+  if (!fingerprint_.digest.empty() && !any_changed_since(plan_.compilation.source, used))
+    cache_.keep(cache_key(), format("{}\n{}", {fingerprint_.digest, passed.cxx_library}),
+                libraries);
   return passed;
 }
 

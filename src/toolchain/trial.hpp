@@ -33,13 +33,13 @@ class RunningTrial {
 
  private:
   void start();
+  void start_compilers(const ScratchFolder& folder);
   [[nodiscard]] Strings compile_command() const;
-  /// Empty when the result is not to be cached.
   [[nodiscard]] Strings cache_key() const;
 
   TrialPlan plan_;
   Cache cache_;
-  Strings key_;
+  Fingerprint fingerprint_;
   Trial result_;
   std::optional<ScratchFolder> folder_;
   std::optional<RunningCommand> compiling_;

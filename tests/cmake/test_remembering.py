@@ -49,6 +49,26 @@ def test_a_trial_holds_until_something_that_it_rests_on_changes(world, project, 
     assert project.configure().err == ""  # A failure is never kept.
 
 
+def test_a_trial_during_which_a_header_changes_is_not_kept(world, project, trials):
+    """The compiler alone sees a header that works. Its size and time tell of no change."""
+    header = world.write("device.h", "typo\n")
+    forced = world.write("forced.h", '#ifdef __CUDA_ARCH__\n#include "device.h"\n#endif\n')
+    swap = f'echo "$1" >"{header}"; touch -d @0 "{header}"'
+    text = f"""put() {{ {swap}; }}
+case "$*" in *-fatbin*trial.cu*) [ -z "$MEND" ] || {{ sleep 1; put "//ok"; trap 'put typo' EXIT; }};; esac
+"{tools.nvcc()}" "$@"
+"""
+    options = {
+        "CMAKE_CUDA_COMPILER": world.script("nvcc", text),
+        "CMAKE_CUDA_FLAGS": f"-include {forced}",
+    }
+    found = []
+    for mend in ("yes", ""):
+        project.anew().configure(env={"MEND": mend}, GPUPROBE_TARGETS="H100", **options)
+        found.append(project.cached("GpuProbe_CUDA_FOUND"))
+    assert found == ["TRUE", "FALSE"]
+
+
 def test_an_enabled_language_is_tried_once_in_a_build_tree(world, project, trials):
     world.gpus(90)
     project.write("project(app CUDA)\nfind_package(GpuProbe REQUIRED CUDA)")

@@ -18,6 +18,7 @@ bool is_executable(const std::string& path);
 struct FileStatus {
   std::int64_t size = 0;
   std::int64_t modified = 0;  ///< Nanoseconds since 1970.
+  std::int64_t changed = 0;   ///< The same, but on POSIX no program can set it back.
   std::string identity;       ///< Differs for another file that has the same size and time.
 };
 

@@ -31,7 +31,7 @@ bool is_executable(const std::string& path) {
 
 std::optional<FileStatus> file_status(const std::string& path) {
   if (mounted_system)
-    return exists(path) ? std::optional(FileStatus{mounted_system->find(path).size, 0, {}})
+    return exists(path) ? std::optional(FileStatus{mounted_system->find(path).size, 0, 0, {}})
                         : std::nullopt;
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};
@@ -45,7 +45,7 @@ std::optional<FileStatus> file_status(const std::string& path) {
   const timespec modified = status.st_mtim;
   const timespec changed = status.st_ctim;
 #endif
-  return FileStatus{status.st_size, nanoseconds(modified),
+  return FileStatus{status.st_size, nanoseconds(modified), nanoseconds(changed),
                     format("{}:{}", {status.st_ino, nanoseconds(changed)})};
 }
 

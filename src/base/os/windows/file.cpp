@@ -32,8 +32,8 @@ std::optional<FileStatus> file_status(const std::string& path) {
   constexpr std::int64_t ticks_before_1970 = 116444736000000000;  // A tick is 100 ns.
   const std::int64_t ticks =
       wide(facts.ftLastWriteTime.dwHighDateTime, facts.ftLastWriteTime.dwLowDateTime);
-  return FileStatus{wide(facts.nFileSizeHigh, facts.nFileSizeLow),
-                    (ticks - ticks_before_1970) * 100,
+  const std::int64_t written = (ticks - ticks_before_1970) * 100;
+  return FileStatus{wide(facts.nFileSizeHigh, facts.nFileSizeLow), written, written,
                     format("{}:{}", {facts.nFileIndexHigh, facts.nFileIndexLow})};
 }
 
