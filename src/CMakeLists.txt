@@ -93,10 +93,14 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_BUILD_TYPE STREQUAL "MinSizeRel"
   )
 endif()
 
-# Exporting takes other objects.
-_gpuprobe_module_files(files "${src}" ${system} ${runtime_modules})
+# The modules that define a function of the API are compiled again, to export it.
+set(exporting base gpu startup runtime)
+_gpuprobe_module_files(files "${src}" ${system} ${exporting})
 _gpuprobe_write_unit("${CMAKE_CURRENT_BINARY_DIR}/shared.cpp" "${files}")
-add_library(gpuprobe_shared SHARED "${CMAKE_CURRENT_BINARY_DIR}/shared.cpp")
+foreach(module IN LISTS exporting)
+  list(REMOVE_ITEM objects "$<TARGET_OBJECTS:module_${module}>")
+endforeach()
+add_library(gpuprobe_shared SHARED "${CMAKE_CURRENT_BINARY_DIR}/shared.cpp" ${objects})
 target_include_directories(gpuprobe_shared PRIVATE . include)
 target_compile_definitions(gpuprobe_shared PRIVATE GPUPROBE_SHARED GPUPROBE_EXPORTS)
 target_link_libraries(gpuprobe_shared PRIVATE ${CMAKE_DL_LIBS})
@@ -109,7 +113,10 @@ set_target_properties(
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
 )
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # It hides the standard library's templates too.
-  target_link_options(gpuprobe_shared PRIVATE "LINKER:--version-script=${src}/exports.map")
+  target_link_options(
+    gpuprobe_shared
+    PRIVATE LINKER:--gc-sections "LINKER:--version-script=${src}/exports.map"
+  )
 endif()
 
 foreach(tool IN ITEMS probe helper)
