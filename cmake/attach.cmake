@@ -13,23 +13,38 @@ CHECK_KERNELS  As CHECK_BINARY, and fails too when a kernel is absent, empty or 
 EXCEPT         Lets the kernels pass whose names match, on the GPUs after ON or on all.
 NO_RUNTIME     Leaves the runtime library's API out.
 #]=]
-macro(gpuprobe_attach)
-  # A macro, because a language cannot be enabled from a function.
-  if(
-    CMAKE_CXX_COMPILER_LOADED
-    OR (";${ARGV};" MATCHES ";NO_RUNTIME;" AND NOT ";${ARGV};" MATCHES ";STARTUP_CHECK;")
-  )
-    # C++ is there, or not needed.
-  elseif(CMAKE_CURRENT_FUNCTION)
+function(gpuprobe_attach target)
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    if(NOT ";${ARGN};" MATCHES ";NO_RUNTIME;" OR ";${ARGN};" MATCHES ";STARTUP_CHECK;")
+      _gpuprobe_enable_cxx_for_caller()
+    endif()
+  endif()
+  _gpuprobe_attach("${target}" "${ARGN}")
+endfunction()
+
+# The command cannot be a macro, whose arguments CMake would read a second time as code. So the variables of
+# the language are handed to its caller.
+macro(_gpuprobe_enable_cxx_for_caller)
+  get_cmake_property(_gpuprobe_before VARIABLES)
+  enable_language(CXX)
+  get_cmake_property(_gpuprobe_added VARIABLES)
+  list(REMOVE_ITEM _gpuprobe_added _gpuprobe_before ${_gpuprobe_before})
+  foreach(_gpuprobe_name IN LISTS _gpuprobe_added)
+    if(NOT DEFINED CACHE{${_gpuprobe_name}})
+      set(${_gpuprobe_name} "${${_gpuprobe_name}}" PARENT_SCOPE)
+    endif()
+  endforeach()
+  cmake_language(DEFER CALL _gpuprobe_expect_cxx_in_directory)
+endmacro()
+
+function(_gpuprobe_expect_cxx_in_directory)
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
     message(
       FATAL_ERROR
       "gpuprobe_attach: it needs C++, which cannot be enabled inside a function. Add CXX to project()."
     )
-  else()
-    enable_language(CXX)
   endif()
-  _gpuprobe_attach(${ARGV})
-endmacro()
+endfunction()
 
 # Gives <text> as the inside of a C string.
 function(_gpuprobe_c_string out text)
@@ -86,7 +101,7 @@ function(_gpuprobe_add_startup_check target severity called advice)
   target_link_options(${target} INTERFACE "${option}")
 endfunction()
 
-function(_gpuprobe_attach target)
+function(_gpuprobe_attach target given)
   _gpuprobe_check_target(gpuprobe_attach target)
   set(
     options
@@ -96,14 +111,10 @@ function(_gpuprobe_attach target)
     NO_RUNTIME
     ON_CALL
   )
-  set(arguments "${ARGN}")
-  set(exceptions "")
-  if(arguments MATCHES "(^|;)EXCEPT(;|$)")
-    _gpuprobe_use(kernel_rules)
-    _gpuprobe_hide_brackets(arguments)
-    _gpuprobe_take_exceptions(exceptions arguments "${options};STARTUP_CHECK;ADVICE")
-    _gpuprobe_show_brackets(arguments)
-  endif()
+  _gpuprobe_use(kernel_rules)
+  set(arguments "${given}")
+  _gpuprobe_hide_list_syntax(arguments)
+  _gpuprobe_take_exceptions(exceptions arguments "${options};STARTUP_CHECK;ADVICE")
   cmake_parse_arguments(arg "${options}" "STARTUP_CHECK" "ADVICE" ${arguments})
   set(checks_startup FALSE)
   if(DEFINED arg_STARTUP_CHECK OR "STARTUP_CHECK" IN_LIST arg_KEYWORDS_MISSING_VALUES)
@@ -122,7 +133,7 @@ function(_gpuprobe_attach target)
   )
     message(
       FATAL_ERROR
-      "gpuprobe_attach: cannot use \"${ARGN}\". Write: gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN [ON_CALL] [ADVICE <text>]] [CHECK_BINARY [ALLOW_PARTIAL]] [CHECK_KERNELS [EXCEPT <regex>... [ON <gpu>...]]...] [NO_RUNTIME])"
+      "gpuprobe_attach: cannot use \"${given}\". Write: gpuprobe_attach(<target> [STARTUP_CHECK ERROR|WARN [ON_CALL] [ADVICE <text>]] [CHECK_BINARY [ALLOW_PARTIAL]] [CHECK_KERNELS [EXCEPT <regex>... [ON <gpu>...]]...] [NO_RUNTIME])"
     )
   endif()
 
@@ -139,6 +150,7 @@ function(_gpuprobe_attach target)
   if(checks_startup)
     _gpuprobe_variable(severity arg_STARTUP_CHECK)
     _gpuprobe_variable(advice arg_ADVICE)
+    _gpuprobe_show_list_syntax(advice)
     _gpuprobe_add_startup_check(${target} "${severity}" ${arg_ON_CALL} "${advice}")
   endif()
   if(arg_CHECK_BINARY)

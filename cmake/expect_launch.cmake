@@ -15,19 +15,19 @@ function(gpuprobe_expect_launch target)
   _gpuprobe_check_target(gpuprobe_expect_launch target)
   _gpuprobe_use(binary_checks kernel_rules)
   set(arguments "${ARGN}")
-  _gpuprobe_hide_brackets(arguments)
+  _gpuprobe_hide_list_syntax(arguments)
   set(keywords KERNEL THREADS SHARED_MEMORY BLOCKS_PER_SM)
   _gpuprobe_take_exceptions(exceptions arguments "${keywords};NO_SPILLS")
   cmake_parse_arguments(arg "NO_SPILLS" "${keywords}" "ON" ${arguments})
   _gpuprobe_fault_of_launch(fault)
   if(NOT fault STREQUAL "")
-    _gpuprobe_show_brackets(fault)
+    _gpuprobe_show_list_syntax(fault)
     message(
       FATAL_ERROR
       "gpuprobe_expect_launch: ${fault}. Write, for example: gpuprobe_expect_launch(${target} KERNEL gemm THREADS 512 SHARED_MEMORY 100KiB ON H100)"
     )
   endif()
-  _gpuprobe_show_brackets(arg_KERNEL)
+  _gpuprobe_show_list_syntax(arg_KERNEL)
 
   set(records "")
   foreach(keyword IN LISTS keywords)

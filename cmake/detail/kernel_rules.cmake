@@ -1,27 +1,31 @@
 # What EXCEPT and gpuprobe_expect_launch() say about kernels, as records for src/cmake_helper/kernel_rules.cpp.
 
-# A list does not split behind an unbalanced [, as in the pattern [[]. These two put other characters in
-# the place of the brackets in <variable>, and take them out again.
-function(_gpuprobe_hide_brackets variable)
+# A list does not split behind a backslash, nor behind an unbalanced [, as in the pattern [[]. These two put
+# other characters in their place in <variable>, and take them out again.
+function(_gpuprobe_hide_list_syntax variable)
   string(ASCII 1 opening)
   string(ASCII 2 closing)
+  string(ASCII 3 backslash)
   string(REPLACE "[" "${opening}" text "${${variable}}")
   string(REPLACE "]" "${closing}" text "${text}")
+  string(REPLACE "\\" "${backslash}" text "${text}")
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
-function(_gpuprobe_show_brackets variable)
+function(_gpuprobe_show_list_syntax variable)
   string(ASCII 1 opening)
   string(ASCII 2 closing)
+  string(ASCII 3 backslash)
   string(REPLACE "${opening}" "[" text "${${variable}}")
   string(REPLACE "${closing}" "]" text "${text}")
+  string(REPLACE "${backslash}" "\\" text "${text}")
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
 # A line for each GPU that <names> stand for: "90 H100".
 function(_gpuprobe_named_gpus out names)
   set(records "")
-  _gpuprobe_show_brackets(names)
+  _gpuprobe_show_list_syntax(names)
   _gpuprobe_record(records NAMED_GPUS "${names}")
   _gpuprobe_record(records FOLDERS "${CMAKE_CURRENT_SOURCE_DIR}")
   _gpuprobe_ask("${records}")
@@ -35,9 +39,8 @@ function(_gpuprobe_named_gpus out names)
   set(${out} "${lines}" PARENT_SCOPE)
 endfunction()
 
-# Takes each `EXCEPT <regex>... [ON <gpu>...]` out of the list in <variable>, whose brackets are hidden.
-# One ends at the
-# next of <keywords>. Gives their records; NOTFOUND if one lacks its patterns or its GPUs.
+# Takes each `EXCEPT <regex>... [ON <gpu>...]` out of the list in <variable>, whose list syntax is hidden.
+# One ends at the next of <keywords>. Gives their records; NOTFOUND if one lacks its patterns or its GPUs.
 function(_gpuprobe_take_exceptions out variable keywords)
   set(others "")
   set(into others)
@@ -71,7 +74,7 @@ function(_gpuprobe_take_exceptions out variable keywords)
     endif()
     _gpuprobe_record(records EXCEPT_ON "${gpus}")
     foreach(pattern IN LISTS patterns_${count})
-      _gpuprobe_show_brackets(pattern)
+      _gpuprobe_show_list_syntax(pattern)
       _gpuprobe_record(records EXCEPT "${pattern}")
     endforeach()
     math(EXPR count "${count} - 1")

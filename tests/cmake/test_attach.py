@@ -49,6 +49,23 @@ def test_no_runtime_gives_the_header_and_the_check_without_cxx(project):
     assert "gpuprobe-helper" in commands and "runtime_for_build" not in commands
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("cmake", ["3.22", "newest"])
+def test_it_enables_cxx_for_a_project_without(world, project, cmake):
+    project.cmake = tools.cmake(cmake)
+    project.file("later/CMakeLists.txt", "add_executable(later ../later.cpp)")
+    start = FIND + "enable_language(CUDA)\nadd_executable(app main.cu)\n"
+    attach = "gpuprobe_attach(app STARTUP_CHECK ERROR)\n"
+    rest = "find_package(Threads REQUIRED)\nadd_subdirectory(later)"
+    project.write(start + attach + rest, later_cpp="int main() {}")
+    for _ in range(2):  # The second finds the compiler in the cache.
+        project.make(GPUPROBE_TARGETS="H100")
+    world.gpus(80)
+    assert "no-kernel-image" in project.start().err
+    run = project.write(f"{start}function(f)\n{attach}endfunction()\nf()").configure()
+    assert run.status == 1 and "Add CXX to project()" in run.text
+
+
 CALLER = """#include <gpuprobe/gpuprobe.h>
 #include <stdio.h>
 static int run_check(void) { return 0; }
@@ -63,7 +80,7 @@ int main(int count, char** words) {
 @pytest.mark.slow
 @pytest.mark.parametrize("runtime", ["OFF", "ON"])
 def test_a_startup_check_that_can_ship(world, project, runtime):
-    advice = 'Get "app-é" for your GPU; 100% at example.org/??/'
+    advice = 'Get "app-é" [for your GPU; 100% at example.org/??/, ${HOME} or \\\\share\\new\\'
     text = f"""add_executable(app main.cpp k.cu)
 gpuprobe_attach(app STARTUP_CHECK ON_CALL ADVICE [[{advice}]] NO_RUNTIME)"""
     project.write(FIND_CUDA + text, main_cpp=CALLER, k_cu=KERNEL)

@@ -30,6 +30,16 @@ def test_check_binary_warns_and_check_kernels_fails(project):
     )
 
 
+@pytest.mark.slow
+def test_patterns_keep_their_backslashes(project):
+    text = r"""add_library(k STATIC k.cu)
+gpuprobe_attach(k CHECK_KERNELS EXCEPT [[^idle\d\(]] "^other\\(" NO_RUNTIME)"""
+    source = "".join(f"__global__ void {name}(int*) {{}}\n" for name in ("idle1", "other", "idled"))
+    project.write(FIND_CUDA + text, k_cu=source).configure(GPUPROBE_TARGETS="A100").succeeded()
+    said = project.build().text
+    assert "idled is empty" in said and "idle1" not in said and "other is" not in said
+
+
 def test_check_binary_refuses_a_damaged_file(world, project):
     content = bytearray(compile_cuda(world, "k.o", "-c", "-arch=sm_80").read_bytes())
     content[content.index(b"\x50\xed\x55\xba") + 18] = 0x7F
