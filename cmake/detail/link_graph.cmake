@@ -32,7 +32,11 @@ function(_gpuprobe_index_links out targets)
       endif()
       set("seen ${target}" TRUE)
       list(APPEND all "${target}")
-      foreach(property IN ITEMS LINK_LIBRARIES INTERFACE_LINK_LIBRARIES SOURCES)
+      foreach(
+        property
+        IN
+        ITEMS LINK_LIBRARIES INTERFACE_LINK_LIBRARIES INTERFACE_LINK_LIBRARIES_DIRECT SOURCES
+      )
         _gpuprobe_named_targets(libraries "${target}" ${property})
         foreach(library IN LISTS libraries)
           set_property(GLOBAL APPEND PROPERTY "_GPUPROBE_USERS_OF_${library}" "${target}")

@@ -67,12 +67,29 @@ function(_gpuprobe_lines_against_plan out target)
   set(${out} "${lines}" PARENT_SCOPE)
 endfunction()
 
-# Those of <targets> that are built by default and may hold GPU code. Any may where none has CUDA or HIP
-# sources, and where C++ sources can be compiled as HIP.
+# The targets that take in the objects of one of <targets> that is for some GPUs only.
+function(_gpuprobe_holders_of_narrow_code out targets)
+  set(narrow "")
+  foreach(target IN LISTS targets)
+    get_property(planned_apart TARGET ${target} PROPERTY _GPUPROBE_PLANNED_APART)
+    get_property(for_some TARGET ${target} PROPERTY _GPUPROBE_FOR_SOME_GPUS)
+    get_property(type TARGET ${target} PROPERTY TYPE)
+    if((planned_apart OR for_some) AND type MATCHES "STATIC|OBJECT")
+      list(APPEND narrow ${target})
+    endif()
+  endforeach()
+  _gpuprobe_all_users(holders "${narrow}")
+  set(${out} "${holders}" PARENT_SCOPE)
+endfunction()
+
+# Those of <targets> that are built by default, and may hold GPU code or link it. Any may where none has CUDA
+# or HIP sources, and where C++ sources can be compiled as HIP.
 function(_gpuprobe_gpu_targets out targets)
   set(by_default "")
   set(found "")
   set(any_sources FALSE)
+  # Without kernels of their own, these are not meant to have any for the build's other GPUs.
+  _gpuprobe_holders_of_narrow_code(narrow "${targets}")
   foreach(target IN LISTS targets)
     _gpuprobe_is_built_with_all(built ${target})
     if(NOT built)
@@ -83,10 +100,18 @@ function(_gpuprobe_gpu_targets out targets)
     get_property(has_hip TARGET ${target} PROPERTY _GPUPROBE_HAS_HIP)
     get_property(has_groups TARGET ${target} PROPERTY _GPUPROBE_GROUPS SET)
     _gpuprobe_property(sources TARGET ${target} PROPERTY SOURCES)
+    _gpuprobe_property(libraries TARGET ${target} PROPERTY LINK_LIBRARIES)
+    get_property(type TARGET ${target} PROPERTY TYPE)
     if(has_cuda OR has_hip OR has_groups)
       set(any_sources TRUE)
       list(APPEND found ${target})
     elseif(sources MATCHES "\\.(o|obj|hsaco)(;|$)|fatbin|cubin|ptx")
+      list(APPEND found ${target})
+    elseif(
+      type MATCHES "EXECUTABLE|SHARED|MODULE"
+      AND NOT libraries STREQUAL ""
+      AND NOT target IN_LIST narrow
+    )
       list(APPEND found ${target})
     endif()
   endforeach()

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from support import tools
 from support.binaries import compile_cuda, gencode
 from support.project import FIND, FIND_CUDA, INJECT, KERNEL
 from support.wheels import Environment
@@ -107,6 +108,37 @@ add_custom_target(cubins ALL SOURCES k_80.cubin k_90.cubin)"""
         run = project.build("--target", "gpuprobe-check")
         assert run.status == status and "excluded holds" in run.out
         assert "cubins holds sm_80 sm_90" in run.out
+
+
+@pytest.mark.parametrize("kind", ["libold.so", "libold.a"])
+def test_a_ready_made_library_is_checked_with_the_cxx_program_that_links_it(world, project, kind):
+    source = world.write("old.cu", KERNEL + "void old() { twice<<<1, 1>>>(nullptr); }")
+    form = ["-shared", "-Xcompiler=-fPIC"] if kind.endswith(".so") else ["-lib"]
+    world.run(
+        tools.nvcc(), *form, "-gencode=arch=compute_80,code=sm_80", source, "-o", kind
+    ).succeeded()
+    text = f"""find_package(CUDAToolkit REQUIRED)
+add_executable(app main.cu)
+add_executable(viewer viewer.cpp)
+target_link_libraries(viewer "{world.folder / kind}" CUDA::cudart_static)
+add_executable(tool broken.cpp)"""
+    project.write(FIND_CUDA + text, viewer_cpp="void old(); int main() { old(); }", broken_cpp="x")
+    for gpus, fails in (("A100", False), ("A100;H100", True)):
+        project.configure(GPUPROBE_TARGETS=gpus).succeeded()
+        run = project.build("--target", "gpuprobe-check")
+        assert (run.status != 0, "has no code for H100" in run.text) == (fails, fails)
+
+
+@pytest.mark.parametrize("kind", ["STATIC", "SHARED"])
+def test_a_cxx_program_may_link_a_library_for_some_gpus(project, kind):
+    text = f"""add_library(hopper {kind} k.cu)
+gpuprobe_set_architectures(hopper TARGETS H100)
+add_executable(viewer viewer.cpp)
+target_link_libraries(viewer hopper)"""
+    source = KERNEL + "void start() { twice<<<1, 1>>>(nullptr); }"
+    project.write(FIND_CUDA + text, k_cu=source, viewer_cpp="void start(); int main() { start(); }")
+    project.configure(GPUPROBE_TARGETS="A100;H100").succeeded()
+    assert "hopper holds sm_90" in project.build("--target", "gpuprobe-check").succeeded().out
 
 
 def test_a_check_makes_no_cycle_of_libraries_that_need_each_other(project):

@@ -63,6 +63,19 @@ def test_each_condition_gives_what_cmake_makes_of_it(project, cmake):
     assert said == really == {"80": 2, "87": 3, "90": 3, "100": 3, "110": 3}
 
 
+def test_a_library_that_another_injects_gives_its_flags(project):
+    project.cmake = tools.cmake("newest")
+    text = """add_library(flags INTERFACE)
+target_compile_options(flags INTERFACE -gencode=arch=compute_80,code=sm_80)
+add_library(plugin INTERFACE)
+set_property(TARGET plugin PROPERTY INTERFACE_LINK_LIBRARIES_DIRECT flags)
+add_executable(app main.cu)
+target_link_libraries(app PRIVATE plugin)"""
+    out = project.write(FIND_CUDA + text).configure(GPUPROBE_TARGETS="T4").succeeded().out
+    assert "compiling for 75;80-real: app" in out
+    assert project.compiled_for() == "sm_75 sm_80 compute_75"
+
+
 def test_each_configuration_is_told_apart(project):
     text = """add_executable(app main.cu)
 set_property(TARGET app PROPERTY CUDA_ARCHITECTURES 80-real)
