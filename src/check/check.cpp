@@ -32,7 +32,8 @@ class Checker {
     facts_->wants_gpu_code = request.require_gpu_code;
   }
 
-  CheckReport run_on(const MountedImage& image, const ContainerStart& start) {
+  CheckReport run_on(const MountedImage& image, const ContainerStart& start,
+                     const StartCommand& command) {
     image_ = &image;
     facts_->image = {image.settings().platform, starter_name(image.start_facts().starter)};
     facts_->start.faults = start.faults;
@@ -40,7 +41,6 @@ class Checker {
     for (const Finding& finding : image.unread()) note_unread(finding);
     if (const std::optional<PythonEnvironment> environment = image.python_environment())
       index_.read_environment(*environment);
-    const StartCommand command = follow_command(image.settings().command);
     if (command.fault) facts_->start.faults.push_back(*command.fault);
     program_ = command.program;
     if (!program_.empty()) finder_.read_library(program_);
@@ -337,9 +337,12 @@ CheckReport run_image_check(CheckRequest request, const std::string& platform,
   }
   const MountedImage mounted(*image);
   const ContainerStart start = start_container(mounted.start_facts(), request.destinations.hosts);
+  const StartCommand command = follow_command(mounted.settings().command);
   request.destinations.hosts = start.hosts;
+  for (Host& host : request.destinations.hosts)
+    host.library_path_may_change = command.may_set_library_path;
   request.paths = {"/"};
-  return Checker(request, packages, announce).run_on(mounted, start);
+  return Checker(request, packages, announce).run_on(mounted, start, command);
 }
 
 PlatformChoice platform_for(const std::string& named, const Hosts& hosts) {

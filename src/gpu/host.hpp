@@ -24,6 +24,7 @@ struct Host : Gpu {
   std::optional<Finding> fault;     ///< Why its machine cannot use it now.
   /// Empty outside a container. Inside, it differs between hosts on which that starts differently.
   std::string container;
+  bool library_path_may_change = false;  ///< By a script that runs before the program.
 };
 
 inline bool treated_alike(const Host& a, const Host& b) {

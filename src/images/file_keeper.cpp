@@ -158,6 +158,7 @@ std::shared_ptr<const KeptFile> FileKeeper::keep(const ArchiveMember& member, By
   const std::string& name = member.name;
   const auto size = static_cast<std::uint64_t>(member.size);
   constexpr std::uint64_t largest_text = std::uint64_t{64} << 20U;
+  constexpr std::uint64_t largest_script = std::uint64_t{256} << 10U;
   constexpr std::uint64_t header_size = 256;
   const bool is_text = is_read_as_text(name) && size <= largest_text;
   if (!is_text && has_text_name(name) && !member.is_executable) return {};
@@ -166,11 +167,13 @@ std::shared_ptr<const KeptFile> FileKeeper::keep(const ArchiveMember& member, By
     write_at_end(name, peeked);
     return keep_binary(name, size);
   }
-  if (!is_text && !has_library_name(name) && !starts_with(peeked.start(), "#!")) return {};
-  // A script's start names its interpreter. That of a library that is none tells a linker's script
-  // from a file of zeros.
-  const Span span{0, is_text ? size : std::min(size, header_size), end_};
-  if (is_text) {
+  const bool is_script = starts_with(peeked.start(), "#!") || ends_with(name, ".sh");
+  if (!is_text && !has_library_name(name) && !is_script) return {};
+  // A long script's start names its interpreter. That of a library that is none tells a linker's
+  // script from a file of zeros.
+  const bool is_whole = is_text || (is_script && size <= largest_script);
+  const Span span{0, is_whole ? size : std::min(size, header_size), end_};
+  if (is_whole) {
     write_at_end(name, peeked);
   } else {
     store_.write(end_, peeked.start().substr(0, span.size));

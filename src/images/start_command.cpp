@@ -41,6 +41,26 @@ std::string why_it_cannot_start(const std::string& word) {
              : "";
 }
 
+// Whether shell code names the library path, or reads other code that may.
+bool may_set_library_path(string_view code) {
+  for (const std::string& line : split(code, "\n;&")) {
+    const string_view statement = trim(line);
+    if (starts_with(statement, "#")) continue;
+    if (contains_any(statement, {"LD_LIBRARY_PATH", "ldconfig", "conda activate", "conda run"}) ||
+        is_one_of(until(statement, " \t"), {".", "source"}))
+      return true;
+  }
+  return false;
+}
+
+bool is_script_that_may_set_library_path(const std::string& word) {
+  // NVIDIA's reads only scripts that print a banner and warnings.
+  if (file_name(word) == "nvidia_entrypoint.sh") return false;
+  const std::string program = find_program(word);
+  const std::string text = read_text(program.empty() ? word : program);
+  return (starts_with(text, "#!") || ends_with(word, ".sh")) && may_set_library_path(text);
+}
+
 std::optional<Fault> fault_of_starting(const std::string& word) {
   const std::string why = why_it_cannot_start(word);
   if (why.empty()) return {};
@@ -58,6 +78,11 @@ StartCommand follow_command(const Strings& command) {
   if (command.empty()) return {};
   const Strings line = words_of_shell_line(command);
   StartCommand start{"", fault_of_starting(command[0])};
+  Strings words = command;
+  append_all(words, line);
+  start.may_set_library_path =
+      may_set_library_path(join(command, " ")) || may_set_library_path(join(line, " ")) ||
+      std::any_of(words.begin(), words.end(), is_script_that_may_set_library_path);
   // Another word may be the shell's own, or be made by it.
   if (!start.fault && !line.empty() && is_absolute(line[0]) && until(line[0], "$;&|*`") == line[0])
     start.fault = fault_of_starting(line[0]);

@@ -195,6 +195,36 @@ def test_the_command(world, app, command, files, expected):
     assert answer(world, image, "A100", "580") == expected
 
 
+LONG_START = "#!/bin/sh\n" + "# LD_LIBRARY_PATH is left alone.\n" * 200
+
+
+@pytest.mark.parametrize(
+    ("command", "script", "verdict"),
+    [
+        (["/entry.sh", "/own"], "export LD_LIBRARY_PATH=/opt/lib", "unknown"),
+        (["/entry.sh"], "cd /opt && . ./setup\nexec /own", "unknown"),
+        (["/bin/sh", "entry.sh"], "source /opt/setup", "unknown"),
+        (["/bin/sh", "-c", "LD_LIBRARY_PATH=/opt/lib /own"], "", "unknown"),
+        (["/entry.sh", "/own"], "echo open source is welcome", "fails"),
+        (["/nvidia_entrypoint.sh", "/own"], 'source "$part"', "fails"),
+    ],
+)
+def test_a_script_may_lead_to_a_library(world, app, command, script, verdict):
+    needed = world.library("libneeded.so.1", "void needed(void) {}")
+    source = world.write("own.c", "void needed(void); int main(void) { needed(); }")
+    cudart = world.library("libcudart.so.13", "void cudaFree(void) {}")
+    world.run("gcc", source, needed, "-Wl,--no-as-needed", cudart, "-o", "own").succeeded()
+    files = {
+        "own": world.folder / "own",
+        "opt/lib/libneeded.so.1": needed,
+        "opt/lib/libcudart.so.13": cudart,
+        "bin/sh": tools.need("/bin/dash"),
+        **dict.fromkeys(("entry.sh", "nvidia_entrypoint.sh"), LONG_START + script),
+    }
+    image = save(world, Image(base_system(), app, files, command=command))
+    assert answer(world, image, "A100", "580") == f"{verdict} library-not-found"
+
+
 def test_a_stub_that_the_loader_finds(world, app):
     stub = world.library("stubs/libcuda.so.1", "void cuInit(void) {}")
     files = {**base_system(), **app, "opt/stubs/libcuda.so.1": stub}

@@ -81,7 +81,9 @@ class Assessor {
     const bool compiles = has_alike(software_.compiles_for, host_);
     if (compiles) result_.verdict = Verdict::runs;
     for (const Fault& fault : software_.faults) {
-      if (fault.hosts.empty()) result_.causes.push_back(cause_of(fault, has_these_files(host_)));
+      if (fault.hosts.empty())
+        result_.causes.push_back(
+            cause_of(fault, has_these_files(host_) && !host_.library_path_may_change));
     }
     if (compiles || has_code_for(software_, host_.arch.vendor())) {
       if (const std::optional<Cause> gap = driver_gap(host_)) result_.causes.push_back(*gap);
