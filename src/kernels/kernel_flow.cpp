@@ -90,6 +90,10 @@ Body KernelFlow::classify(const Routine& kernel, bool has_error_text) {
                                                                            : Body::reports;
 }
 
+Body certain_without_optimisation(Body body) {
+  return body == Body::trap || body == Body::empty ? body : Body::unknown;
+}
+
 Step::Kind kind_of_outside_call(string_view function) {
   if (is_one_of(function, {"__assertfail", "__assert_fail"})) return Step::Kind::trap;
   if (function == "vprintf") return Step::Kind::print;

@@ -60,6 +60,10 @@ class KernelFlow {
   int calls_left_ = 0;
 };
 
+/// What holds of `body` in code for debugging, which reaches its own variables as it does any
+/// memory.
+Body certain_without_optimisation(Body body);
+
 /// What a call amounts to whose function is not in the code object.
 Step::Kind kind_of_outside_call(string_view function);
 

@@ -252,9 +252,9 @@ ObjectKernels read_ptx_kernels(string_view ptx) {
     tail = rest = statements.rest();
     KernelCode kernel;
     kernel.has_parameters = contains(head, ".param");
-    if (!for_debugging)
-      kernel.body = flow.classify(routine_of(std::move(body.steps)),
-                                  body.uses_error_text && may_have_lost_its_work(name));
+    kernel.body = flow.classify(routine_of(std::move(body.steps)),
+                                body.uses_error_text && may_have_lost_its_work(name));
+    if (for_debugging) kernel.body = certain_without_optimisation(kernel.body);
     result.emplace_back(name, kernel);
   }
   if (is_cut_short(tail)) throw Damage{"its PTX is cut short"};

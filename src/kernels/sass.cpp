@@ -27,6 +27,7 @@ enum : std::uint64_t {
   trap = 0x15c,
   load_local = 0x183,
   store_local = 0x187,
+  memory_barrier = 0x192,
   read_special_uniform = 0x1c3,
   count = 0x200,
 };
@@ -45,11 +46,11 @@ constexpr std::array<Step::Kind, opcode::count> plain_kinds = [] {
         0x156U, 0x182U, 0x183U, 0x184U, 0x188U, 0x189U, 0x18cU, 0x18dU, 0x1a1U, 0x1aaU, 0x1abU,
         0x1acU, 0x1afU, 0x1c2U, 0x1c4U, 0x1c5U, 0x1c6U, 0x1c7U, 0x1c8U, 0x1f0U})
     kinds[i] = Step::Kind::compute;
-  // NANOSLEEP, TEX, TLD4, TLD, LD, LDG, CCTL, MEMBAR, SULD, LDGMC, SYNCS, LDGSTS, ARRIVES, UTMALDG,
+  // NANOSLEEP, TEX, TLD4, TLD, LD, LDG, CCTL, SULD, LDGMC, SYNCS, LDGSTS, ARRIVES, UTMALDG,
   // UTMACMDFLUSH and UTMACCTL.
   for (const unsigned i :
-       {0x15dU, 0x160U, 0x161U, 0x163U, 0x164U, 0x166U, 0x167U, 0x17eU, 0x180U, 0x181U, 0x18fU,
-        0x192U, 0x199U, 0x1a4U, 0x1a7U, 0x1aeU, 0x1b0U, 0x1b2U, 0x1b4U, 0x1b7U, 0x1b9U})
+       {0x15dU, 0x160U, 0x161U, 0x163U, 0x164U, 0x166U, 0x167U, 0x17eU, 0x180U, 0x181U,
+        0x18fU, 0x199U, 0x1a4U, 0x1a7U, 0x1aeU, 0x1b0U, 0x1b2U, 0x1b4U, 0x1b7U, 0x1b9U})
     kinds[i] = Step::Kind::wait;
   // STG, RED, SUST, SURED, ATOMG, REDG, UTMASTG, UTMAREDG, UBLKCP and UBLKRED.
   for (const unsigned i : {0x17fU, 0x186U, 0x18eU, 0x19bU, 0x19cU, 0x19dU, 0x19eU, 0x19fU, 0x1a3U,
@@ -84,7 +85,8 @@ Step decode_sass(const SassFunction& function, std::uint64_t symbol, Capability 
                  std::size_t index) {
   constexpr std::uint64_t always = 7;
   constexpr std::uint64_t plain_form = 4;
-  constexpr std::uint64_t clocks = 0x50;  // The four special registers from here on.
+  constexpr std::uint64_t clocks = 0x50;        // The four special registers from here on.
+  constexpr std::uint64_t debuggers_scope = 5;  // Of MEMBAR.SC.VC, which -G puts before each exit.
   const std::size_t offset = index * instruction_size;
   const std::uint64_t word = word_at(function.code, offset);
   const std::uint64_t high = word_at(function.code, offset + 8);
@@ -115,6 +117,8 @@ Step decode_sass(const SassFunction& function, std::uint64_t symbol, Capability 
     case opcode::read_special:
     case opcode::read_special_uniform:
       return {(high >> 8U & 0xfcU) == clocks ? Step::Kind::wait : Step::Kind::compute};
+    case opcode::memory_barrier:
+      return {(high >> 12U & 7U) == debuggers_scope ? Step::Kind::compute : Step::Kind::wait};
     default: return {plain_kinds[operation]};
   }
 }

@@ -141,11 +141,19 @@ def test_only_a_kernel_without_parameters_is_empty_by_design(world, image, param
     assert world.gpuprobe("check", path, "--targets", image[-2:]).status == expected
 
 
-def test_debug_code_is_unknown_and_not_a_yes(world):
+@pytest.mark.parametrize(
+    ("version", "image"),
+    [("12.4", "sm_90"), ("13.0", "compute_90"), ("13.0", "sm_100"), ("13.5", "sm_120")],
+)
+def test_debug_code_is_hollow_where_that_is_certain(world, version, image):
     path = compile_cuda(
-        world, "k", "-fatbin", "-G", *gencode("sm_90"), source=HOLLOW, version="13.0"
+        world, "k", "-fatbin", "-G", *gencode(image), source=HOLLOW, version=version
     )
-    assert states(world, path, "H100")["empty"] == "unknown"
+    gpu = image.split("_")[1]
+    judged = {name: state for name, state in states(world, path, gpu).items() if state != "unknown"}
+    assert judged == {"empty": "empty", "traps": "trap", "complains": "trap", "asserts": "trap"}
+    run = world.gpuprobe("check", path, "--targets", gpu)
+    assert run.status == 3 and "partly" in run.out
 
 
 @pytest.mark.parametrize(("name", "form"), [("libk.so", "-cubin"), ("libcublas.so.13", "-fatbin")])

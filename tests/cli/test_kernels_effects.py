@@ -64,6 +64,14 @@ def test_each_kind_of_body(world, version, image, form):
     assert len(found) == 17 and found == {name: EXPECTED.get(name, works) for name in found}
 
 
+@pytest.mark.parametrize("image", ["sm_75", "sm_120", "compute_80"])
+def test_debug_code_is_never_hollow_where_optimised_code_is_not(world, image):
+    path = compile_cuda(world, "k", "-fatbin", "-G", *gencode(image), source=SOURCE)
+    found = states(world, path, image.split("_")[1])
+    judged = {name: state for name, state in found.items() if state != "unknown"}
+    assert judged.items() <= EXPECTED.items() and "calls_deeper_trap" in judged
+
+
 def test_old_code_runs_only_with_a_write(world):
     path = compile_cuda(world, "k", "-cubin", *gencode("sm_61"), source=SOURCE, version="12.4")
     found = states(world, path, "6.1")
