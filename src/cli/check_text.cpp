@@ -167,6 +167,8 @@ std::string fleet_line(const std::vector<MachineVerdict>& machines) {
   std::map<Verdict, Strings> names;
   for (const MachineVerdict& entry : machines)
     names[surely_runs(entry.verdict) ? Verdict::runs : entry.verdict].push_back(entry.machine.name);
+  if (names[Verdict::no_gpu_code].size() == machines.size())
+    return "There is no GPU code to run on any of the machines.";
   std::string line = format("It runs on {} of {}",
                             {names[Verdict::runs].size(),
                              counted(static_cast<std::int64_t>(machines.size()), "machine")});

@@ -108,7 +108,11 @@ void ProfileLoader::load_file(const std::string& path, const std::string& name, 
          how_to_record);
 }
 
-std::string ProfileLoader::unique_name(string_view label) {
+std::string ProfileLoader::unique_name(string_view label, Scheduler scheduler) {
+  // A node goes by its own name, unless another cluster has one that is called the same.
+  if (scheduler != Scheduler::none && !label.empty() &&
+      names_.try_emplace(std::string(label), 1).second)
+    return std::string(label);
   const std::string name = format(label.empty() ? "{}" : "{}:{}", {file_, label});
   const int number = ++names_[name];
   return number > 1 ? format("{}#{}", {name, number}) : name;
@@ -117,7 +121,7 @@ std::string ProfileLoader::unique_name(string_view label) {
 void ProfileLoader::take(const Machine& machine, string_view label, Scheduler scheduler) {
   FleetMachine& entry = set_.machines.emplace_back();
   entry.scheduler = scheduler;
-  entry.name = unique_name(label);
+  entry.name = unique_name(label, scheduler);
   entry.host = (contains(entry.name, "#") || scheduler != Scheduler::none) &&
                        machine.hostname.empty() && label.empty()
                    ? ""

@@ -28,7 +28,7 @@ class ProfileLoader final : MachineSink {
   void load_found(const std::string& path, const std::string& name);
   void load_file(const std::string& path, const std::string& name, bool expected);
   void take(const Machine& machine, string_view label, Scheduler scheduler) override;
-  std::string unique_name(string_view label);
+  std::string unique_name(string_view label, Scheduler scheduler);
   void count_gpus_of(const Machine& machine, const std::string& name);
 
   TargetSet& set_;

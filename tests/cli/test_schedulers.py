@@ -43,6 +43,27 @@ def library(world):
     return Environment(world).library("libk.so", kernels=["sm_90"])
 
 
+def test_a_node_goes_by_its_name_unless_another_cluster_has_that_too(world, library):
+    world.write("fleet/east.txt", "NODELIST GRES\nn[1-2] gpu:h100:1\n")
+    world.write("fleet/west.txt", "NODELIST GRES\nn[2-3] gpu:h100:1\n")
+    machines = world.gpuprobe("check", "--json", library, "--targets", "./fleet").json["machines"]
+    assert [machine["name"] for machine in machines] == ["n1", "n2", "west.txt:n2", "n3"]
+
+
+def test_a_type_that_stands_for_two_generations_earns_no_yes(world):
+    nodes = world.write("nodes.txt", "NODELIST GRES\nn1 gpu:titanx:4\nn2 gpu:titanxp:4\n")
+    pascal = Environment(world).library("libk.so", kernels=["sm_61"], toolkit="12.4")
+    run = world.gpuprobe("check", pascal, "--targets", nodes)
+    assert run.status == 3 and run.out.endswith("It runs on 1 of 2 machines. Cannot tell for n1.\n")
+
+
+def test_a_program_without_gpu_code_is_not_said_to_run_nowhere(world):
+    run = world.gpuprobe(
+        "check", "/bin/true", "--targets", world.write("nodes.txt", FORMS["sinfo"])
+    )
+    assert run.succeeded().out.endswith("There is no GPU code to run on any of the machines.\n")
+
+
 @pytest.mark.parametrize("form", [*FORMS, *LOGS])
 @pytest.mark.parametrize("saved", ["bom", "powershell", "big-endian", "banner", "empty-rows"])
 def test_files_as_people_save_them(world, form, saved):

@@ -114,8 +114,11 @@ Likeness likeness(string_view wanted, const NameKey& known) {
     return Likeness::none;
   // A model number or a name's start means a GPU. "Laptop" or "80GB" alone does not.
   const bool has_model = until(wanted, "0123456789") != wanted && !is_packaging(wanted);
-  return has_model || at == known.size - without_brand(known.view()).size() ? Likeness::some_words
-                                                                            : Likeness::none;
+  // A series is often left out too, and "TITAN X" may then be either of two cards.
+  const string_view before = known.view().substr(0, at);
+  const bool is_start =
+      at == known.size - without_brand(known.view()).size() || ends_with(before, "gtx");
+  return has_model || is_start ? Likeness::some_words : Likeness::none;
 }
 
 struct Product {
