@@ -14,7 +14,7 @@ START = "cmake_minimum_required(VERSION 3.22...4.0)\nproject(app {})\n"
 FIND = "find_package(GpuProbe REQUIRED)\n"
 
 
-def configure(world, name, find=None, remove=(), text=None, status=0):
+def configure(world, name, find=None, remove=(), text=None, status=0, cmake="cmake"):
     """Times a configure, each time after the folders in `remove` are gone: "b" or "cache"."""
     folder = world.folder / name
     world.write(f"{name}/CMakeLists.txt", text or START.format("NONE") + (FIND if find else ""))
@@ -26,7 +26,7 @@ def configure(world, name, find=None, remove=(), text=None, status=0):
     options = [find, f"-DGPUPROBE_CACHE_DIR={folder}/cache"] if find else []
     if find == ARCHIVE:
         world.write(f"{name}/CMakeLists.txt", text or fetching())
-    command = ["cmake", "-S", folder, "-B", folder / "b", "-G", "Ninja", *options]
+    command = [cmake, "-S", folder, "-B", folder / "b", "-G", "Ninja", *options]
     return timer(world, *command, before=clean, statuses=[status])
 
 
@@ -42,12 +42,15 @@ def added_time(world):
     source = world.write("count.cu", COUNT)
     nvcc = timer(world, "sh", "-c", f"nvcc {source} -o count && ./count")
 
-    def measure(rounds, remove, *cases):
+    def measure(rounds, remove, *cases, cmake="cmake"):
         b, plain, *times = medians(
             rounds,
             nvcc,
-            configure(world, "plain", remove=["b"]),
-            *(configure(world, f"case{n}", case[1], remove) for n, case in enumerate(cases)),
+            configure(world, "plain", remove=["b"], cmake=cmake),
+            *(
+                configure(world, f"case{n}", case[1], remove, cmake=cmake)
+                for n, case in enumerate(cases)
+            ),
         )
         for (what, _, must, aim), time in zip(cases, times):
             row(what, time - plain, b, (time - plain) / b, " B", must, aim)
@@ -60,6 +63,9 @@ def added_time(world):
         ("Empty cache, from source", SOURCES, None, None),
         *([] if REAL else [("Empty cache, release archive", ARCHIVE, 1, 0.5)]),
     )
+    if not REAL:  # From 3.30 on, FetchContent unpacks without a build of its own.
+        case = ("The same with the newest CMake", ARCHIVE, 1, 0.5)
+        measure(11, ["b", "cache"], case, cmake=tools.cmake("newest"))
     # These are small differences, which need more rounds.
     b = measure(
         45,
