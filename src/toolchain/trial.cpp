@@ -10,6 +10,8 @@
 namespace gpuprobe::toolchain {
 namespace {
 
+constexpr const char* any_fingerprint = "any";
+
 // The linker's --trace prints each file that it reads. Those that are gone were nvcc's own.
 Strings linked_files(string_view trace) {
   Strings files;
@@ -20,12 +22,20 @@ Strings linked_files(string_view trace) {
   return files;
 }
 
-// Whether one of `files` has been changed since `source` was written.
+std::int64_t change_time(const std::string& file) {
+  return file_status(file).value_or(FileStatus()).changed;
+}
+
+// Whether one of `files` has been changed since `source` was written. A time in the future is from
+// another machine's clock, and says nothing.
 bool any_changed_since(const std::string& source, const Strings& files) {
-  const std::int64_t start = file_status(source).value_or(FileStatus()).changed;
+  const std::string clock = source + ".now";
+  if (!make_private_folder(clock)) return true;
+  const std::int64_t start = change_time(source);
+  const std::int64_t now = change_time(clock);
   return std::any_of(files.begin(), files.end(), [&](const std::string& file) {
-    return file != source && is_file(file) &&
-           file_status(file).value_or(FileStatus()).changed >= start;
+    const std::int64_t changed = change_time(file);
+    return file != source && is_file(file) && changed >= start && changed <= now;
   });
 }
 
@@ -76,8 +86,8 @@ Strings RunningTrial::compile_command() const {
   return command;
 }
 
-Strings RunningTrial::cache_key() const {
-  Strings key{"trial"};
+Strings RunningTrial::cache_key(const std::string& digest) const {
+  Strings key{"trial", digest};
   append_all(key, compile_command());
   append_all(key, plan_.link);
   return key;
@@ -89,13 +99,13 @@ void RunningTrial::start() {
   plan_.compilation.scratch = parent_path(source);
   write_file(source, format("{}__global__ void gpuprobe_trial(int* value) { *value = 1; }\n",
                             {plan_.prelude}));
-  // An entry is the fingerprint's digest, and on the next line the C++ library.
-  const std::optional<std::string> kept = cache_.find(cache_key());
-  if (!kept) start_compilers(folder);  // They then run while the fingerprint is taken.
+  // A command that has never passed is started at once, and runs while the fingerprint is taken.
+  const bool has_passed_before = cache_.find(cache_key(any_fingerprint)).has_value();
+  if (!has_passed_before) start_compilers(folder);
   if (cache_.keeps_anything()) fingerprint_ = take_fingerprints({plan_.compilation})[0];
-  if (!kept) return;
-  if (until(*kept, "\n") == fingerprint_.digest) {
-    result_ = {Trial::Result::passed, "", "", std::string(after(*kept, "\n"))};
+  if (!has_passed_before) return;
+  if (const std::optional<std::string> library = cache_.find(cache_key(fingerprint_.digest))) {
+    result_ = {Trial::Result::passed, "", "", *library};
   } else {
     start_compilers(folder);
   }
@@ -128,9 +138,10 @@ Trial RunningTrial::finish() {
   Strings used = fingerprint_.files;
   append_all(used, plan_.compilation.tools);
   append_all(used, libraries);
-  if (!fingerprint_.digest.empty() && !any_changed_since(plan_.compilation.source, used))
-    cache_.keep(cache_key(), format("{}\n{}", {fingerprint_.digest, passed.cxx_library}),
-                libraries);
+  if (fingerprint_.digest.empty() || any_changed_since(plan_.compilation.source, used))
+    return passed;
+  cache_.keep(cache_key(fingerprint_.digest), passed.cxx_library, libraries);
+  cache_.keep(cache_key(any_fingerprint), "", {});
   return passed;
 }
 

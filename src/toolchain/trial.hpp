@@ -35,7 +35,7 @@ class RunningTrial {
   void start();
   void start_compilers(const ScratchFolder& folder);
   [[nodiscard]] Strings compile_command() const;
-  [[nodiscard]] Strings cache_key() const;
+  [[nodiscard]] Strings cache_key(const std::string& digest) const;
 
   TrialPlan plan_;
   Cache cache_;

@@ -42,6 +42,7 @@ def test_a_trial_holds_until_something_that_it_rests_on_changes(world, project, 
     options = {"CMAKE_CUDA_FLAGS": f"-include {header}"}
     assert [project.anew().list(**options) and trials() for _ in range(2)] == [1, 0]
     assert project.list(env={"NVCC_APPEND_FLAGS": "-DMORE"}) and trials() == 1
+    assert project.list(**options) and trials() == 0  # Each of two set-ups keeps its answer.
     header.write_text("#error It has changed\n")
     assert "It has changed" in project.configure().err
     assert project.cached("GpuProbe_CUDA_FOUND") == "FALSE"
