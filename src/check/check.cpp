@@ -7,7 +7,6 @@
 #include "binary/rules/explanation.hpp"
 #include "check/dependencies.hpp"
 #include "check/own_kernels.hpp"
-#include "images/start_command.hpp"
 #include "kernels/rules/kernel_states.hpp"
 #include "loader/rules/library_versions.hpp"
 #include "packages/embedded_texts.hpp"
@@ -32,8 +31,7 @@ class Checker {
     facts_->wants_gpu_code = request.require_gpu_code;
   }
 
-  CheckReport run_on(const MountedImage& image, const ContainerStart& start,
-                     const StartCommand& command) {
+  CheckReport run_on(const MountedImage& image, const ContainerStart& start) {
     image_ = &image;
     facts_->image = {image.settings().platform, starter_name(image.start_facts().starter)};
     facts_->start.faults = start.faults;
@@ -41,9 +39,9 @@ class Checker {
     for (const Finding& finding : image.unread()) note_unread(finding);
     if (const std::optional<PythonEnvironment> environment = image.python_environment())
       index_.read_environment(*environment);
+    const StartCommand& command = image.command();
     if (command.fault) facts_->start.faults.push_back(*command.fault);
-    program_ = command.program;
-    if (!program_.empty()) finder_.read_library(program_);
+    for (const std::string& program : command.programs) finder_.read_library(program);
     return run();
   }
 
@@ -185,7 +183,8 @@ class Checker {
           files.push_back(seen.file);
         continue;
       }
-      if (!seen.path.empty() && (!image_ || seen.file || seen.path == program_))
+      if (!seen.path.empty() &&
+          (!image_ || seen.file || includes(image_->command().programs, seen.path)))
         loose.push_back(seen.path);
       if (!seen.file) continue;
       const bool stands_alone = seen.named || !seen.file->code.linkage.interpreter.empty();
@@ -310,7 +309,6 @@ class Checker {
   std::vector<Named> named_;
   std::vector<Seen> seen_;
   const MountedImage* image_ = nullptr;
-  std::string program_;        ///< That the image starts with.
   bool is_following_ = false;  ///< What is read now was not named, but is loaded.
   PackageFiles package_files_;
   CompilerReleases packed_compilers_;
@@ -337,12 +335,11 @@ CheckReport run_image_check(CheckRequest request, const std::string& platform,
   }
   const MountedImage mounted(*image);
   const ContainerStart start = start_container(mounted.start_facts(), request.destinations.hosts);
-  const StartCommand command = follow_command(mounted.settings().command);
   request.destinations.hosts = start.hosts;
   for (Host& host : request.destinations.hosts)
-    host.library_path_may_change = command.may_set_library_path;
+    host.library_path_may_change = mounted.command().may_set_library_path;
   request.paths = {"/"};
-  return Checker(request, packages, announce).run_on(mounted, start, command);
+  return Checker(request, packages, announce).run_on(mounted, start);
 }
 
 PlatformChoice platform_for(const std::string& named, const Hosts& hosts) {

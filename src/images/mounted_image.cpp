@@ -6,8 +6,7 @@
 #include "formats/json.hpp"
 #include "gpu/tables/nvidia_libraries.hpp"
 #include "gpu/tables/releases.hpp"
-#include "images/sif.hpp"
-#include "images/start_command.hpp"
+#include "images/rules/shell_text.hpp"
 #include "loader/locator.hpp"
 #include "packages/embedded_texts.hpp"
 #include "packages/search_path.hpp"
@@ -69,8 +68,12 @@ MountedImage::MountedImage(const Image& image) : image_(image), settings_(image.
   if (!variable("PATH"))
     settings_.environment.emplace_back(
         "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
-  for (const std::string& path :
-       {follow_command(settings_.command).program, std::string("/bin/sh"), loader()}) {
+  command_ = follow_command(settings_.command, settings_.environment);
+  if (command_.library_path != variable("LD_LIBRARY_PATH").value_or(""))
+    settings_.environment.push_back("LD_LIBRARY_PATH=" + command_.library_path);
+  Strings programs = command_.programs;
+  append_all(programs, {"/bin/sh", loader()});
+  for (const std::string& path : programs) {
     if (settings_.platform.empty() && is_file(path))
       settings_.platform = platform_of_processor(read_code(path, Search::headers).processor);
   }

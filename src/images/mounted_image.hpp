@@ -4,6 +4,7 @@
 #include "binary/reader.hpp"
 #include "images/image.hpp"
 #include "images/rules/container_start.hpp"
+#include "images/start_command.hpp"
 #include "packages/environment.hpp"
 
 namespace gpuprobe::images {
@@ -23,6 +24,7 @@ class MountedImage final : public MountedSystem {
   [[nodiscard]] const Strings& loader_folders() const override { return loader_folders_; }
 
   [[nodiscard]] const ImageSettings& settings() const { return settings_; }
+  [[nodiscard]] const StartCommand& command() const { return command_; }
   [[nodiscard]] const Findings& unread() const { return image_.unread; }
   /// Empty for a root that has none, which can start no dynamic program and is only a set of files.
   [[nodiscard]] std::string loader() const;
@@ -39,6 +41,7 @@ class MountedImage final : public MountedSystem {
 
   const Image& image_;
   ImageSettings settings_;
+  StartCommand command_;
   Starter starter_ = Starter::docker;
   const char* processor_ = "";
   Strings loader_folders_;

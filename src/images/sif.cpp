@@ -16,79 +16,6 @@ std::string take_escaped_word(string_view& text) {
   return word;
 }
 
-std::string value_in(const Strings& environment, string_view name) {
-  for (const std::string& entry : environment) {
-    if (until(entry, "=") == name) return std::string(after(entry, "="));
-  }
-  return {};
-}
-
-std::size_t name_length(string_view text) {
-  return static_cast<std::size_t>(
-      std::find_if(text.begin(), text.end(),
-                   [](char c) { return !is_alphanumeric(c) && c != '_'; }) -
-      text.begin());
-}
-
-// A word of the shell's, with its quotes, $NAME, ${NAME}, ${NAME:-word} and ${NAME:+word}.
-class ShellWord {
- public:
-  ShellWord(string_view text, const Strings& environment)
-      : rest_(text), environment_(environment) {}
-
-  std::string take_until(string_view ends, int depth = 0) {
-    constexpr int deepest = 16;
-    constexpr std::size_t longest = 1U << 17U;
-    std::string word;
-    while (!rest_.empty() && !contains(ends, rest_.substr(0, 1)) && depth < deepest &&
-           word.size() < longest) {
-      const char c = take();
-      if (c == '\\' && !rest_.empty()) {
-        word += take();
-      } else if (c == '\'' && ends != "\"") {
-        word += until(rest_, "'");
-        rest_ = after(rest_, "'");
-      } else if (c == '"') {
-        word += take_enclosed("\"", depth);
-      } else if (c == '$') {
-        word += take_variable(depth);
-      } else {
-        word += c;
-      }
-    }
-    return word;
-  }
-
- private:
-  char take() {
-    const char c = rest_[0];
-    rest_.remove_prefix(1);
-    return c;
-  }
-
-  std::string take_enclosed(string_view end, int depth) {
-    std::string word = take_until(end, depth + 1);
-    if (!rest_.empty()) take();
-    return word;
-  }
-
-  std::string take_variable(int depth) {
-    const bool has_braces = starts_with(rest_, "{");
-    if (has_braces) take();
-    std::string value = value_in(environment_, rest_.substr(0, name_length(rest_)));
-    rest_.remove_prefix(name_length(rest_));
-    if (!has_braces) return value;
-    if (starts_with(rest_, ":")) take();
-    const char how = starts_with(rest_, "-") || starts_with(rest_, "+") ? take() : '-';
-    std::string other = take_enclosed("}", depth);
-    if (how == '+') return value.empty() ? "" : other;
-    return value.empty() ? other : value;
-  }
-
-  string_view rest_;
-  const Strings& environment_;
-};
-
 }  // namespace
 
 bool is_sif(string_view start) {
@@ -153,25 +80,6 @@ std::vector<ArchiveMember> read_pseudo_listing(string_view text) {
     members.push_back(std::move(member));
   }
   return members;
-}
-
-void apply_assignments(Strings& environment, string_view script) {
-  constexpr std::size_t most_variables = 1024;
-  for (const std::string& line : split(script, "\n")) {
-    const string_view text =
-        starts_with(line, "export ") ? trim(after(line, " ")) : string_view(line);
-    const std::string name(text.substr(0, name_length(text)));
-    if (name.empty() || !starts_with(text.substr(name.size()), "=") ||
-        contains_any(text, {"$(", "`"}))
-      continue;
-    const std::string entry =
-        name + "=" + ShellWord(after(text, "="), environment).take_until(" \t;");
-    environment.erase(
-        std::remove_if(environment.begin(), environment.end(),
-                       [&name](const std::string& old) { return until(old, "=") == name; }),
-        environment.end());
-    if (environment.size() < most_variables) environment.push_back(entry);
-  }
 }
 
 }  // namespace gpuprobe::images

@@ -23,7 +23,4 @@ SifContents read_sif(const Bytes& file);
 /// Damage.
 std::vector<ArchiveMember> read_pseudo_listing(string_view text);
 
-/// Sets what the plain assignments in a shell script set. Those that run a command are passed over.
-void apply_assignments(Strings& environment, string_view script);
-
 }  // namespace gpuprobe::images

@@ -1,26 +1,26 @@
 #include "images/start_command.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/os/environment.hpp"
 #include "base/os/file.hpp"
+#include "images/rules/shell_text.hpp"
 #include "loader/loaded.hpp"
 
 namespace gpuprobe::images {
 namespace {
 
-// A Dockerfile's `CMD app --fast` is stored as `/bin/sh -c "app --fast"`, after any entry point.
-Strings words_of_shell_line(const Strings& command) {
-  const auto option = std::find(command.begin(), command.end(), "-c");
-  if (option == command.begin() || option == command.end() || option + 1 == command.end() ||
-      !is_one_of(file_name(option[-1]), {"sh", "bash"}))
-    return {};
-  Strings words = split(option[1], " \t\n");
-  const auto is_prefix = [](const std::string& word) {
-    return word == "exec" || contains(word, "=");
-  };
-  words.erase(words.begin(), std::find_if_not(words.begin(), words.end(), is_prefix));
-  return words;
+constexpr const char* library_path = "LD_LIBRARY_PATH";
+
+bool is_shell(string_view program) {
+  return is_one_of(file_name(program), {"sh", "bash", "dash", "ash", "zsh"});
+}
+
+// These run the command that follows their options. NVIDIA's script only prints a banner first.
+bool is_launcher(string_view program) {
+  return is_one_of(file_name(program), {"tini", "tini-static", "dumb-init", "docker-init",
+                                        "catatonit", "env", "nohup", "nvidia_entrypoint.sh"});
 }
 
 // Empty when the kernel can start it.
@@ -41,58 +41,199 @@ std::string why_it_cannot_start(const std::string& word) {
              : "";
 }
 
-// Whether shell code names the library path, or reads other code that may.
-bool may_set_library_path(string_view code) {
-  for (const std::string& line : split(code, "\n;&")) {
-    const string_view statement = trim(line);
-    if (starts_with(statement, "#")) continue;
-    if (contains_any(statement, {"LD_LIBRARY_PATH", "ldconfig", "conda activate", "conda run"}) ||
-        is_one_of(until(statement, " \t"), {".", "source"}))
-      return true;
-  }
-  return false;
-}
-
-bool is_script_that_may_set_library_path(const std::string& word) {
-  // NVIDIA's reads only scripts that print a banner and warnings.
-  if (file_name(word) == "nvidia_entrypoint.sh") return false;
-  const std::string program = find_program(word);
-  const std::string text = read_text(program.empty() ? word : program);
-  return (starts_with(text, "#!") || ends_with(word, ".sh")) && may_set_library_path(text);
-}
-
-std::optional<Fault> fault_of_starting(const std::string& word) {
-  const std::string why = why_it_cannot_start(word);
-  if (why.empty()) return {};
+Fault fault_of_starting(const std::string& word, const std::string& why, Effect effect) {
   const std::string reason = format("its command {} {}", {word, why});
-  return Fault{
-      Effect::fails,
-      make_finding(Code::command_fails, format("the image does not start: {}", {reason}),
+  return {
+      effect,
+      make_finding(Code::command_fails,
+                   format(effect == Effect::fails ? "the image does not start: {}"
+                                                  : "the image may not start: {}",
+                          {reason}),
                    "Mend that, or correct ENTRYPOINT and CMD. What a volume brings is not seen."),
       "the image", reason};
 }
 
+class CommandFollower {
+ public:
+  explicit CommandFollower(Strings environment) : environment_(std::move(environment)) {}
+
+  StartCommand run(const Strings& command) {
+    follow(command, Effect::fails);
+    start_.library_path = value_in(environment_, library_path);
+    return start_;
+  }
+
+ private:
+  // `if_missing` is what it means that the command cannot be started, if anything.
+  void follow(Strings words, std::optional<Effect> if_missing) {
+    constexpr int most_commands = 1000;
+    if (words.empty() || ++commands_ > most_commands) return;
+    const std::string word = words[0];
+    words.erase(words.begin());
+    const std::string path = locate(word);
+    if (const std::string why = why_it_cannot_start(path.empty() ? word : path); !why.empty()) {
+      if (if_missing && !start_.fault) start_.fault = fault_of_starting(word, why, *if_missing);
+      return;
+    }
+    // conda run activates an environment.
+    start_.may_set_library_path |=
+        is_one_of(file_name(word), {"conda", "mamba", "micromamba", "pixi"});
+    const bool is_binary = read_linkage(path).machine != 0;
+    if (is_binary) append_once(start_.programs, real_path(path));
+    if (is_launcher(word)) {
+      follow_launcher(words, if_missing);
+    } else if (!is_binary) {
+      follow_script(path, words);
+    } else if (is_shell(word)) {
+      follow_shell(words, if_missing);
+    } else {
+      follow_arguments(words);
+    }
+  }
+
+  [[nodiscard]] std::string locate(const std::string& word) const {
+    const bool is_relative = contains(word, "/") && !is_absolute(word);
+    return find_program(is_relative && !folder_.empty() ? join_path(folder_, word) : word,
+                        value_in(environment_, "PATH"));
+  }
+
+  // A program such as gosu or mpirun starts one of its arguments.
+  void follow_arguments(const Strings& words) {
+    const auto program = std::find_if(words.begin(), words.end(), [this](const std::string& word) {
+      return !locate(word).empty();
+    });
+    follow({program, words.end()}, {});
+  }
+
+  void follow_launcher(const Strings& words, std::optional<Effect> if_missing) {
+    auto word = words.begin();
+    for (; word != words.end() && (starts_with(*word, "-") || is_assignment(*word)); ++word) {
+      if (is_assignment(*word)) assign(*word);
+      // Any other option may take the next word for its value.
+      if (word->front() == '-' && !is_one_of(*word, {"--", "-s", "-g", "-v"})) {
+        follow_arguments({word, words.end()});
+        return;
+      }
+    }
+    follow({word, words.end()}, if_missing);
+  }
+
+  // A Dockerfile's `CMD app --fast` is stored as `/bin/sh -c "app --fast"`.
+  void follow_shell(const Strings& words, std::optional<Effect> if_missing) {
+    bool has_code = false;
+    auto word = words.begin();
+    for (; word != words.end() && starts_with(*word, "-"); ++word) {
+      note_shell_option(*word);
+      has_code |= !starts_with(*word, "--") && contains(*word, "c");
+      if (ends_with(*word, "o") && word + 1 != words.end()) ++word;  // As in -o pipefail.
+    }
+    if (word == words.end()) return;
+    if (has_code) {
+      follow_code(*word, {std::min(word + 2, words.end()), words.end()}, "", if_missing);
+    } else {
+      const std::string script =
+          is_absolute(*word) || folder_.empty() ? *word : join_path(folder_, *word);
+      follow_code(read_text(script), {word + 1, words.end()}, script, Effect::doubt);
+    }
+  }
+
+  // A login shell and an interactive one read the profiles first.
+  void note_shell_option(string_view option) {
+    start_.may_set_library_path |=
+        option == "--login" || (!starts_with(option, "--") && contains_any(option, {"l", "i"}));
+  }
+
+  void follow_script(const std::string& path, const Strings& arguments) {
+    const std::string text = read_text(path);
+    const Strings line = split(after(until(text, "\n"), "#!"), " \t");
+    if (std::any_of(line.begin(), line.end(), is_shell)) {
+      if (starts_with(line.back(), "-")) note_shell_option(line.back());
+      follow_code(text, arguments, path, Effect::doubt);
+    } else {
+      start_.may_set_library_path |= contains(text, library_path);
+    }
+    follow_arguments(arguments);  // It may start them in a way that is not followed.
+  }
+
+  // `script` is the file that the code is from, if any.
+  void follow_code(string_view code, const Strings& arguments, const std::string& script,
+                   std::optional<Effect> if_missing) {
+    if (!script.empty() && !scripts_.insert(real_path(script)).second) return;
+    start_.may_set_library_path |= !value_in(environment_, "BASH_ENV").empty();
+    const std::vector<ShellStatement> statements = shell_statements(code);
+    for (const ShellStatement& statement : statements) {
+      const bool is_last = &statement == &statements.back();
+      const Strings written = apply(statement, is_last);
+      if (written.empty() || (statement.is_conditional && !is_last && statement.words[0] != "exec"))
+        continue;
+      Strings words;
+      for (const std::string& word : written) {
+        if (is_one_of(word, {"$@", "\"$@\"", "\"${@}\"", "$*"})) {
+          append_all(words, arguments);
+        } else {
+          words.push_back(expand_word(word, environment_));
+        }
+      }
+      if (words.empty()) continue;
+      // A script finds the program beside it by $(dirname "$0"), or the like.
+      const bool is_made = contains(written[0], "$") && !contains_any(written[0], {"@", "*"});
+      if (!script.empty() && contains(words[0], "/") && locate(words[0]).empty() &&
+          (is_made || !is_absolute(words[0])))
+        words[0] = join_path(parent_path(real_path(script)), file_name(words[0]));
+      // An earlier statement may have made the program. A bare word may be the shell's own.
+      const bool is_sure = is_last && !statement.is_conditional && !is_made &&
+                           (starts_with(written[0], "/") || contains(written[0], "@")) &&
+                           is_absolute(words[0]);
+      follow(words, !is_sure                              ? std::nullopt
+                    : statements.size() > 1 && if_missing ? Effect::doubt
+                                                          : if_missing);
+    }
+  }
+
+  // Does what the statement does to the shell itself. Gives the words of the command that it
+  // starts.
+  Strings apply(const ShellStatement& statement, bool is_last) {
+    const Strings& words = statement.words;
+    const auto command = std::find_if_not(words.begin(), words.end(), [](const std::string& word) {
+      return is_assignment(word) || is_one_of(word, {"export", "exec"});
+    });
+    const bool lasts =
+        command == words.end() || words[0] == "export" ? !statement.is_conditional : is_last;
+    for (auto word = words.begin(); word != words.end(); ++word) {
+      start_.may_set_library_path |= contains(*word, library_path);
+      if (lasts && word < command && is_assignment(*word)) assign(*word);
+      if (words[0] == "unset" && !statement.is_conditional) assign(*word + "=");
+    }
+    if (command == words.end() || words[0] == "export") return {};
+    start_.may_set_library_path |=
+        is_one_of(file_name(*command), {".", "source", "eval", "ldconfig"});
+    if (*command == "cd" && command + 1 != words.end() && starts_with(command[1], "/"))
+      folder_ = expand_word(command[1], environment_);
+    return {command, words.end()};
+  }
+
+  // Of a value that a command makes, only this is known: whether it keeps the old one.
+  void assign(const std::string& word) {
+    const std::string name(until(word, "="));
+    start_.may_set_library_path |= name == library_path;
+    if (!runs_a_command(word)) {
+      apply_assignments(environment_, word);
+    } else if (!contains(after(word, "="), name)) {
+      apply_assignments(environment_, name + "=");
+    }
+  }
+
+  Strings environment_;
+  std::string folder_;  ///< Where a cd has led. Empty in the image's working folder.
+  std::set<std::string> scripts_;
+  int commands_ = 0;
+  StartCommand start_;
+};
+
 }  // namespace
 
-StartCommand follow_command(const Strings& command) {
-  if (command.empty()) return {};
-  const Strings line = words_of_shell_line(command);
-  StartCommand start{"", fault_of_starting(command[0])};
-  Strings words = command;
-  append_all(words, line);
-  start.may_set_library_path =
-      may_set_library_path(join(command, " ")) || may_set_library_path(join(line, " ")) ||
-      std::any_of(words.begin(), words.end(), is_script_that_may_set_library_path);
-  // Another word may be the shell's own, or be made by it.
-  if (!start.fault && !line.empty() && is_absolute(line[0]) && until(line[0], "$;&|*`") == line[0])
-    start.fault = fault_of_starting(line[0]);
-  // A script such as NVIDIA's entry point starts the rest of the command.
-  for (const std::string& word : line.empty() ? command : line) {
-    const std::string path = find_program(word);
-    if (start.program.empty() && !path.empty() && read_linkage(path).machine != 0)
-      start.program = real_path(path);
-  }
-  return start;
+StartCommand follow_command(const Strings& command, const Strings& environment) {
+  return CommandFollower(environment).run(command);
 }
 
 }  // namespace gpuprobe::images

@@ -1,4 +1,4 @@
-// What the command of a mounted image starts.
+// What the command of a mounted image starts, through launchers, shells and scripts.
 #pragma once
 
 #include "binary/rules/software.hpp"
@@ -7,11 +7,12 @@
 namespace gpuprobe::images {
 
 struct StartCommand {
-  std::string program;  ///< The binary file that it comes to. Empty when there is none.
+  Strings programs;  ///< The binary files that it comes to, by their real paths.
   std::optional<Fault> fault;
-  bool may_set_library_path = false;  ///< Before it comes to that program.
+  std::string library_path;  ///< LD_LIBRARY_PATH, after the assignments that are sure to run.
+  bool may_set_library_path = false;  ///< So a library that is not found may be found after all.
 };
 
-StartCommand follow_command(const Strings& command);
+StartCommand follow_command(const Strings& command, const Strings& environment);
 
 }  // namespace gpuprobe::images

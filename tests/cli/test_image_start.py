@@ -196,33 +196,84 @@ def test_the_command(world, app, command, files, expected):
 
 
 LONG_START = "#!/bin/sh\n" + "# LD_LIBRARY_PATH is left alone.\n" * 200
+ENTRY = ["/entry.sh", "/app/own"]
+REST = '\nexec "$@"'
+LOST, MAYBE = "fails library-not-found", "unknown library-not-found"
 
 
-@pytest.mark.parametrize(
-    ("command", "script", "verdict"),
-    [
-        (["/entry.sh", "/own"], "export LD_LIBRARY_PATH=/opt/lib", "unknown"),
-        (["/entry.sh"], "cd /opt && . ./setup\nexec /own", "unknown"),
-        (["/bin/sh", "entry.sh"], "source /opt/setup", "unknown"),
-        (["/bin/sh", "-c", "LD_LIBRARY_PATH=/opt/lib /own"], "", "unknown"),
-        (["/entry.sh", "/own"], "echo open source is welcome", "fails"),
-        (["/nvidia_entrypoint.sh", "/own"], 'source "$part"', "fails"),
-    ],
-)
-def test_a_script_may_lead_to_a_library(world, app, command, script, verdict):
+@pytest.fixture
+def started(world, app):
+    """Gives the answer for an image whose /app/own is plain C, and needs a library in /opt/lib."""
     needed = world.library("libneeded.so.1", "void needed(void) {}")
     source = world.write("own.c", "void needed(void); int main(void) { needed(); }")
-    cudart = world.library("libcudart.so.13", "void cudaFree(void) {}")
-    world.run("gcc", source, needed, "-Wl,--no-as-needed", cudart, "-o", "own").succeeded()
+    world.run("gcc", source, needed, "-o", "own").succeeded()
     files = {
-        "own": world.folder / "own",
+        "app/own": world.folder / "own",
         "opt/lib/libneeded.so.1": needed,
-        "opt/lib/libcudart.so.13": cudart,
-        "bin/sh": tools.need("/bin/dash"),
-        **dict.fromkeys(("entry.sh", "nvidia_entrypoint.sh"), LONG_START + script),
+        "opt/stubs/libcuda.so.1": world.library("stubs/libcuda.so.1", "void cuInit(void) {}"),
+        "second.sh": "#!/bin/sh\nexport LD_LIBRARY_PATH=/opt/lib\n/app/own",
+        "crlf.sh": "#!/bin/sh\r\n",
+        **dict.fromkeys(("bin/sh", "bin/tini", "bin/env", "bin/gosu"), tools.need("/bin/dash")),
     }
-    image = save(world, Image(base_system(), app, files, command=command))
-    assert answer(world, image, "A100", "580") == f"{verdict} library-not-found"
+
+    def run(command, script="", env=()):
+        scripts = dict.fromkeys(
+            ("entry.sh", "app/run.sh", "nvidia_entrypoint.sh"), LONG_START + script
+        )
+        image = Image(base_system(), app, files, scripts, command=command, env=list(env))
+        return answer(world, save(world, image), "A100", "580")
+
+    return run
+
+
+def test_the_program_behind_launchers_and_scripts_has_to_load(started):
+    for command, script in (
+        (["tini", "-s", "--", "/app/own"], ""),
+        (["tini", "--", *ENTRY], REST),
+        (["env", "A=1", "/app/own"], ""),
+        (["gosu", "user", "/app/own"], ""),
+        (["sh", "-ec", "cd /app && ./own"], ""),
+        (["/entry.sh"], "echo open source is welcome\nexec /app/own"),
+        (["/entry.sh"], 'if [ -z "$1" ]; then exec /app/own; fi\nexit 2'),
+        (["/app/run.sh"], 'here=$(dirname "$0")\n"$here/own"'),
+        (["/nvidia_entrypoint.sh", "/app/own"], 'source "$part"' + REST),
+    ):
+        assert started(command, script) == LOST, (command, script)
+
+
+def test_a_command_that_is_missing_behind_them(started):
+    assert started(["tini", "--", "/app/none"]) == "fails command-fails"
+    assert started(["tini", "--", "/crlf.sh"]) == "fails command-fails"
+    assert started(["/entry.sh", "/app/none"], "make" + REST) == "unknown command-fails"
+    assert started(["/entry.sh"], "[ -x /hook ] && /hook\nexec /second.sh") == "runs"
+
+
+def test_a_library_path_that_a_script_sets(started):
+    for command, script, expected in (
+        (ENTRY, 'top=/opt\nexport LD_LIBRARY_PATH="$top/lib:$LD_LIBRARY_PATH"' + REST, "runs"),
+        (["/bin/sh", "-c", "LD_LIBRARY_PATH=/opt/lib /app/own"], "", "runs"),
+        (["env", "LD_LIBRARY_PATH=/opt/lib", "/app/own"], "", "runs"),
+        (["/bin/sh", "entry.sh"], "exec /second.sh", "runs"),
+        (ENTRY, "export LD_LIBRARY_PATH=/opt/stubs:/opt/lib" + REST, "fails stub-driver"),
+        (ENTRY, "export LD_LIBRARY_PATH=$(find-it)" + REST, MAYBE),
+        (ENTRY, "[ -d /x ] && export LD_LIBRARY_PATH=/opt/lib" + REST, MAYBE),
+        (ENTRY, "if [ -f /setup ]; then . /setup; fi" + REST, MAYBE),
+        (ENTRY, "for f in /opt/*.sh; do source $f; done" + REST, MAYBE),
+        (ENTRY, 'eval "$(conda shell.bash hook)"' + REST, MAYBE),
+        (["sh", "-lc", "/app/own"], "", MAYBE),
+    ):
+        assert started(command, script) == expected, (command, script)
+    assert started(ENTRY, REST, ["BASH_ENV=/setup"]) == MAYBE
+
+
+def test_a_script_that_drops_the_images_library_path(started):
+    for script, expected in (
+        ("", "runs"),
+        ("export LD_LIBRARY_PATH=$(find-it):$LD_LIBRARY_PATH", "runs"),
+        ("export LD_LIBRARY_PATH=/usr/lib", MAYBE),
+        ("unset LD_LIBRARY_PATH", MAYBE),
+    ):
+        assert started(ENTRY, script + REST, ["LD_LIBRARY_PATH=/opt/lib"]) == expected, script
 
 
 def test_a_stub_that_the_loader_finds(world, app):

@@ -3,6 +3,7 @@
 
 #include "gpu/rules/image_requirements.hpp"
 #include "images/image.hpp"
+#include "images/rules/shell_text.hpp"
 #include "images/sif.hpp"
 
 namespace {
@@ -57,6 +58,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   });
   Strings environment;
   apply_assignments(environment, text);
+  shell_statements(text);
   find_refusal(environment, Gpu(sm(80), std::string(text)));
   return 0;
 }

@@ -1,5 +1,6 @@
 #include "gpu/rules/image_requirements.hpp"
 #include "gpu/tables/releases.hpp"
+#include "images/rules/shell_text.hpp"
 #include "images/sif.hpp"
 #include "support.hpp"
 
@@ -52,6 +53,32 @@ export D="$(hostname)"
 B="a \"b\" c"
 )sh");
   CHECK(join(environment, "|") == "A=cuda>=13 brand=x|C=/x:cuda>=13 brand=x/!|B=a \"b\" c");
+}
+
+TEST_CASE("the statements of a script, and which are sure to run") {
+  Strings found;
+  for (const images::ShellStatement& statement : images::shell_statements(R"sh(#!/bin/sh
+A="x; y" B=$(cd "$(dirname "$0")" && pwd) # it's a comment
+if [ -f a ]; then . a; else b \
+  c; fi
+cat << 'END'
+don't
+END
+stop() { kill $#; }
+case $1 in a|b) one;; esac
+two && three; exec "$@")sh"))
+    found.push_back((statement.is_conditional ? "?" : "") + join(statement.words, ","));
+  CHECK(join(found, "\n") == R"sh(A="x; y",B=$(cd "$(dirname "$0")" && pwd)
+?[,-f,a,]
+?.,a
+?b,c
+cat,<<,'END'
+?kill,$#
+?$1,in,a
+?one
+two
+?three
+exec,"$@")sh");
 }
 
 }  // namespace gpuprobe::test
