@@ -114,6 +114,7 @@ function(_gpuprobe_attach target given)
   _gpuprobe_use(kernel_rules)
   set(arguments "${given}")
   _gpuprobe_hide_list_syntax(arguments)
+  string(REGEX REPLACE ";ADVICE;(;|$)" "\\1" arguments "${arguments}") # An empty text is none.
   _gpuprobe_take_exceptions(exceptions arguments "${options};STARTUP_CHECK;ADVICE")
   cmake_parse_arguments(arg "${options}" "STARTUP_CHECK" "ADVICE" ${arguments})
   set(checks_startup FALSE)

@@ -24,6 +24,7 @@ struct BinaryCheck {
   Strings code = {};   ///< Fat binaries, cubins and PTX that the program loads by itself.
   bool allow_partial = false;
   bool checks_kernels = false;
+  bool only_links = false;  ///< Any GPU code in it is that of its static libraries.
   KernelRules rules = {};
 };
 
@@ -42,6 +43,7 @@ std::vector<BinaryCheck> read_checks(const std::string& list) {
     if (word == "code") checks.back().code.push_back(value);
     if (word == "allow-partial") checks.back().allow_partial = true;
     if (word == "check-kernels") checks.back().checks_kernels = true;
+    if (word == "only-links") checks.back().only_links = true;
     if (word == "rules") checks.back().rules = read_kernel_rules(value);
   }
   if (checks.empty())
@@ -93,9 +95,12 @@ LinkedLibraries libraries_of(const std::string& path, const Strings& folders) {
 }
 
 void read_target(Program& program, const BinaryCheck& check) {
-  const Part::Role role = check.files.size() == 1 ? Part::Role::core
-                          : check.allow_partial   ? Part::Role::optional
-                                                  : Part::Role::library;
+  const Part::Role role = check.only_links          ? Part::Role::library
+                          : check.files.size() == 1 ? Part::Role::core
+                          : check.allow_partial     ? Part::Role::optional
+                                                    : Part::Role::library;
+  // It is judged as a program without kernels that has the same code in a shared library.
+  if (check.only_links) program.add({check.target, {}}, Part::Role::core);
   std::vector<MissingLibrary> missing;
   for (const std::string& path : check.files) {
     CodeFile& file = program.add({path, read_device_code(path, Search::everywhere)}, role);
@@ -136,7 +141,8 @@ Outcome check_target(const BinaryCheck& check) {
   std::vector<const CodeFile*> with_own_kernels;
   for (CodeFile& file : program.files()) {
     const bool is_own = includes(check.files, file.path) || includes(check.code, file.path);
-    if (file.code.damage.empty() && (is_own || file.code.maker == Maker::user)) {
+    if (file.code.recognised && file.code.damage.empty() &&
+        (is_own || file.code.maker == Maker::user)) {
       with_own_kernels.push_back(&file);
       add_all(doubts,
               look_at_kernels(file, nvidia_only(hosts), Build::parse(build_file.build), check));

@@ -55,7 +55,7 @@ def test_it_enables_cxx_for_a_project_without(world, project, cmake):
     project.cmake = tools.cmake(cmake)
     project.file("later/CMakeLists.txt", "add_executable(later ../later.cpp)")
     start = FIND + "enable_language(CUDA)\nadd_executable(app main.cu)\n"
-    attach = "gpuprobe_attach(app STARTUP_CHECK ERROR)\n"
+    attach = 'gpuprobe_attach(app STARTUP_CHECK ERROR ADVICE "")\n'
     rest = "find_package(Threads REQUIRED)\nadd_subdirectory(later)"
     project.write(start + attach + rest, later_cpp="int main() {}")
     for _ in range(2):  # The second finds the compiler in the cache.

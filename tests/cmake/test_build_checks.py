@@ -119,8 +119,10 @@ def test_a_ready_made_library_is_checked_with_the_cxx_program_that_links_it(worl
     ).succeeded()
     text = f"""find_package(CUDAToolkit REQUIRED)
 add_executable(app main.cu)
+add_library(hopper STATIC main.cu)
+gpuprobe_set_architectures(hopper TARGETS H100)
 add_executable(viewer viewer.cpp)
-target_link_libraries(viewer "{world.folder / kind}" CUDA::cudart_static)
+target_link_libraries(viewer "{world.folder / kind}" hopper CUDA::cudart_static)
 add_executable(tool broken.cpp)"""
     project.write(FIND_CUDA + text, viewer_cpp="void old(); int main() { old(); }", broken_cpp="x")
     for gpus, fails in (("A100", False), ("A100;H100", True)):
@@ -129,10 +131,15 @@ add_executable(tool broken.cpp)"""
         assert (run.status != 0, "has no code for H100" in run.text) == (fails, fails)
 
 
-@pytest.mark.parametrize("kind", ["STATIC", "SHARED"])
-def test_a_cxx_program_may_link_a_library_for_some_gpus(project, kind):
+@pytest.mark.parametrize(
+    ("kind", "separable"), [("STATIC", "OFF"), ("SHARED", "OFF"), ("SHARED", "ON")]
+)
+def test_a_cxx_program_may_link_a_library_for_some_gpus(project, kind, separable):
     text = f"""add_library(hopper {kind} k.cu)
+set_target_properties(hopper PROPERTIES CUDA_SEPARABLE_COMPILATION {separable} POSITION_INDEPENDENT_CODE ON)
 gpuprobe_set_architectures(hopper TARGETS H100)
+add_library(plugin SHARED viewer.cpp)
+target_link_libraries(plugin hopper)
 add_executable(viewer viewer.cpp)
 target_link_libraries(viewer hopper)"""
     source = KERNEL + "void start() { twice<<<1, 1>>>(nullptr); }"

@@ -139,7 +139,15 @@ class CodeFitter {
       return result(Verdict::fails, general_failed);
     if (served.count > 0 && failed.count > 0) return result(Verdict::partial, failed);
     if (doubted.count > 0) return result(Verdict::unknown, doubted);
-    if (failed.count > 0) return result(Verdict::fails, failed);
+    if (failed.count > 0) {
+      CodeFit fails = result(Verdict::fails, failed);
+      // Where the build has left the GPU out of a whole device link, that takes no other code
+      // along.
+      if (failed.best.coverage.outcome == Coverage::Outcome::no_image &&
+          intent_of(sources) == CodeFit::Intent::in_build)
+        fails.intent = CodeFit::Intent::in_build;
+      return fails;
+    }
     if (served.count > 0) return result(needs_jit ? Verdict::jit : Verdict::runs, served);
     if (left_out.count == 0) return {};
     if (works_without_its_groups(sources))
