@@ -84,8 +84,8 @@ class CsvReader {
   std::string memory_unit_;
   bool guessed_ = false;          ///< The rows so far had no header.
   const char* header_ = nullptr;  ///< Until its first row.
-  bool counts_each_row_ =
-      false;             ///< Its column of counts is nvidia-smi's, which has a row for each GPU.
+  /// Its column of counts is nvidia-smi's, which has a row for each GPU.
+  bool counts_each_row_ = false;
   string_view suspect_;  ///< A line that is a row if rows like it follow.
 };
 

@@ -51,8 +51,9 @@ std::string product_of_node(const SlurmNodes& nodes) {
     for (const string_view prefix : {"gpu_sku:", "gpu_", "gpu-", "gpu="}) {
       if (starts_with(lower(name), prefix)) name.remove_prefix(prefix.size());
     }
-    if (!mentions_gpu(name) || lookup_gpu(name).size() != 1) continue;
-    append_all(found, lookup_gpu(name));
+    const Targets named = mentions_gpu(name) ? lookup_gpu(name) : Targets();
+    if (named.size() != 1) continue;
+    append_all(found, named);
     if (product.empty()) product = name;
   }
   const auto is_other = [&found](const Target& gpu) { return !(gpu.arch == found[0].arch); };

@@ -23,9 +23,8 @@ bool is_launcher(string_view program) {
                                         "catatonit", "env", "nohup", "nvidia_entrypoint.sh"});
 }
 
-// Empty when the kernel can start it.
-std::string why_it_cannot_start(const std::string& word) {
-  const std::string path = find_program(word);
+// `path` is the program that `word` names, if there is one. Empty when the kernel can start it.
+std::string why_it_cannot_start(const std::string& word, const std::string& path) {
   if (path.empty())
     return is_file(word) && contains(word, "/") ? "is not executable" : "is not in the image";
   std::string start;
@@ -71,7 +70,7 @@ class CommandFollower {
     const std::string word = words[0];
     words.erase(words.begin());
     const std::string path = locate(word);
-    if (const std::string why = why_it_cannot_start(path.empty() ? word : path); !why.empty()) {
+    if (const std::string why = why_it_cannot_start(word, path); !why.empty()) {
       if (if_missing && !start_.fault) start_.fault = fault_of_starting(word, why, *if_missing);
       return;
     }
@@ -91,9 +90,12 @@ class CommandFollower {
     }
   }
 
+  [[nodiscard]] std::string in_current_folder(const std::string& path) const {
+    return is_absolute(path) || folder_.empty() ? path : join_path(folder_, path);
+  }
+
   [[nodiscard]] std::string locate(const std::string& word) const {
-    const bool is_relative = contains(word, "/") && !is_absolute(word);
-    return find_program(is_relative && !folder_.empty() ? join_path(folder_, word) : word,
+    return find_program(contains(word, "/") ? in_current_folder(word) : word,
                         value_in(environment_, "PATH"));
   }
 
@@ -129,10 +131,10 @@ class CommandFollower {
     }
     if (word == words.end()) return;
     if (has_code) {
-      follow_code(*word, {std::min(word + 2, words.end()), words.end()}, "", if_missing);
+      const auto name = word + 1;  // It becomes $0.
+      follow_code(*word, {name == words.end() ? name : name + 1, words.end()}, "", if_missing);
     } else {
-      const std::string script =
-          is_absolute(*word) || folder_.empty() ? *word : join_path(folder_, *word);
+      const std::string script = in_current_folder(*word);
       follow_code(read_text(script), {word + 1, words.end()}, script, Effect::doubt);
     }
   }

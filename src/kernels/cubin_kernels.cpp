@@ -60,8 +60,8 @@ class CubinReader {
     std::vector<ElfSection> relocations;
     std::uint64_t shared_memory = 0;
     int barriers = 0;
-    std::int64_t registers =
-        0;  ///< For code that was assembled by hand, and has no record of them.
+    /// For code that was assembled by hand, and has no record of them.
+    std::int64_t registers = 0;
     bool is_listed = false;
   };
 

@@ -141,8 +141,7 @@ class CodeFitter {
     if (doubted.count > 0) return result(Verdict::unknown, doubted);
     if (failed.count > 0) {
       CodeFit fails = result(Verdict::fails, failed);
-      // Where the build has left the GPU out of a whole device link, that takes no other code
-      // along.
+      // A device link that the build left this GPU out of fails alone, and harms no other file.
       if (failed.best.coverage.outcome == Coverage::Outcome::no_image &&
           intent_of(sources) == CodeFit::Intent::in_build)
         fails.intent = CodeFit::Intent::in_build;

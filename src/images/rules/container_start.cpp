@@ -8,6 +8,7 @@
 #include "gpu/tables/architectures.hpp"
 #include "gpu/tables/releases.hpp"
 #include "images/manifests.hpp"
+#include "images/rules/shell_text.hpp"
 
 namespace gpuprobe::images {
 namespace {
@@ -112,10 +113,7 @@ Outcome with_compat(const StartFacts& image, const CompatDriver& compat, const H
 }
 
 bool asks_for_cuda(const Strings& environment) {
-  Strings wanted;
-  for (const std::string& entry : environment) {
-    if (until(entry, "=") == "NVIDIA_DRIVER_CAPABILITIES") wanted = split(after(entry, "="), ", ");
-  }
+  const Strings wanted = split(value_in(environment, "NVIDIA_DRIVER_CAPABILITIES"), ", ");
   return wanted.empty() || includes(wanted, "compute") || includes(wanted, "all");
 }
 
