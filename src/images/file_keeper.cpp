@@ -167,7 +167,7 @@ std::shared_ptr<const KeptFile> FileKeeper::keep(const ArchiveMember& member, By
     write_at_end(name, peeked);
     return keep_binary(name, size);
   }
-  const bool is_script = starts_with(peeked.start(), "#!") || ends_with(name, ".sh");
+  const bool is_script = starts_with(peeked.start(), "#!") || has_shell_name(name);
   if (!is_text && !has_library_name(name) && !is_script) return {};
   // A long script's start names its interpreter. That of a library that is none tells a linker's
   // script from a file of zeros.

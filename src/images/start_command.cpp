@@ -12,6 +12,7 @@ namespace gpuprobe::images {
 namespace {
 
 constexpr const char* library_path = "LD_LIBRARY_PATH";
+constexpr int most_commands = 1000;
 
 bool is_shell(string_view program) {
   return is_one_of(file_name(program), {"sh", "bash", "dash", "ash", "zsh"});
@@ -52,6 +53,15 @@ Fault fault_of_starting(const std::string& word, const std::string& why, Effect 
       "the image", reason};
 }
 
+Fault doubt_about_library_path() {
+  const char* reason = "its command may change which libraries are loaded";
+  return {Effect::doubt,
+          make_finding(Code::library_not_found,
+                       "a script of the image may replace LD_LIBRARY_PATH, or put a stub on it",
+                       "Set the path with ENV, and have scripts only add to it."),
+          "the image", reason};
+}
+
 class CommandFollower {
  public:
   explicit CommandFollower(Strings environment) : environment_(std::move(environment)) {}
@@ -65,13 +75,13 @@ class CommandFollower {
  private:
   // `if_missing` is what it means that the command cannot be started, if anything.
   void follow(Strings words, std::optional<Effect> if_missing) {
-    constexpr int most_commands = 1000;
     if (words.empty() || ++commands_ > most_commands) return;
     const std::string word = words[0];
     words.erase(words.begin());
     const std::string path = locate(word);
     if (const std::string why = why_it_cannot_start(word, path); !why.empty()) {
-      if (if_missing && !start_.fault) start_.fault = fault_of_starting(word, why, *if_missing);
+      if (if_missing && (!start_.fault || if_missing == Effect::fails))
+        start_.fault = fault_of_starting(word, why, *if_missing);
       return;
     }
     // conda run activates an environment.
@@ -206,12 +216,36 @@ class CommandFollower {
       if (lasts && word < command && is_assignment(*word)) assign(*word);
       if (words[0] == "unset" && !statement.is_conditional) assign(*word + "=");
     }
+    if (statement.is_conditional) note_what_may_run(statement);
+    note_sourced_file(words);
     if (command == words.end() || words[0] == "export") return {};
     start_.may_set_library_path |=
         is_one_of(file_name(*command), {".", "source", "eval", "ldconfig"});
     if (*command == "cd" && command + 1 != words.end() && starts_with(command[1], "/"))
       folder_ = expand_word(command[1], environment_);
     return {command, words.end()};
+  }
+
+  // A statement that is not applied may still take the library path away, or put a stub on it.
+  void note_what_may_run(const ShellStatement& statement) {
+    const bool has_path = !value_in(environment_, library_path).empty();
+    for (const std::string& word : statement.words) {
+      const bool is_set = is_assignment(word) && until(word, "=") == library_path;
+      const bool is_replaced = is_set ? !contains(after(word, "="), library_path)
+                                      : statement.words[0] == "unset" && word == library_path;
+      if (!start_.fault && ((is_replaced && has_path) || (is_set && contains(word, "/stubs"))))
+        start_.fault = doubt_about_library_path();
+    }
+    note_sourced_file(statement.words);
+  }
+
+  // It may return at any line, so none of its statements is sure to run.
+  void note_sourced_file(const Strings& words) {
+    if (words.size() < 2 || !is_one_of(words[0], {".", "source"})) return;
+    const std::string path = in_current_folder(expand_word(words[1], environment_));
+    if (!scripts_.insert(real_path(path)).second || ++commands_ > most_commands) return;
+    for (const ShellStatement& statement : shell_statements(read_text(path)))
+      note_what_may_run(statement);
   }
 
   // Of a value that a command makes, only this is known: whether it keeps the old one.

@@ -212,6 +212,8 @@ def started(world, app):
         "opt/lib/libneeded.so.1": needed,
         "opt/stubs/libcuda.so.1": world.library("stubs/libcuda.so.1", "void cuInit(void) {}"),
         "second.sh": "#!/bin/sh\nexport LD_LIBRARY_PATH=/opt/lib\n/app/own",
+        "adds.bash": "export LD_LIBRARY_PATH=/x:$LD_LIBRARY_PATH",
+        "replaces.bash": ". /adds.bash\nexport LD_LIBRARY_PATH=/x",
         "crlf.sh": "#!/bin/sh\r\n",
         **dict.fromkeys(("bin/sh", "bin/tini", "bin/env", "bin/gosu"), tools.need("/bin/dash")),
     }
@@ -272,6 +274,11 @@ def test_a_script_that_drops_the_images_library_path(started):
         ("export LD_LIBRARY_PATH=$(find-it):$LD_LIBRARY_PATH", "runs"),
         ("export LD_LIBRARY_PATH=/usr/lib", MAYBE),
         ("unset LD_LIBRARY_PATH", MAYBE),
+        ('[ -d /x ] && export LD_LIBRARY_PATH="/x:$LD_LIBRARY_PATH"', "runs"),
+        ("[ -d /x ] && export LD_LIBRARY_PATH=/x", MAYBE),
+        ("if true; then LD_LIBRARY_PATH=/opt/stubs:$LD_LIBRARY_PATH; fi", MAYBE),
+        (". /adds.bash", "runs"),
+        (". /replaces.bash", MAYBE),
     ):
         assert started(ENTRY, script + REST, ["LD_LIBRARY_PATH=/opt/lib"]) == expected, script
 

@@ -26,6 +26,11 @@ bool is_read_as_text(string_view name) {
          ends_with(name, "etc/environment");
 }
 
+bool has_shell_name(string_view name) {
+  return ends_with(name, ".sh") || ends_with(name, ".bash") || ends_with(name, ".env") ||
+         is_one_of(file_name(name), {"activate", ".bashrc", ".profile", "profile"});
+}
+
 bool is_frameworks_file(string_view name) {
   const std::string stem = library_stem(file_name(name));
   return starts_with(stem, "torch_") || starts_with(stem, "tensorflow") ||

@@ -16,4 +16,7 @@ bool is_read_as_text(string_view name);
 /// Whether it belongs to one of the large frameworks, whose kernels are not looked at one by one.
 bool is_frameworks_file(string_view name);
 
+/// A file that a script may source, and that need not start with #!.
+bool has_shell_name(string_view name);
+
 }  // namespace gpuprobe::images
