@@ -15,7 +15,7 @@ std::optional<Finding> look_at_own_kernels(CodeFile& file, const std::string& pa
     const FileKernelReader reader(path, file.code, {nullptr, false, is_own_source});
     const FileKernels units =
         read_kernels_in_parallel(reader, [&keep_alive](std::size_t /*done*/) { keep_alive(); });
-    file.kernels = find_hollow_kernels(report_kernels(file, units, hosts), hosts);
+    note_hollow_kernels(file, report_kernels(file, units, hosts), hosts);
     return explain_unreadable_kernels(file, units);
   } catch (const Error& error) {
     return with_severity(error.finding(), Severity::warning);

@@ -129,8 +129,7 @@ class KernelSurvey {
       if (!report_.targets_named || has_code_for(file.code, Vendor::nvidia)) unlisted_.add(file);
       if (report_.sizes) add_sizes(*report_.sizes, units);
       std::vector<KernelReport> kernels = report_kernels(file, units, report_.targets);
-      if (is_own && report_.targets_named)
-        file.kernels = find_hollow_kernels(kernels, report_.targets);
+      if (is_own && report_.targets_named) note_hollow_kernels(file, kernels, report_.targets);
       for (KernelReport& kernel : kernels) {
         if (filter_.empty() || matches_kernel(filter_[0], kernel))
           report_.kernels.push_back(std::move(kernel));

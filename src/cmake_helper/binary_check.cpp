@@ -67,7 +67,7 @@ Findings look_at_kernels(CodeFile& file, const Hosts& hosts, const Build& build,
     for (std::size_t i = 0; i < hosts.size(); ++i)
       kernel.gpus[i].is_excepted = is_excepted(options.rules.exceptions, kernel, hosts[i]);
   }
-  file.kernels = find_hollow_kernels(kernels, hosts);
+  note_hollow_kernels(file, kernels, hosts);
 
   Findings doubts;
   add(doubts, explain_unreadable_kernels(file, units));

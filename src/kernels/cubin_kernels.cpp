@@ -236,7 +236,8 @@ class CubinReader {
     const bool may_be_guard = has_error_text_ && may_have_lost_its_work(name);
     if (for_debugging_ && capability_.major < 7) return kernel;  // Its paths are not followed.
     kernel.body = sass_.classify(symbol, resources.stack != 0, may_be_guard);
-    if (for_debugging_) kernel.body = certain_without_optimisation(kernel.body);
+    if (for_debugging_ && (resources.stack != 0 || resources.shared_memory != 0))
+      kernel.body = certain_without_optimisation(kernel.body);
     return kernel;
   }
 

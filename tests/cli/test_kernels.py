@@ -150,7 +150,11 @@ def test_debug_code_is_hollow_where_that_is_certain(world, version, image):
         world, "k", "-fatbin", "-G", *gencode(image), source=HOLLOW, version=version
     )
     gpu = image.split("_")[1]
-    judged = {name: state for name, state in states(world, path, gpu).items() if state != "unknown"}
+    judged = {
+        name: state
+        for name, state in states(world, path, gpu).items()
+        if state not in ("unknown", "runs")
+    }
     assert judged == {"empty": "empty", "traps": "trap", "complains": "trap", "asserts": "trap"}
     run = world.gpuprobe("check", path, "--targets", gpu)
     assert run.status == 3 and "partly" in run.out

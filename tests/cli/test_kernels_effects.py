@@ -65,11 +65,29 @@ def test_each_kind_of_body(world, version, image, form):
 
 
 @pytest.mark.parametrize("image", ["sm_75", "sm_120", "compute_80"])
-def test_debug_code_is_never_hollow_where_optimised_code_is_not(world, image):
+def test_debug_code_is_judged_as_optimised_code_is_or_not_at_all(world, image):
     path = compile_cuda(world, "k", "-fatbin", "-G", *gencode(image), source=SOURCE)
     found = states(world, path, image.split("_")[1])
     judged = {name: state for name, state in found.items() if state != "unknown"}
-    assert judged.items() <= EXPECTED.items() and "calls_deeper_trap" in judged
+    assert judged == {name: EXPECTED.get(name, "runs") for name in judged}
+    assert "calls_deeper_trap" in judged
+
+
+@pytest.mark.parametrize(
+    ("flags", "body", "status"),
+    [
+        (["-G"], "int own[4] = {1, 2, 3, 4}; own[n] = *x;", 3),
+        (["-G"], "x[threadIdx.x] = n;", 0),
+        ([], "if (threadIdx.x < n) __trap();", 3),
+        ([], "while (clock64() < n) {}", 0),
+    ],
+)
+def test_a_kernel_that_may_be_hollow_earns_no_yes(world, flags, body, status):
+    source = f"__global__ void k(int* x, int n) {{ {body} }}"
+    path = compile_cuda(world, "k.o", "-c", *flags, *gencode("sm_80"), source=source)
+    for command in ("check", "kernels"):
+        run = world.gpuprobe(command, path, "--targets", "A100")
+        assert (run.status, "[kernels-unknown]" in run.err) == (status, status == 3)
 
 
 def test_old_code_runs_only_with_a_write(world):

@@ -168,6 +168,9 @@ std::string advice_for(const Complaint& complaint, const Gpus& working) {
     case Obstacle::links_differ: return own ? link_advice : try_it;
     case Obstacle::only_lto:
     case Obstacle::inputs_elsewhere: return own ? "Link it, and check the result." : try_it;
+    case Obstacle::unjudged_kernels:
+      return "`gpuprobe kernels` lists such kernels as unknown. If you built with -G, check a "
+             "build without.";
     case Obstacle::damage: return "Build, copy or download it again.";
     case Obstacle::driver_before_gpu:
       return format("Use {}.", {driver_needed_for(complaint.driver_needed)});

@@ -56,6 +56,7 @@ std::string trouble_text(const Cause& cause, const CodeFile& file, const Host& h
     case Obstacle::library_dropped_gpu:
       return format("links {}, which has no code for it", {library_without_gpu(file.code, host)});
     case Obstacle::damage: return "cannot be read";
+    case Obstacle::unjudged_kernels: return "has a kernel that may do no work there";
     default: return coverage_text(cause, host);
   }
 }

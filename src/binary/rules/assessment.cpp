@@ -51,9 +51,10 @@ Cause cause_of(const Fault& fault, bool is_here) {
   return cause;
 }
 
-bool has_alike(const Hosts& hosts, const Host& host) {
-  return std::any_of(hosts.begin(), hosts.end(),
-                     [&host](const Host& other) { return treated_alike(other, host); });
+template <class List>
+bool has_alike(const List& gpus, const Host& host) {
+  return std::any_of(gpus.begin(), gpus.end(),
+                     [&host](const auto& other) { return treated_alike(other, host); });
 }
 
 Assessment concluded(Assessment assessment) {
@@ -123,6 +124,11 @@ class Assessor {
       if (fit.left_out > 0) add_cause(cause, Effect::meant);
     } else if (fit.verdict != Verdict::no_gpu_code) {
       add_cause(cause, effect_of(part));
+    }
+    if (surely_runs(fit.verdict) && has_alike(part.file->unjudged_on, host_)) {
+      Cause unjudged = cause;
+      unjudged.obstacle = Obstacle::unjudged_kernels;
+      add_cause(unjudged, Effect::doubt);
     }
     for (const KernelsOnGpu& kernels : part.file->kernels) {
       if (fit.verdict == Verdict::fails || !treated_alike(kernels.gpu, host_)) continue;

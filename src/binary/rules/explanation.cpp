@@ -57,6 +57,10 @@ Problem describe_file(const Complaint& complaint, bool same_numbers) {
       return {Code::no_kernel_image,
               format("{} links {}, which has no code for {}",
                      {subject, library_without_gpu(cause.file->code, complaint.host), gpus})};
+    case Obstacle::unjudged_kernels:
+      return {Code::kernels_unknown,
+              format("cannot tell whether each kernel of {} does any work on {}",
+                     {list_text(complaint.subjects, 3), gpus})};
     case Obstacle::damage:
       return {Code::file_damaged,
               format("{} cannot be judged: {}",

@@ -20,6 +20,7 @@ enum class Obstacle {
   single_cubins,
   unreadable_form,
   split_package,
+  unjudged_kernels,
   // Of a file.
   damage,
   other_processor,

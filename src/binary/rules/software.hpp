@@ -35,6 +35,7 @@ struct CodeFile {
   std::string path;  ///< As people are told it.
   DeviceCode code;
   std::vector<KernelsOnGpu> kernels = {};  ///< For each GPU on which it has hollow ones.
+  Gpus unjudged_on = {};  ///< The others on which one of its own kernels may be hollow.
 };
 
 struct Complaint;

@@ -25,20 +25,25 @@ HollowKernel describe_hollow_kernel(const KernelReport& kernel, std::size_t targ
       gpu.arch.capability() >= sm(90) && !there.object.empty() && is_digit(there.object.back())};
 }
 
-std::vector<KernelsOnGpu> find_hollow_kernels(const std::vector<KernelReport>& kernels,
-                                              const Hosts& targets) {
-  std::vector<KernelsOnGpu> found;
+void note_hollow_kernels(CodeFile& file, const std::vector<KernelReport>& kernels,
+                         const Hosts& targets) {
   for (std::size_t i = 0; i < targets.size(); ++i) {
     KernelsOnGpu on_gpu{targets[i], {}, false};
+    bool any_unjudged = false;
     for (const KernelReport& kernel : kernels) {
       if (!kernel.is_own) continue;
       on_gpu.any_works |= !is_hollow(kernel.gpus[i].state);
+      any_unjudged |=
+          kernel.gpus[i].is_unjudged && !kernel.gpus[i].is_excepted && !is_empty_on_purpose(kernel);
       if (is_hollow_by_accident(kernel, i))
         on_gpu.hollow.push_back(describe_hollow_kernel(kernel, i, targets[i]));
     }
-    if (!on_gpu.hollow.empty()) found.push_back(std::move(on_gpu));
+    if (!on_gpu.hollow.empty()) {
+      file.kernels.push_back(std::move(on_gpu));
+    } else if (any_unjudged) {
+      file.unjudged_on.push_back(targets[i]);
+    }
   }
-  return found;
 }
 
 std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& kernels) {

@@ -16,9 +16,9 @@ bool is_hollow_by_accident(const KernelReport& kernel, std::size_t target);
 
 HollowKernel describe_hollow_kernel(const KernelReport& kernel, std::size_t target, const Gpu& gpu);
 
-/// For each of `targets` on which a file's own kernels are hollow by accident.
-std::vector<KernelsOnGpu> find_hollow_kernels(const std::vector<KernelReport>& kernels,
-                                              const Hosts& targets);
+/// Notes on which of `targets` the file's own `kernels` are hollow by accident, or may be.
+void note_hollow_kernels(CodeFile& file, const std::vector<KernelReport>& kernels,
+                         const Hosts& targets);
 
 /// One `kernels-unknown` for those of which it cannot be told whether they are hollow, or nothing.
 std::optional<Finding> explain_unknown_kernels(const std::vector<KernelReport>& kernels);

@@ -64,6 +64,7 @@ KernelOnGpu kernel_on(const UnitKernels& unit, const std::string& symbol, const 
     result.state = KernelState::unknown;
   if (!kernel || result.state == KernelState::unknown) return result;
   result.state = state_of(kernel->body, slots, taken.verdict);
+  result.is_unjudged = result.state == KernelState::unknown && kernel->body != Body::waits;
   result.resources = kernel->resources;
   const Capability gpu = target.arch.capability();
   if (!unit.assembled.empty()) {

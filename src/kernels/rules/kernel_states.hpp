@@ -19,6 +19,7 @@ struct KernelOnGpu {
       object;  ///< The one that the driver takes. Empty when its source has no code for the GPU.
   Resources resources;
   Number max_block;
+  bool is_unjudged = false;  ///< Its code was read, and does not show whether it has an effect.
   bool is_excepted = false;  ///< The user has said that it may be hollow there.
 };
 
