@@ -229,6 +229,8 @@ ObjectKernels read_ptx_kernels(string_view ptx) {
   if (ptx.find_first_not_of('\0', ptx.find('\0')) != string_view::npos)
     throw Damage{"a part of its PTX was overwritten with zeros"};
   const bool for_debugging = contains(until(after(ptx, ".target "), "\n"), "debug");
+  // Without a stack or shared memory, whatever it writes outlives it.
+  const bool may_write_own_variables = for_debugging && contains_any(ptx, {".local", ".shared"});
   const Names error_texts = names_of_error_texts(ptx);
   PtxFunctions functions(ptx);
   KernelFlow flow([&](std::uint64_t start) {
@@ -254,7 +256,7 @@ ObjectKernels read_ptx_kernels(string_view ptx) {
     kernel.has_parameters = contains(head, ".param");
     kernel.body = flow.classify(routine_of(std::move(body.steps)),
                                 body.uses_error_text && may_have_lost_its_work(name));
-    if (for_debugging) kernel.body = certain_without_optimisation(kernel.body);
+    if (may_write_own_variables) kernel.body = certain_without_optimisation(kernel.body);
     result.emplace_back(name, kernel);
   }
   if (is_cut_short(tail)) throw Damage{"its PTX is cut short"};
